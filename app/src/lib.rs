@@ -1,0 +1,1 @@
+//! A command line, plots and a live viewer for any leastaction model.

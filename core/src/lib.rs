@@ -1,0 +1,1 @@
+//! Mechanical systems from their Lagrangians: derived at compile time, integrated on SIMD lanes.

@@ -1,0 +1,1 @@
+//! The compiler from leastaction's model language to equations of motion.

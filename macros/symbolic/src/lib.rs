@@ -1,0 +1,1 @@
+//! The expression graph, algebra, derivatives and optimiser behind leastaction.

@@ -1,0 +1,1 @@
+//! A catalogue of leastaction models, and the leastaction program.

@@ -1,0 +1,3 @@
+//! The `leastaction` program.
+
+fn main() {}

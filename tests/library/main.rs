@@ -1,0 +1,1 @@
+//! Tests of the Rust interface, in one program so that they link once.
