@@ -1,1 +1,3 @@
 //! The expression graph, algebra, derivatives and optimiser behind leastaction.
+
+pub mod instruction;
