@@ -194,6 +194,25 @@ impl Instruction {
     }
 }
 
+/// The instructions of one kernel.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Program {
+    /// What it does, in order. Adjacent [`Opcode::SinCos`] are not always independent.
+    pub instructions: Vec<Instruction>,
+    /// How many registers it uses.
+    pub registers: usize,
+    /// How many outputs it stores.
+    pub outputs: usize,
+}
+
+impl Program {
+    /// How many of its instructions are arithmetic.
+    pub fn operations(&self) -> usize {
+        let moves = |opcode| matches!(opcode, Opcode::Load | Opcode::Constant | Opcode::Store);
+        self.instructions.iter().filter(|instruction| !moves(instruction.opcode)).count()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

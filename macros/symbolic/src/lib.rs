@@ -1,3 +1,23 @@
 //! The expression graph, algebra, derivatives and optimiser behind leastaction.
+//!
+//! ```
+//! use leastaction_symbolic::{Function, Graph, Level};
+//!
+//! let mut graph = Graph::new();
+//! let x = graph.symbol("x", Level::Varying);
+//! let sine = graph.call(Function::Sin, x);
+//! let slope = graph.gradient(sine, &[x])[0];
+//! assert_eq!(slope, graph.call(Function::Cos, x));
+//! ```
 
+mod calculus;
+mod graph;
 pub mod instruction;
+mod number;
+
+pub use calculus::SparseRow;
+pub use graph::{
+    Condition, Expr, Function, Graph, HUGE, Kind, Level, NODE_LIMIT, Node, Order, Relation, TINY,
+    Test,
+};
+pub use number::Number;

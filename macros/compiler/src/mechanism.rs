@@ -1,0 +1,278 @@
+//! A checked model, as scalar expressions: what the equations are derived from.
+//!
+//! Every symbol in the graph is listed here, or is a time derivative of one that is: the graph
+//! makes those itself, in [`Graph::time_derivative`]. So a first-order variable's rate and the
+//! energy may be used before they are known; derivation puts in their values.
+
+use leastaction_symbolic::{Condition, Expr, Graph, Level};
+
+/// A whole model. The order of each list is the order in the generated model.
+#[derive(Clone, Debug)]
+pub struct Mechanism {
+    /// The model's name.
+    pub name: String,
+    /// Where its expressions live.
+    pub graph: Graph,
+    /// The symbol `t`.
+    pub time: Expr,
+    /// The symbol `energy`.
+    pub energy: Expr,
+    /// The parameters, one for each member of a family.
+    pub parameters: Vec<Parameter>,
+    /// The generalised coordinates.
+    pub coordinates: Vec<Coordinate>,
+    /// The first-order variables.
+    pub states: Vec<FirstOrder>,
+    /// The variables that only events change.
+    pub discretes: Vec<Discrete>,
+    /// The `start(…)` values.
+    pub captures: Vec<Capture>,
+    /// The `delay(…)` values.
+    pub delays: Vec<Delay>,
+    /// The masses and rigid bodies.
+    pub bodies: Vec<Body>,
+    /// The sum of the `gravity` statements, padded with zeros.
+    pub gravity: [Expr; 3],
+    /// Terms of L: `kinetic` and `lagrangian` as they are, and `potential` negated.
+    pub lagrangian: Vec<Expr>,
+    /// Terms of Rayleigh's function.
+    pub dissipation: Vec<Expr>,
+    /// The forces, one for each component.
+    pub forces: Vec<Force>,
+    /// `lhs − rhs` of each scalar constraint, in source order. Derivation tells their kinds apart.
+    pub constraints: Vec<Constraint>,
+    /// The `when`, `every` and `contact` statements.
+    pub events: Vec<Event>,
+    /// The `require` conditions.
+    pub requirements: Vec<Condition>,
+    /// The outputs, one for each component.
+    pub outputs: Vec<Expr>,
+    /// The numbers of every figure, one figure after another.
+    pub scene: Vec<Expr>,
+}
+
+/// A number that is fixed for a run.
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter {
+    /// Its symbol.
+    pub symbol: Expr,
+    /// Its default.
+    pub default: f64,
+}
+
+/// A generalised coordinate. Starting values may read other variables, meaning their starts.
+#[derive(Clone, Copy, Debug)]
+pub struct Coordinate {
+    /// The symbol q.
+    pub position: Expr,
+    /// The symbol q̇.
+    pub velocity: Expr,
+    /// The symbol q̈.
+    pub acceleration: Expr,
+    /// The starting value of q.
+    pub start: Expr,
+    /// The starting value of q̇.
+    pub start_velocity: Expr,
+}
+
+/// A first-order variable.
+#[derive(Clone, Copy, Debug)]
+pub struct FirstOrder {
+    /// Its symbol.
+    pub symbol: Expr,
+    /// The right-hand side of its equation.
+    pub rate: Expr,
+    /// Its starting value.
+    pub start: Expr,
+}
+
+/// A variable that only events change.
+#[derive(Clone, Copy, Debug)]
+pub struct Discrete {
+    /// Its symbol.
+    pub symbol: Expr,
+    /// Its starting value.
+    pub start: Expr,
+}
+
+/// A scalar `start(value)`.
+#[derive(Clone, Copy, Debug)]
+pub struct Capture {
+    /// The symbol that stands for it, of [`Level::Held`].
+    pub symbol: Expr,
+    /// What is captured.
+    pub value: Expr,
+}
+
+/// A scalar `delay(value, lag, before)`.
+#[derive(Clone, Copy, Debug)]
+pub struct Delay {
+    /// The symbol that stands for it, of [`Level::Varying`].
+    pub symbol: Expr,
+    /// What is delayed.
+    pub value: Expr,
+    /// By how long.
+    pub lag: Expr,
+    /// Its value before the start, if one is given.
+    pub before: Option<Expr>,
+}
+
+/// A point mass or a rigid body.
+#[derive(Clone, Copy, Debug)]
+pub struct Body {
+    /// Its mass.
+    pub mass: Expr,
+    /// Its centre of mass, padded with zeros.
+    pub position: [Expr; 3],
+    /// How it turns.
+    pub spin: Spin,
+}
+
+/// The rotation of a [`Body`].
+#[derive(Clone, Copy, Debug)]
+pub enum Spin {
+    /// A point mass has none.
+    None,
+    /// In a plane.
+    Planar {
+        /// Its angle.
+        angle: Expr,
+        /// Its moment of inertia.
+        inertia: Expr,
+    },
+    /// In space.
+    Spatial {
+        /// From body axes to world axes, by rows.
+        rotation: [[Expr; 3]; 3],
+        /// About the centre of mass, in body axes.
+        inertia: [[Expr; 3]; 3],
+    },
+}
+
+/// The generalised force `strength · ∂along/∂q`.
+#[derive(Clone, Copy, Debug)]
+pub struct Force {
+    /// One component of the force, or a torque.
+    pub strength: Expr,
+    /// The same component of its point, or the angle.
+    pub along: Expr,
+}
+
+/// A scalar constraint.
+#[derive(Clone, Copy, Debug)]
+pub struct Constraint {
+    /// What is held at zero.
+    pub residual: Expr,
+    /// The symbol that stands for its multiplier, of [`Level::Varying`].
+    pub reaction: Expr,
+}
+
+/// Something that happens at an instant.
+#[derive(Clone, Debug)]
+pub enum Event {
+    /// A `when`. [`Condition::is_strict`] tells whether its boundary counts as false.
+    When {
+        /// What turns true.
+        condition: Condition,
+        /// What it does.
+        jump: Jump,
+    },
+    /// An `every`.
+    Every {
+        /// The time between firings.
+        period: Expr,
+        /// The time from the start to the first firing.
+        first: Expr,
+        /// What it does.
+        jump: Jump,
+    },
+    /// A `contact`.
+    Contact {
+        /// What may not go below zero.
+        gap: Expr,
+        /// The coefficient of restitution.
+        restitution: Expr,
+        /// The symbol that is 1 in resting contact, of [`Level::Held`]; see [`Condition::flag`].
+        touching: Expr,
+    },
+}
+
+/// The body of an event, with its `if`s turned into selects.
+#[derive(Clone, Debug)]
+pub struct Jump {
+    /// Whether it fires.
+    pub guard: Condition,
+    /// Whether it ends the run.
+    pub stop: Condition,
+    /// The new value of each variable that it writes.
+    pub values: Vec<Expr>,
+}
+
+impl Mechanism {
+    /// A model with nothing in it.
+    pub fn new(name: impl Into<String>) -> Self {
+        let mut graph = Graph::new();
+        Self {
+            name: name.into(),
+            time: graph.time("t"),
+            energy: graph.symbol("energy", Level::Varying),
+            graph,
+            parameters: Vec::new(),
+            coordinates: Vec::new(),
+            states: Vec::new(),
+            discretes: Vec::new(),
+            captures: Vec::new(),
+            delays: Vec::new(),
+            bodies: Vec::new(),
+            gravity: [Expr::ZERO; 3],
+            lagrangian: Vec::new(),
+            dissipation: Vec::new(),
+            forces: Vec::new(),
+            constraints: Vec::new(),
+            events: Vec::new(),
+            requirements: Vec::new(),
+            outputs: Vec::new(),
+            scene: Vec::new(),
+        }
+    }
+
+    /// Declares a parameter, named like `m` or `l[2]`, and gives its symbol.
+    pub fn add_parameter(&mut self, name: impl Into<String>, default: f64) -> Expr {
+        let symbol = self.graph.symbol(name, Level::Parameter);
+        self.parameters.push(Parameter { symbol, default });
+        symbol
+    }
+
+    /// Declares a coordinate that starts at rest at zero.
+    pub fn add_coordinate(&mut self, name: impl Into<String>) -> Coordinate {
+        let position = self.graph.symbol(name, Level::Varying);
+        let velocity = self.graph.time_derivative(position);
+        let acceleration = self.graph.time_derivative(velocity);
+        let (start, start_velocity) = (Expr::ZERO, Expr::ZERO);
+        let coordinate = Coordinate { position, velocity, acceleration, start, start_velocity };
+        self.coordinates.push(coordinate);
+        coordinate
+    }
+
+    /// Declares a first-order variable whose start and rate are zero, and gives its symbol.
+    pub fn add_state(&mut self, name: impl Into<String>) -> Expr {
+        let symbol = self.graph.symbol(name, Level::Varying);
+        self.states.push(FirstOrder { symbol, rate: Expr::ZERO, start: Expr::ZERO });
+        symbol
+    }
+
+    /// Declares a discrete variable that starts at zero, and gives its symbol.
+    pub fn add_discrete(&mut self, name: impl Into<String>) -> Expr {
+        let symbol = self.graph.symbol(name, Level::Held);
+        self.discretes.push(Discrete { symbol, start: Expr::ZERO });
+        symbol
+    }
+
+    /// Adds the constraint `residual = 0`, and gives the symbol of its multiplier.
+    pub fn add_constraint(&mut self, residual: Expr) -> Expr {
+        let name = format!("lambda[{}]", self.constraints.len());
+        let reaction = self.graph.symbol(name, Level::Varying);
+        self.constraints.push(Constraint { residual, reaction });
+        reaction
+    }
+}
