@@ -1,0 +1,63 @@
+//! Why a command ended early, and the exit status that goes with it.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+pub(crate) type Result<T = (), E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    /// Something that the user gave must change: status 2.
+    ///
+    /// A message that begins `--flag VALUE:` is traced to its line if a scenario gave the flag.
+    #[error("{0}")]
+    Input(String),
+    /// The work was begun and failed: status 1.
+    #[error("{0}")]
+    Failed(String),
+    /// A malformed command line, or a call for help, which clap words itself.
+    #[error(transparent)]
+    Usage(#[from] clap::Error),
+    /// Whoever read standard output has seen enough, which is no failure.
+    #[error("standard output was closed")]
+    ClosedPipe,
+}
+
+impl Error {
+    pub(crate) fn input(message: impl Display) -> Self {
+        Self::Input(message.to_string())
+    }
+
+    pub(crate) fn failed(message: impl Display) -> Self {
+        Self::Failed(message.to_string())
+    }
+
+    /// Tells the user, and gives the exit status.
+    pub(crate) fn report(&self) -> ExitCode {
+        let status = match self {
+            Self::ClosedPipe => return ExitCode::SUCCESS,
+            Self::Usage(usage) => {
+                // With the stream closed there is nobody left to tell.
+                let _ = usage.print();
+                return ExitCode::from(if usage.use_stderr() { 2 } else { 0 });
+            }
+            Self::Input(_) => 2,
+            Self::Failed(_) => 1,
+        };
+        let _ = writeln!(io::stderr(), "error: {self}");
+        ExitCode::from(status)
+    }
+}
+
+/// "; did you mean …?" with the nearest of `known`, or nothing if none is near.
+pub(crate) fn suggestion(wrong: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let wrong: String = wrong.chars().take(64).collect::<String>().to_lowercase();
+    let likeness = |name: &str| strsim::jaro_winkler(&wrong, &name.to_lowercase());
+    known
+        .into_iter()
+        .map(|name| (likeness(name.as_ref()), name))
+        .filter(|(likeness, _)| *likeness > 0.8)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map_or_else(String::new, |(_, name)| format!("; did you mean `{}`?", name.as_ref()))
+}

@@ -1,0 +1,11 @@
+//! Results on their way out: to the terminal, to a pipe and to files.
+
+mod console;
+mod file;
+mod rows;
+mod table;
+
+pub(crate) use console::{print_json, print_text, progress_bar, warn};
+pub(crate) use file::{Draft, OutputFile};
+pub(crate) use rows::{DATA_FORMATS, Rows};
+pub(crate) use table::{Table, short};

@@ -1,0 +1,185 @@
+//! Pictures: panels of lines, dots, bands and heat maps, saved as PNG, SVG or animated GIF.
+//!
+//! A [`Plot`] is plain data. Ranges, ticks, colours and legends are chosen when it is saved, and
+//! values that are not finite are gaps.
+
+mod animation;
+mod axis;
+mod canvas;
+mod color;
+mod frame;
+mod geometry;
+mod heat;
+mod marks;
+mod raster;
+mod vector;
+
+use std::io::Write;
+
+pub(crate) use animation::save_animation;
+pub(crate) use color::Color;
+pub(crate) use heat::Heat;
+pub(crate) use marks::Mark;
+
+use crate::error::Result;
+use crate::output::OutputFile;
+use canvas::{Align, Canvas};
+use geometry::Rect;
+
+/// The formats that [`Plot::save`] writes.
+pub(crate) const PICTURE_FORMATS: &[&str] = &["png", "svg", "gif"];
+
+/// A titled grid of panels.
+pub(crate) struct Plot {
+    title: String,
+    panels: Vec<Panel>,
+    columns: usize,
+    size: Option<(u32, u32)>,
+}
+
+impl Plot {
+    pub(crate) fn new(title: impl Into<String>) -> Self {
+        Self { title: title.into(), panels: Vec::new(), columns: 1, size: None }
+    }
+
+    /// Adds a panel; they fill the grid by rows.
+    pub(crate) fn panel(mut self, panel: Panel) -> Self {
+        self.panels.push(panel);
+        self
+    }
+
+    pub(crate) fn columns(mut self, columns: usize) -> Self {
+        self.columns = columns.max(1);
+        self
+    }
+
+    /// The size in pixels of an SVG or a GIF. A PNG has half as many again, to stay sharp.
+    pub(crate) fn size(mut self, width: u32, height: u32) -> Self {
+        self.size = Some((width, height));
+        self
+    }
+
+    /// Writes the picture in the format of the file's extension.
+    pub(crate) fn save(&self, file: &OutputFile) -> Result {
+        match file.extension() {
+            "svg" => file.write(|draft| draft.write_all(vector::render(self)?.as_bytes())),
+            "gif" => {
+                file.write(|draft| animation::encode(draft, 1, 1.0, |_| raster::render(self, 1.0)))
+            }
+            _ => file.write(|draft| raster::render(self, 1.5)?.write_png(draft)),
+        }
+    }
+
+    /// Columns, then rows.
+    fn grid(&self) -> (usize, usize) {
+        let panels = self.panels.len().max(1);
+        (self.columns.min(panels), panels.div_ceil(self.columns))
+    }
+
+    fn dimensions(&self) -> (u32, u32) {
+        let (columns, rows) = self.grid();
+        let width = if columns == 1 { 880 } else { 560 * columns };
+        let height = [520, 640].get(rows - 1).copied().unwrap_or(40 + 240 * rows);
+        self.size.unwrap_or((width as u32, height as u32))
+    }
+
+    fn draw(&self, canvas: &mut dyn Canvas) -> std::io::Result<()> {
+        let (width, height) = self.dimensions();
+        let (width, height) = (f64::from(width), f64::from(height));
+        let top = if self.title.is_empty() { 4.0 } else { 36.0 };
+        canvas.text(&self.title, [width / 2.0, 22.0], 16.0, Align::Centre, Color::INK)?;
+        let (columns, rows) = self.grid();
+        let (across, down) = (width / columns as f64, (height - top) / rows as f64);
+        let keyed = self.panels.iter().any(|panel| panel.color_bar().is_some());
+        for (index, panel) in self.panels.iter().enumerate() {
+            let (left, top) =
+                ((index % columns) as f64 * across, top + (index / columns) as f64 * down);
+            let cell = Rect { left, top, right: left + across, bottom: top + down };
+            // Stacked panels keep one width, so that their time axes line up.
+            frame::draw(panel, cell, keyed && columns == 1, canvas)?;
+        }
+        Ok(())
+    }
+}
+
+/// One pair of axes and what is drawn on them.
+#[derive(Default)]
+pub(crate) struct Panel {
+    title: String,
+    x: axis::Request,
+    y: axis::Request,
+    heat: Option<Heat>,
+    key: Option<heat::ColorBar>,
+    marks: Vec<Mark>,
+    equal: bool,
+    bare: bool,
+}
+
+impl Panel {
+    pub(crate) fn new(x_label: impl Into<String>, y_label: impl Into<String>) -> Self {
+        let axis = |label| axis::Request { label, ..Default::default() };
+        Self { x: axis(x_label.into()), y: axis(y_label.into()), ..Self::default() }
+    }
+
+    pub(crate) fn title(mut self, title: impl Into<String>) -> Self {
+        self.title = title.into();
+        self
+    }
+
+    /// Draws a mark over those before it.
+    pub(crate) fn mark(mut self, mark: Mark) -> Self {
+        self.marks.push(mark);
+        self
+    }
+
+    pub(crate) fn marks(mut self, marks: impl IntoIterator<Item = Mark>) -> Self {
+        self.marks.extend(marks);
+        self
+    }
+
+    /// Puts a heat map under the marks, and its colour bar beside them.
+    pub(crate) fn heat(mut self, heat: Heat) -> Self {
+        self.heat = Some(heat);
+        self
+    }
+
+    /// A colour bar for marks that were coloured with [`Color::ramp`].
+    pub(crate) fn color_key(mut self, label: impl Into<String>, low: f64, high: f64) -> Self {
+        self.key = Some(heat::ColorBar::new(label.into(), low, high));
+        self
+    }
+
+    pub(crate) fn x_range(mut self, low: f64, high: f64) -> Self {
+        self.x.range = Some((low, high));
+        self
+    }
+
+    pub(crate) fn y_range(mut self, low: f64, high: f64) -> Self {
+        self.y.range = Some((low, high));
+        self
+    }
+
+    pub(crate) fn log_y(mut self) -> Self {
+        self.y.logarithmic = true;
+        self
+    }
+
+    /// Widens one axis so that a unit is as long on both.
+    pub(crate) fn equal_scales(mut self) -> Self {
+        self.equal = true;
+        self
+    }
+
+    /// Leaves out the ticks, the grid and the labels.
+    pub(crate) fn without_axes(mut self) -> Self {
+        self.bare = true;
+        self
+    }
+
+    fn color_bar(&self) -> Option<heat::ColorBar> {
+        self.heat.as_ref().map(Heat::color_bar).or_else(|| self.key.clone())
+    }
+}
+
+#[cfg(test)]
+mod tests;
