@@ -29,15 +29,15 @@ pub struct Blueprint {
     /// Its doc comment.
     pub doc: &'static str,
     /// The parameters.
-    pub parameters: &'static [Declaration],
+    pub parameters: &'static [Declaration<'static>],
     /// The generalised coordinates.
-    pub coordinates: &'static [Declaration],
+    pub coordinates: &'static [Declaration<'static>],
     /// The first-order variables.
-    pub states: &'static [Declaration],
+    pub states: &'static [Declaration<'static>],
     /// The variables that only events change.
-    pub discretes: &'static [Declaration],
+    pub discretes: &'static [Declaration<'static>],
     /// The outputs.
-    pub outputs: &'static [Declaration],
+    pub outputs: &'static [Declaration<'static>],
     /// How many `start(…)` values are held.
     pub captured: usize,
     /// The source text of each switch.
@@ -69,16 +69,16 @@ pub struct Blueprint {
 }
 
 /// A declared name: one number, or a family of them.
-#[derive(Clone, Copy, Debug)]
-pub struct Declaration {
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Declaration<'a> {
     /// The name as declared.
-    pub name: &'static str,
+    pub name: &'a str,
     /// Its doc comment.
-    pub doc: &'static str,
+    pub doc: &'a str,
     /// Empty for one number, `[N]` for a family or vector, `[rows, columns]` for a matrix.
-    pub shape: &'static [usize],
+    pub shape: &'a [usize],
     /// A parameter's defaults, one for each member; otherwise empty.
-    pub defaults: &'static [f64],
+    pub defaults: &'a [f64],
     /// Whether it is marked `: angle`.
     pub angle: bool,
     /// Whether its starting value is a guess (`~`).
@@ -142,7 +142,7 @@ pub enum Trigger {
     Contact,
 }
 
-/// Something to draw. Its numbers are consecutive outputs of [`Role::Scene`].
+/// Something to draw. Its numbers are consecutive outputs of `Role::Scene`.
 #[derive(Clone, Copy, Debug)]
 pub struct Figure {
     /// What it is, which fixes how many numbers it has.

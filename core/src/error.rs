@@ -1,0 +1,244 @@
+//! What can go wrong.
+
+use std::fmt;
+
+use crate::Trajectory;
+
+/// Bad input, or a run that failed.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A name that nothing has.
+    #[error("unknown {what} `{name}`; {help}")]
+    #[non_exhaustive]
+    Unknown {
+        /// The kind of name, such as "method".
+        what: &'static str,
+        /// The name given.
+        name: String,
+        /// The likely name, or the known ones.
+        help: String,
+    },
+    /// A setting or a value that makes no sense, or is past a limit.
+    #[error("{setting}: {reason}")]
+    #[non_exhaustive]
+    Invalid {
+        /// What was set.
+        setting: String,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// A `require` of the model does not hold.
+    #[error("the model requires {condition}{}", Values(values))]
+    #[non_exhaustive]
+    Requirement {
+        /// The condition as written.
+        condition: String,
+        /// What it reads.
+        values: Vec<(String, f64)>,
+    },
+    /// The start does not meet a constraint.
+    #[error("the starting {} are off the constraint `{constraint}` by {residual:.3e}; {advice}", if *velocities { "velocities" } else { "positions" })]
+    #[non_exhaustive]
+    OffConstraint {
+        /// Its name or text.
+        constraint: String,
+        /// Whether the fault is in the velocities.
+        velocities: bool,
+        /// Its left side less its right.
+        residual: f64,
+        /// What to change.
+        advice: String,
+    },
+    /// A method or an analysis that cannot serve this model.
+    #[error("{what} cannot serve this model: {reason}")]
+    #[non_exhaustive]
+    Unsupported {
+        /// The method or analysis.
+        what: String,
+        /// Why not, and what can.
+        reason: String,
+    },
+    /// A run that began and could not go on.
+    #[error(transparent)]
+    Failed(Box<Failure>),
+}
+
+impl Error {
+    /// Whether the fault was in what was asked for, rather than in a computation that followed.
+    pub fn is_bad_input(&self) -> bool {
+        !matches!(self, Self::Failed(_))
+    }
+
+    pub(crate) fn invalid(setting: impl Into<String>, reason: impl Into<String>) -> Self {
+        Self::Invalid { setting: setting.into(), reason: reason.into() }
+    }
+
+    pub(crate) fn not_finite(setting: impl Into<String>, value: f64) -> Self {
+        Self::invalid(setting, format!("{value} is not a finite number"))
+    }
+
+    pub(crate) fn unsupported(what: impl fmt::Display, reason: impl Into<String>) -> Self {
+        Self::Unsupported { what: what.to_string(), reason: reason.into() }
+    }
+
+    pub(crate) fn failed(time: f64, cause: Cause) -> Self {
+        Self::Failed(Box::new(Failure { time, cause, so_far: None }))
+    }
+
+    pub(crate) fn unknown<'a>(
+        what: &'static str,
+        name: &str,
+        known: impl Iterator<Item = &'a str>,
+    ) -> Self {
+        const MOST_LISTED: usize = 16;
+        let mut seen = std::collections::HashSet::new();
+        let known: Vec<&str> = known.filter(|name| seen.insert(*name)).collect();
+        let lower: String = name.chars().take(200).flat_map(char::to_lowercase).collect();
+        let distances =
+            known.iter().map(|known| (strsim::osa_distance(&lower, &known.to_lowercase()), known));
+        let help = match distances.min_by_key(|(distance, _)| *distance) {
+            Some((distance, likely)) if 3 * distance <= lower.chars().count() => {
+                format!("did you mean `{likely}`?")
+            }
+            _ => {
+                let mut families: Vec<&str> =
+                    known.into_iter().filter(|name| !name.contains('[')).collect();
+                if families.len() > MOST_LISTED {
+                    families.splice(MOST_LISTED.., ["…"]);
+                }
+                format!("there are: {}", families.join(", "))
+            }
+        };
+        Self::Unknown { what, name: name.into(), help }
+    }
+}
+
+struct Values<'a>(&'a [(String, f64)]);
+
+impl fmt::Display for Values<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (i, (name, value)) in self.0.iter().enumerate() {
+            write!(f, "{} {name} = {}", if i == 0 { ", but" } else { "," }, Short(*value))?;
+        }
+        Ok(())
+    }
+}
+
+/// A number in full, with an exponent where it would otherwise be very long.
+pub(crate) struct Short(pub f64);
+
+impl fmt::Display for Short {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0 == 0.0 || (1e-5..1e15).contains(&self.0.abs()) {
+            write!(f, "{}", self.0)
+        } else {
+            write!(f, "{:e}", self.0)
+        }
+    }
+}
+
+/// A run that could not go on: when, why, and what it had found.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("the run failed at t = {}: {cause}", Short(*time))]
+pub struct Failure {
+    time: f64,
+    cause: Cause,
+    pub(crate) so_far: Option<Trajectory>,
+}
+
+impl Failure {
+    /// The last time that was reached.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// Why it failed.
+    pub fn cause(&self) -> &Cause {
+        &self.cause
+    }
+
+    /// The results up to then, where a [`Simulation`](crate::Simulation) had begun to record them.
+    pub fn so_far(&self) -> Option<&Trajectory> {
+        self.so_far.as_ref()
+    }
+}
+
+/// Why a run failed.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Cause {
+    /// Some motion has no inertia.
+    #[error("the mass matrix is singular: a motion of {} has no inertia; check the masses, or choose coordinates that are regular here", coordinates.join(" and "))]
+    #[non_exhaustive]
+    SingularMassMatrix {
+        /// The coordinates that take part in that motion.
+        coordinates: Vec<String>,
+    },
+    /// A value overflowed, or a function left its domain.
+    #[error(
+        "{name} is not finite: the solution blows up or a function leaves its domain (with a fixed step, a smaller one may help)"
+    )]
+    #[non_exhaustive]
+    NotFinite {
+        /// The series or rate.
+        name: String,
+    },
+    /// No step that the clock can resolve meets the tolerance.
+    #[error(
+        "the step size underflowed where {name} changes fastest: the solution probably blows up or is singular here"
+    )]
+    #[non_exhaustive]
+    StepUnderflow {
+        /// The variable whose rate is largest for its tolerance.
+        name: String,
+    },
+    /// The budget of steps is spent.
+    #[error(
+        "the budget of {steps} steps is spent; raise it (--max-steps), loosen the tolerance, or try `radau` if the model is stiff"
+    )]
+    #[non_exhaustive]
+    StepBudget {
+        /// The budget.
+        steps: u64,
+    },
+    /// A run that records every step has taken more than fit.
+    #[error(
+        "recording every step has reached its limit of {rows} rows; report less often (--every), or try `radau` if the model is stiff"
+    )]
+    #[non_exhaustive]
+    TooManyRows {
+        /// The limit for this model.
+        rows: usize,
+    },
+    /// The equations of an implicit step with a fixed size could not be solved.
+    #[error("the implicit equations of the step did not converge; take a smaller step")]
+    NoConvergence,
+    /// The constraints can no longer all be met.
+    #[error(
+        "the constraint `{constraint}` can no longer be met: the mechanism locks, or its constraints conflict"
+    )]
+    #[non_exhaustive]
+    ConstraintLost {
+        /// Its name or text.
+        constraint: String,
+    },
+    /// An event fires without end while time stands still.
+    #[error(
+        "`{event}` fires without end as the time between its firings vanishes; for bounces that die out, use `contact`"
+    )]
+    #[non_exhaustive]
+    PileUp {
+        /// Its name or text.
+        event: String,
+    },
+    /// A condition in the equations turns back and forth without end.
+    #[error(
+        "`{switch}` chatters: the motion is driven onto it from both sides, as by dry friction; smooth it, as with tanh(v / 1e-4) for sign(v)"
+    )]
+    #[non_exhaustive]
+    Chatter {
+        /// Its text.
+        switch: String,
+    },
+}

@@ -1,0 +1,86 @@
+//! What a model is at run time, and how its equations are evaluated.
+
+mod any;
+pub(crate) mod assembly;
+pub(crate) mod blueprint;
+pub(crate) mod definition;
+pub(crate) mod kernel;
+mod listing;
+pub(crate) mod point;
+pub(crate) mod rank;
+pub(crate) mod start;
+pub(crate) mod tape;
+pub mod typed;
+mod variable;
+
+pub use any::AnyModel;
+pub(crate) use blueprint::Role;
+pub use blueprint::{Hint, Shape};
+pub(crate) use definition::Definition;
+pub(crate) use kernel::{Inputs, Kernel};
+pub use listing::{Figure, Listing};
+pub use point::Point;
+pub use variable::{Kind, Variable};
+
+/// A model with its parameters: a struct from [`model!`](crate::model), or an [`AnyModel`].
+///
+/// It is not for implementing by hand; [`System`](crate::System) is.
+pub trait Model: Clone + Send + Sync + 'static {
+    /// Its state vector and discrete variables.
+    type State: State;
+
+    #[doc(hidden)]
+    fn definition(&self) -> &Definition;
+    #[doc(hidden)]
+    fn write_parameters(&self, out: &mut [f64]);
+    #[doc(hidden)]
+    fn write_given(&self, out: &mut [Option<f64>]) {
+        out.fill(None);
+    }
+}
+
+/// The state vector and then the discrete variables of a model: a generated struct with a field
+/// for each, or a `Vec<f64>`.
+pub trait State: Clone + Send + Sync + 'static {
+    #[doc(hidden)]
+    fn from_values(values: &[f64]) -> Self;
+    #[doc(hidden)]
+    fn write_values(&self, out: &mut [f64]);
+    /// How many values it has, where its type does not say.
+    #[doc(hidden)]
+    fn length(&self) -> Option<usize> {
+        None
+    }
+}
+
+impl State for Vec<f64> {
+    fn from_values(values: &[f64]) -> Self {
+        values.to_vec()
+    }
+
+    fn write_values(&self, out: &mut [f64]) {
+        // A start that is too short is then refused, since it is not finite.
+        out.fill(f64::NAN);
+        out.iter_mut().zip(self).for_each(|(out, value)| *out = *value);
+    }
+
+    fn length(&self) -> Option<usize> {
+        Some(self.len())
+    }
+}
+
+/// The numbers of a state, checked against the model's size.
+pub(crate) fn values_of(
+    definition: &Definition,
+    state: &impl State,
+) -> Result<Vec<f64>, crate::Error> {
+    let mut values = vec![0.0; definition.layout.variables()];
+    if let Some(length) = state.length().filter(|&length| length != values.len()) {
+        return Err(crate::Error::invalid(
+            "start",
+            format!("it takes {} values, not {length}", values.len()),
+        ));
+    }
+    state.write_values(&mut values);
+    Ok(values)
+}

@@ -1,0 +1,272 @@
+//! A model at one time and state.
+
+use std::fmt;
+
+use nalgebra::{DMatrix, DVector};
+
+use super::kernel::Inputs;
+use super::tape::with_scratch;
+use super::{Definition, Role};
+use crate::number::Dual;
+
+/// A model at one time and state, from which its equations can be evaluated.
+///
+/// [`AnyModel::at`](crate::AnyModel::at) gives the start, and a [`Stepper`](crate::Stepper) any
+/// later one. Without coordinates, the mechanical quantities are empty.
+#[derive(Clone)]
+pub struct Point {
+    pub(crate) definition: Definition,
+    pub(crate) time: f64,
+    pub(crate) state: Vec<f64>,
+    pub(crate) held: Vec<f64>,
+    pub(crate) driven: Vec<f64>,
+}
+
+impl Point {
+    pub(crate) fn new(definition: &Definition) -> Self {
+        let layout = &definition.layout;
+        let [state, held, driven] =
+            [layout.dimension, layout.held(), layout.driven()].map(|length| vec![0.0; length]);
+        Self { definition: definition.clone(), time: 0.0, state, held, driven }
+    }
+
+    #[inline]
+    pub(crate) fn inputs<'a>(&'a self, argument: &'a [f64]) -> Inputs<'a, f64> {
+        Inputs {
+            time: &self.time,
+            state: &self.state,
+            held: &self.held,
+            driven: &self.driven,
+            argument,
+        }
+    }
+
+    /// Runs a kernel, if the model has it.
+    #[inline]
+    pub(crate) fn run(&self, role: Role, argument: &[f64], outputs: &mut [f64]) {
+        if let Some(kernel) = self.definition.kernel(role) {
+            kernel.scalar(&self.inputs(argument), outputs);
+        }
+    }
+
+    pub(crate) fn compute(&self, role: Role, argument: &[f64]) -> Vec<f64> {
+        let mut outputs = vec![0.0; self.definition.outputs_of(role)];
+        self.run(role, argument, &mut outputs);
+        outputs
+    }
+
+    /// Runs a kernel whose outputs replace part of the held bank.
+    pub(crate) fn hold(&mut self, role: Role, part: std::ops::Range<usize>) {
+        if !part.is_empty() {
+            with_scratch(part.len(), &mut |values| {
+                self.run(role, &[], values);
+                self.held[part.clone()].copy_from_slice(&values[..part.len()]);
+            });
+        }
+    }
+
+    /// One of the state vector and the discrete variables.
+    pub(crate) fn variable_mut(&mut self, index: usize) -> &mut f64 {
+        match index.checked_sub(self.state.len()) {
+            None => &mut self.state[index],
+            Some(discrete) => &mut self.held[self.definition.layout.discretes.start + discrete],
+        }
+    }
+
+    /// The state vector and the discrete variables.
+    pub(crate) fn variables(&self) -> Vec<f64> {
+        [&self.state, &self.held[self.definition.layout.discretes.clone()]].concat()
+    }
+
+    /// The same point on dual numbers, with every slope zero.
+    pub(crate) fn to_duals(&self) -> DualPoint {
+        let lift = |values: &[f64]| values.iter().map(|&value| Dual::new(value, 0.0)).collect();
+        let (state, held, driven) = (lift(&self.state), lift(&self.held), lift(&self.driven));
+        DualPoint {
+            definition: self.definition.clone(),
+            time: Dual::new(self.time, 0.0),
+            state,
+            held,
+            driven,
+        }
+    }
+
+    /// The time.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// The state vector: the coordinates, their velocities, then the first-order variables.
+    pub fn state(&self) -> &[f64] {
+        &self.state
+    }
+
+    /// The value of every series and then of the momenta, at each one's
+    /// [`index`](crate::Variable::index).
+    pub fn values(&self) -> Vec<f64> {
+        let derived =
+            [Role::Outputs, Role::Energy, Role::Momenta].map(|role| self.compute(role, &[]));
+        [self.variables(), derived.concat()].concat()
+    }
+
+    /// The numbers of each [`Figure`](crate::Figure) in turn.
+    pub fn scene(&self) -> Vec<f64> {
+        self.compute(Role::Scene, &[])
+    }
+
+    /// ẋ, the rate of the state vector.
+    pub fn derivative(&self) -> DVector<f64> {
+        DVector::from_vec(self.compute(Role::Derivative, &[]))
+    }
+
+    /// ∂ẋ/∂x.
+    pub fn jacobian(&self) -> DMatrix<f64> {
+        let mut jacobian = DMatrix::zeros(self.state.len(), self.state.len());
+        jacobian_into(&self.definition, &self.inputs(&[]), jacobian.as_mut_slice());
+        jacobian
+    }
+
+    /// ∂ẋ/∂p at a fixed state, with a column for each parameter: the B matrix of control design.
+    pub fn parameter_jacobian(&self) -> DMatrix<f64> {
+        let layout = &self.definition.layout;
+        let columns = layout.parameters.clone().flat_map(|parameter| {
+            let mut point = self.to_duals();
+            point.held[parameter].slope = 1.0;
+            point.hold(Role::Hoist, layout.hoisted.clone());
+            point.hold(Role::Capture, layout.captured.clone());
+            point.compute(Role::Derivative, &[]).into_iter().map(|rate| rate.slope)
+        });
+        DMatrix::from_vec(self.state.len(), layout.parameters.len(), columns.collect())
+    }
+
+    /// M = ∂²L/∂q̇².
+    pub fn mass_matrix(&self) -> DMatrix<f64> {
+        let n = self.definition.outputs_of(Role::Momenta);
+        let mut matrix = DMatrix::zeros(n, n);
+        mass_matrix_into(&self.definition, &self.inputs(&[]), matrix.as_mut_slice());
+        matrix
+    }
+
+    /// The f of M q̈ = f, without the forces of constraints.
+    pub fn forcing(&self) -> DVector<f64> {
+        DVector::from_vec(self.compute(Role::Forcing, &[]))
+    }
+
+    /// Σ q̇ ∂L/∂q̇ − L.
+    pub fn energy(&self) -> Option<f64> {
+        self.compute(Role::Energy, &[]).first().copied()
+    }
+
+    /// ∂L/∂q̇.
+    pub fn momenta(&self) -> DVector<f64> {
+        DVector::from_vec(self.compute(Role::Momenta, &[]))
+    }
+}
+
+impl fmt::Debug for Point {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Point")
+            .field("time", &self.time)
+            .field("state", &self.state)
+            .finish_non_exhaustive()
+    }
+}
+
+/// A [`Point`] with a direction to differentiate in.
+#[derive(Clone)]
+pub(crate) struct DualPoint {
+    pub definition: Definition,
+    pub time: Dual,
+    pub state: Vec<Dual>,
+    pub held: Vec<Dual>,
+    pub driven: Vec<Dual>,
+}
+
+impl DualPoint {
+    pub fn compute(&self, role: Role, argument: &[Dual]) -> Vec<Dual> {
+        let mut outputs = vec![Dual::default(); self.definition.outputs_of(role)];
+        if let Some(kernel) = self.definition.kernel(role) {
+            let Self { time, state, held, driven, .. } = self;
+            kernel.duals(&Inputs { time, state, held, driven, argument }, &mut outputs);
+        }
+        outputs
+    }
+
+    /// Runs a kernel whose outputs replace part of the held bank.
+    pub fn hold(&mut self, role: Role, part: std::ops::Range<usize>) {
+        let values = self.compute(role, &[]);
+        self.held[part].copy_from_slice(&values);
+    }
+}
+
+/// ∂ẋ/∂x by columns.
+pub(crate) fn jacobian_into(definition: &Definition, inputs: &Inputs<'_, f64>, matrix: &mut [f64]) {
+    let size = definition.layout.dimension;
+    if let Some(kernel) = definition.kernel(Role::Jacobian) {
+        kernel.scalar(inputs, matrix);
+        (0..size).for_each(|i| (0..i).for_each(|j| matrix.swap(i * size + j, j * size + i)));
+    } else if let Some(kernel) = definition.kernel(Role::Tangent) {
+        with_scratch(3 * size, &mut |scratch| {
+            let (direction, outputs) = scratch.split_at_mut(size);
+            for j in 0..size {
+                direction[j] = 1.0;
+                kernel.scalar(&Inputs { argument: direction, ..*inputs }, outputs);
+                direction[j] = 0.0;
+                matrix[j * size..][..size].copy_from_slice(&outputs[size..2 * size]);
+            }
+        });
+    } else {
+        differentiate(definition, Role::Derivative, inputs, 0..size, matrix);
+    }
+}
+
+/// M, which is symmetric.
+pub(crate) fn mass_matrix_into(
+    definition: &Definition,
+    inputs: &Inputs<'_, f64>,
+    matrix: &mut [f64],
+) {
+    match definition.kernel(Role::MassMatrix) {
+        Some(kernel) => kernel.scalar(inputs, matrix),
+        None => {
+            differentiate(definition, Role::Momenta, inputs, definition.layout.velocities(), matrix)
+        }
+    }
+}
+
+/// The derivatives of a kernel by some of the state, a column for each.
+fn differentiate(
+    definition: &Definition,
+    role: Role,
+    inputs: &Inputs<'_, f64>,
+    by: std::ops::Range<usize>,
+    matrix: &mut [f64],
+) {
+    let Some(kernel) = definition.kernel(role) else { return };
+    let (banks, rows) = ([inputs.state, inputs.held, inputs.driven], kernel.outputs());
+    with_scratch::<Dual>(
+        banks.iter().map(|bank| bank.len()).sum::<usize>() + rows,
+        &mut |scratch| {
+            scratch
+                .iter_mut()
+                .zip(banks.into_iter().flatten())
+                .for_each(|(dual, &value)| dual.value = value);
+            let (state, rest) = scratch.split_at_mut(banks[0].len());
+            let (held, rest) = rest.split_at_mut(banks[1].len());
+            let (driven, outputs) = rest.split_at_mut(banks[2].len());
+            for (column, j) in by.clone().enumerate() {
+                state[j].slope = 1.0;
+                let time = &Dual::new(*inputs.time, 0.0);
+                kernel.duals(
+                    &Inputs { time, state, held, driven, argument: &[] },
+                    &mut outputs[..rows],
+                );
+                state[j].slope = 0.0;
+                matrix[column * rows..][..rows]
+                    .iter_mut()
+                    .zip(&*outputs)
+                    .for_each(|(entry, output)| *entry = output.slope);
+            }
+        },
+    );
+}

@@ -1,0 +1,145 @@
+//! The bodies of a generated struct's methods. `H` is the length of the held bank, `D` that of the
+//! state vector, and `N` the number of coordinates. Only `start` allocates.
+
+use nalgebra::{SMatrix, SVector};
+
+use super::kernel::Inputs;
+use super::point::{Point, jacobian_into, mass_matrix_into};
+use super::tape::with_scratch;
+use super::{AnyModel, Definition, Model, Role, State, assembly};
+
+/// The declared start at t = 0, with its guesses solved where they can be.
+pub fn start<M: Model>(model: &M) -> M::State {
+    M::State::from_values(&declared_start(&AnyModel::new(model)))
+}
+
+fn declared_start(model: &AnyModel) -> Vec<f64> {
+    let mut point = Point::new(&model.definition);
+    super::start::declare(&mut point, model, 0.0);
+    // A start that cannot be assembled keeps its guesses, and a run from it says why.
+    let mut assembled = point.clone();
+    if assembly::solve_guesses(&mut assembled) { assembled } else { point }.variables()
+}
+
+/// Gives `work` the inputs of a kernel, with this state taken as the start of a run.
+#[inline]
+fn with_inputs<M: Model, const H: usize, const D: usize>(
+    model: &M,
+    time: f64,
+    state: &M::State,
+    mut work: impl FnMut(&Definition, &Inputs<'_, f64>),
+) {
+    let definition = model.definition();
+    let layout = &definition.layout;
+    let (mut held, mut computed) = ([0.0; H], [0.0; H]);
+    model.write_parameters(&mut held[layout.parameters.clone()]);
+    let time = &time;
+    if let Some(hoist) = definition.kernel(Role::Hoist) {
+        hoist.scalar(
+            &Inputs { time, state: &[], held: &held, driven: &[], argument: &[] },
+            &mut computed,
+        );
+        held[layout.hoisted.clone()].copy_from_slice(&computed[..layout.hoisted.len()]);
+    }
+    if layout.discretes.start == layout.hoisted.start && layout.driven() == 0 {
+        let mut vector = [0.0; D];
+        state.write_values(&mut vector);
+        return work(
+            definition,
+            &Inputs { time, state: &vector, held: &held, driven: &[], argument: &[] },
+        );
+    }
+    with_scratch(layout.variables() + layout.driven(), &mut |scratch| {
+        let (variables, driven) = scratch.split_at_mut(layout.variables());
+        state.write_values(variables);
+        let (state, discretes) = variables.split_at(D);
+        held[layout.discretes.clone()].copy_from_slice(discretes);
+        held[layout.rows.clone()].fill(1.0);
+        if let Some(capture) = definition.kernel(Role::Capture) {
+            capture
+                .scalar(&Inputs { time, state, held: &held, driven, argument: &[] }, &mut computed);
+            held[layout.captured.clone()].copy_from_slice(&computed[..layout.captured.len()]);
+        }
+        super::start::delays_at_start(definition, *time, state, &held, driven);
+        work(definition, &Inputs { time, state, held: &held, driven, argument: &[] });
+    });
+}
+
+#[inline]
+fn vector<M: Model, const H: usize, const D: usize, const N: usize>(
+    role: Role,
+    model: &M,
+    t: f64,
+    state: &M::State,
+) -> SVector<f64, N> {
+    let mut outputs = [0.0; N];
+    with_inputs::<M, H, D>(model, t, state, |definition, inputs| {
+        if let Some(kernel) = definition.kernel(role) {
+            kernel.scalar(inputs, &mut outputs);
+        }
+    });
+    outputs.into()
+}
+
+/// ẋ.
+#[inline]
+pub fn derivative<M: Model, const H: usize, const D: usize>(
+    model: &M,
+    t: f64,
+    state: &M::State,
+) -> SVector<f64, D> {
+    vector::<M, H, D, D>(Role::Derivative, model, t, state)
+}
+
+/// ∂ẋ/∂x.
+pub fn jacobian<M: Model, const H: usize, const D: usize>(
+    model: &M,
+    t: f64,
+    state: &M::State,
+) -> SMatrix<f64, D, D> {
+    let mut columns = [[0.0; D]; D];
+    with_inputs::<M, H, D>(model, t, state, |definition, inputs| {
+        jacobian_into(definition, inputs, columns.as_flattened_mut())
+    });
+    columns.into()
+}
+
+/// M.
+pub fn mass_matrix<M: Model, const H: usize, const D: usize, const N: usize>(
+    model: &M,
+    t: f64,
+    state: &M::State,
+) -> SMatrix<f64, N, N> {
+    let mut columns = [[0.0; N]; N];
+    with_inputs::<M, H, D>(model, t, state, |definition, inputs| {
+        mass_matrix_into(definition, inputs, columns.as_flattened_mut())
+    });
+    columns.into()
+}
+
+/// f.
+pub fn forcing<M: Model, const H: usize, const D: usize, const N: usize>(
+    model: &M,
+    t: f64,
+    state: &M::State,
+) -> SVector<f64, N> {
+    vector::<M, H, D, N>(Role::Forcing, model, t, state)
+}
+
+/// ∂L/∂q̇.
+pub fn momenta<M: Model, const H: usize, const D: usize, const N: usize>(
+    model: &M,
+    t: f64,
+    state: &M::State,
+) -> SVector<f64, N> {
+    vector::<M, H, D, N>(Role::Momenta, model, t, state)
+}
+
+/// The energy.
+pub fn energy<M: Model, const H: usize, const D: usize>(
+    model: &M,
+    t: f64,
+    state: &M::State,
+) -> f64 {
+    vector::<M, H, D, 1>(Role::Energy, model, t, state)[0]
+}

@@ -1,0 +1,200 @@
+//! How lanes lie in memory, and the choice of instruction set at run time.
+
+use super::portable::Array;
+use super::{Number, Real, Scalar};
+use crate::model::Kernel;
+use crate::model::kernel::Inputs;
+
+/// How many trajectories advance together: four AVX2 registers, which hides the latency of each.
+pub(crate) const LANES: usize = 16;
+
+/// One value for each of [`LANES`] trajectories.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C, align(64))]
+pub struct Block(pub(crate) [f64; LANES]);
+
+/// One value for each trajectory in flight: `f64` for a single run, [`Block`] for an ensemble.
+pub(crate) trait Pack: Copy + Default + Send + Sync + std::fmt::Debug + 'static {
+    const WIDTH: usize;
+    /// The whole pack in registers, on a processor with AVX2. Only [`dispatch!`] may name it.
+    #[cfg(target_arch = "x86_64")]
+    type Fast: Real<Pack = Self>;
+    /// The whole pack on any processor.
+    type Plain: Real<Pack = Self>;
+
+    fn splat(value: f64) -> Self;
+    fn lanes(&self) -> &[f64];
+    fn lanes_mut(&mut self) -> &mut [f64];
+    /// Runs a kernel on every lane.
+    fn run(kernel: &Kernel, inputs: &Inputs<'_, Self>, outputs: &mut [Self]);
+}
+
+impl Pack for f64 {
+    const WIDTH: usize = 1;
+    #[cfg(target_arch = "x86_64")]
+    type Fast = super::Fused;
+    type Plain = f64;
+
+    #[inline(always)]
+    fn splat(value: f64) -> Self {
+        value
+    }
+    #[inline(always)]
+    fn lanes(&self) -> &[f64] {
+        std::slice::from_ref(self)
+    }
+    #[inline(always)]
+    fn lanes_mut(&mut self) -> &mut [f64] {
+        std::slice::from_mut(self)
+    }
+    #[inline(always)]
+    fn run(kernel: &Kernel, inputs: &Inputs<'_, Self>, outputs: &mut [Self]) {
+        kernel.scalar(inputs, outputs);
+    }
+}
+
+impl Scalar for f64 {
+    fn value(self) -> f64 {
+        self
+    }
+}
+
+impl Pack for Block {
+    const WIDTH: usize = LANES;
+    #[cfg(target_arch = "x86_64")]
+    type Fast = super::Pair<super::Pair<super::Avx>>;
+    type Plain = Array<LANES>;
+
+    #[inline(always)]
+    fn splat(value: f64) -> Self {
+        Self([value; LANES])
+    }
+    #[inline(always)]
+    fn lanes(&self) -> &[f64] {
+        &self.0
+    }
+    #[inline(always)]
+    fn lanes_mut(&mut self) -> &mut [f64] {
+        &mut self.0
+    }
+    #[inline(always)]
+    fn run(kernel: &Kernel, inputs: &Inputs<'_, Self>, outputs: &mut [Self]) {
+        kernel.lanes(inputs, outputs);
+    }
+}
+
+/// A number that computes in registers and rests in memory in another form.
+pub(crate) trait InMemory: Number {
+    type Stored: Copy + Default;
+    fn fetch(stored: &Self::Stored) -> Self;
+    fn put(self, stored: &mut Self::Stored);
+}
+
+impl<V: Real> InMemory for V {
+    type Stored = V::Pack;
+
+    #[inline(always)]
+    fn fetch(stored: &V::Pack) -> Self {
+        V::load(stored)
+    }
+    #[inline(always)]
+    fn put(self, stored: &mut V::Pack) {
+        self.store(stored);
+    }
+}
+
+/// Copies one lane of `packs` into `values`.
+#[inline]
+pub(crate) fn lane_of<P: Pack>(packs: &[P], lane: usize, values: &mut [f64]) {
+    for (value, pack) in values.iter_mut().zip(packs) {
+        *value = pack.lanes()[lane];
+    }
+}
+
+/// Copies `values` into one lane of `packs`.
+#[inline]
+pub(crate) fn set_lane<P: Pack>(packs: &mut [P], lane: usize, values: &[f64]) {
+    for (pack, value) in packs.iter_mut().zip(values) {
+        pack.lanes_mut()[lane] = *value;
+    }
+}
+
+/// A set of lanes, which iterates over their numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct LaneSet(pub u32);
+
+impl LaneSet {
+    pub const NONE: Self = Self(0);
+
+    pub fn all<P: Pack>() -> Self {
+        Self((1 << P::WIDTH) - 1)
+    }
+    pub fn only(lane: usize) -> Self {
+        Self(1 << lane)
+    }
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+    pub fn has(self, lane: usize) -> bool {
+        self.0 >> lane & 1 == 1
+    }
+    pub fn insert(&mut self, lane: usize) {
+        self.0 |= 1 << lane;
+    }
+    pub fn remove(&mut self, lane: usize) {
+        self.0 &= !(1 << lane);
+    }
+    pub fn and(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+    pub fn or(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+    /// 1 in the lanes of the set and 0 in the others, for [`Number::if_positive`].
+    #[inline(always)]
+    pub fn flags<P: Pack>(self) -> P {
+        let mut flags = P::default();
+        for (lane, flag) in flags.lanes_mut().iter_mut().enumerate() {
+            *flag = f64::from((self.0 >> lane & 1) as i32);
+        }
+        flags
+    }
+}
+
+impl Iterator for LaneSet {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        let lane = (self.0 != 0).then(|| self.0.trailing_zeros() as usize)?;
+        self.0 &= self.0 - 1;
+        Some(lane)
+    }
+}
+
+/// `dispatch!(P, |V| expression)` evaluates the expression with `V` as the fastest [`Real`] for the
+/// pack `P` that this processor has, in a function compiled for that instruction set.
+macro_rules! dispatch {
+    ($pack:ty, |$real:ident| $function:ident::<V>($($argument:expr),* $(,)?)) => {
+        $crate::number::dispatch!(@ $pack, ($function), $($argument),*)
+    };
+    ($pack:ty, |$real:ident| $receiver:ident.$method:ident::<V>($($argument:expr),* $(,)?)) => {
+        $crate::number::dispatch!(@ $pack, ($receiver.$method), $($argument),*)
+    };
+    (@ $pack:ty, ($($function:tt)*), $($argument:expr),*) => {
+        'done: {
+            #[cfg(target_arch = "x86_64")]
+            if let Some(processor) = $crate::number::Avx2::detect() {
+                break 'done processor.run(
+                    #[inline(always)]
+                    || $($function)*::<<$pack as $crate::number::Pack>::Fast>($($argument),*),
+                );
+            }
+            break 'done $($function)*::<<$pack as $crate::number::Pack>::Plain>($($argument),*);
+        }
+    };
+}
+pub(crate) use dispatch;

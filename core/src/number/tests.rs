@@ -1,0 +1,126 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+const FUNCTIONS: usize = 22;
+
+#[inline(always)]
+fn apply<N: Number>(function: usize, x: N, y: N) -> N {
+    match function {
+        0 => x.sin(),
+        1 => x.cos(),
+        2 => x.exp(),
+        3 => x.abs().ln(),
+        4 => x.tan(),
+        5 => x.abs().sqrt(),
+        6 => (x * N::constant(0.1)).asin(),
+        7 => (x * N::constant(0.1)).acos(),
+        8 => x.atan(),
+        9 => x.atan2(y),
+        10 => x.sinh(),
+        11 => x.cosh(),
+        12 => x.tanh(),
+        13 => x.abs().pow(y),
+        14 => x.min(y),
+        15 => x.max(y),
+        16 => x.sign() * y,
+        17 => x.ceil() + y,
+        18 => x.if_positive(y, x),
+        19 => x.if_non_negative(y, x) / y,
+        20 => x.if_zero(y, x).neg_mul_add(x, y),
+        _ => x.mul_sub(y, x),
+    }
+}
+
+#[inline(always)]
+fn apply_to_pack<V: Real>(function: usize, x: &V::Pack, y: &V::Pack) -> V::Pack {
+    let mut result = *x;
+    apply(function, V::load(x), V::load(y)).store(&mut result);
+    result
+}
+
+fn on<P: Pack>(function: usize, x: P, y: P) -> P {
+    dispatch!(P, |V| apply_to_pack::<V>(function, &x, &y))
+}
+
+fn ulps(got: f64, want: f64) -> f64 {
+    if got == want || got.is_nan() && want.is_nan() {
+        0.0
+    } else {
+        (got - want).abs() / (want.abs().next_up() - want.abs())
+    }
+}
+
+fn any_scale() -> impl Strategy<Value = f64> {
+    let special = prop::sample::select(vec![
+        0.0,
+        f64::INFINITY,
+        f64::NEG_INFINITY,
+        f64::NAN,
+        5e-324,
+        1e300,
+        -745.0,
+        709.5,
+        1.0,
+    ]);
+    let quarter_turns =
+        (-100_000..100_000).prop_map(|k| f64::from(k) * std::f64::consts::FRAC_PI_2);
+    let scaled = (-1.0..1.0, -20..20).prop_map(|(x, e): (f64, i32)| x * 10f64.powi(e));
+    prop_oneof![4 => -10.0..10.0, 2 => scaled, 1 => quarter_turns, 1 => special]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn vector_functions_are_within_two_ulp_of_the_standard_library(x in prop::array::uniform16(any_scale())) {
+        for function in 0..4 {
+            for (got, x) in on(function, Block(x), Block(x)).0.into_iter().zip(x) {
+                prop_assert!(ulps(got, apply(function, x, x)) <= 2.0, "function {function} of {x:e} gave {got:e}");
+            }
+        }
+    }
+
+    #[test]
+    fn every_lane_has_the_bits_of_the_scalar_path(
+        function in 0..FUNCTIONS, x in prop::array::uniform16(any_scale()), y in prop::array::uniform16(any_scale())
+    ) {
+        let lanes = on(function, Block(x), Block(y));
+        let portable = apply_to_pack::<<Block as Pack>::Plain>(function, &Block(x), &Block(y));
+        for i in 0..LANES {
+            prop_assert_eq!(ulps(lanes.0[i], on(function, x[i], y[i])), 0.0);
+            prop_assert_eq!(ulps(portable.0[i], apply(function, x[i], y[i])), 0.0);
+        }
+    }
+
+    #[test]
+    fn duals_agree_with_central_differences(function in 0..FUNCTIONS, x in 0.11..0.89, y in 1.1..3.0, flip: bool) {
+        let (x, h): (f64, f64) = (if flip { -x } else { x }, 1e-6);
+        let difference = (apply(function, x + h, y + 2.0 * h) - apply(function, x - h, y - 2.0 * h)) / (2.0 * h);
+        let slope = apply(function, Dual::new(x, 1.0), Dual::new(y, 2.0)).slope;
+        prop_assert!((slope - difference).abs() < 1e-7, "{slope} against {difference}");
+    }
+
+    #[test]
+    fn intervals_bound_values_and_mean_slopes(
+        function in 0..FUNCTIONS, x in -4.0..4.0_f64, y in -4.0..4.0_f64, width in 0.001..3.0_f64, part in 0.1..1.0_f64
+    ) {
+        let along = |from: f64| Dual::new(Interval::new(from, from + width), Interval::constant(1.0));
+        let bounds = apply(function, along(x), along(y));
+        let distance: f64 = part * width;
+        let value = apply(function, x + distance, y + distance);
+        let mean_slope = (value - apply(function, x, y)) / distance;
+        for (bounds, inside) in [(bounds.value, value), (bounds.slope, mean_slope)] {
+            let slack = 1e-9 * (1.0 + inside.abs());
+            let outside = inside < bounds.low - slack || inside > bounds.high + slack;
+            prop_assert!(!outside, "{inside} is outside {bounds:?}");
+        }
+    }
+}
+
+#[test]
+fn the_derivative_of_speed_times_velocity_is_zero_at_rest() {
+    let v = Dual::new(0.0, 1.0);
+    assert_eq!(((v * v).sqrt() * v).slope, 0.0);
+}

@@ -1,0 +1,131 @@
+//! The driver: starts lanes, steps them, and says how each ends.
+//!
+//! A step has two halves. [`Engine::attempt`] leaves it open, so that outputs can be read from
+//! within it; [`Engine::commit`] moves to its end and does whatever is due there.
+
+mod advance;
+mod lanes;
+
+use super::Field;
+use super::clock::Clock;
+use super::projection::Projection;
+use crate::method::{Dense, Integrator, Step};
+use crate::model::{Definition, Point};
+use crate::number::{LaneSet, Pack};
+use crate::{Error, Method};
+
+/// Why a lane is no longer live.
+#[derive(Clone, Debug)]
+pub(crate) enum Ending {
+    /// It reached the end of the run.
+    Done,
+    /// An event stopped it.
+    Stopped,
+    Failed(Error),
+}
+
+pub(crate) struct Engine<P> {
+    pub field: Field<P>,
+    pub step: Step<P>,
+    pub clock: Clock,
+    /// Where the run ends.
+    pub until: f64,
+    /// The accepted steps of each lane.
+    pub steps: P,
+    /// How many more each may take.
+    budget: P,
+    /// The lanes that have been crawling through a stiff problem.
+    pub crawling: LaneSet,
+    /// The lanes with an ending that has not been taken.
+    pub ended: LaneSet,
+    endings: Vec<Option<Ending>>,
+    pub method: Method,
+    integrator: Box<dyn Integrator<P>>,
+    dense: Dense<P>,
+    interpolated: bool,
+    /// The time that the next step must not pass.
+    horizon: P,
+    /// The longest that the next step may be. It doubles with every step.
+    ceiling: P,
+    /// Up for each step that stability limits, and down for the others.
+    stiffness: P,
+    projection: Option<Projection<P>>,
+    /// Room for one lane and its rates.
+    point: Point,
+    rates: Vec<f64>,
+}
+
+impl<P: Pack> Engine<P> {
+    /// Checks the settings. `until` may be infinite.
+    pub fn new(
+        definition: &Definition,
+        method: Method,
+        from: f64,
+        until: f64,
+    ) -> Result<Self, Error> {
+        let clock = Clock::new(from, until)?;
+        method.check(from, until)?;
+        let dimension = definition.layout.dimension;
+        Ok(Self {
+            integrator: method.scheme().integrator(
+                definition,
+                method.tolerance,
+                method.fixed_step().is_none(),
+            )?,
+            field: Field::new(definition),
+            step: Step::new(dimension),
+            clock,
+            until,
+            steps: P::default(),
+            budget: P::default(),
+            crawling: LaneSet::NONE,
+            ended: LaneSet::NONE,
+            endings: vec![None; P::WIDTH],
+            method,
+            dense: Dense::new(dimension),
+            interpolated: false,
+            horizon: P::default(),
+            ceiling: P::default(),
+            stiffness: P::default(),
+            projection: Projection::new(definition),
+            point: Point::new(definition),
+            rates: vec![0.0; dimension],
+        })
+    }
+
+    /// The state within the open step, for the accepted lanes.
+    pub fn interpolate(&mut self) {
+        if !std::mem::replace(&mut self.interpolated, true) {
+            self.integrator.interpolate(&mut self.field, &self.step, &mut self.dense);
+        }
+    }
+
+    /// What [`interpolate`](Self::interpolate) found.
+    pub fn dense(&self) -> &Dense<P> {
+        &self.dense
+    }
+
+    pub fn time(&self, lane: usize) -> f64 {
+        self.step.time.lanes()[lane]
+    }
+
+    pub fn has_failed(&self, lane: usize) -> bool {
+        matches!(self.endings[lane], Some(Ending::Failed(_)))
+    }
+
+    pub fn ending(&self, lane: usize) -> Option<&Ending> {
+        self.endings[lane].as_ref()
+    }
+
+    pub fn take_ending(&mut self, lane: usize) -> Option<Ending> {
+        self.ended.remove(lane);
+        self.endings[lane].take()
+    }
+
+    fn end(&mut self, lane: usize, ending: Ending) {
+        self.step.live.remove(lane);
+        self.step.accepted.remove(lane);
+        self.ended.insert(lane);
+        self.endings[lane] = Some(ending);
+    }
+}

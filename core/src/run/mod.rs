@@ -1,0 +1,22 @@
+//! Runs a model through time: one driver, for one trajectory or for a block of lanes.
+
+mod batch;
+pub(crate) mod clock;
+mod engine;
+mod failure;
+mod field;
+mod first_step;
+mod plan;
+mod projection;
+mod recorder;
+mod simulation;
+mod stepper;
+mod trajectory;
+
+pub(crate) use batch::{Batch, Outcome};
+pub(crate) use engine::{Ending, Engine};
+pub(crate) use field::Field;
+pub(crate) use plan::Plan;
+pub use simulation::Simulation;
+pub use stepper::Stepper;
+pub use trajectory::{Event, Trajectory, Warning};

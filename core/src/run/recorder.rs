@@ -1,0 +1,276 @@
+//! Turns steps into series at the output times.
+//!
+//! Points from any lanes queue up in a block, so that outputs are computed on lanes too.
+
+use std::ops::Range;
+
+use super::projection::Projection;
+use super::{Engine, Field};
+use crate::model::{Definition, Role};
+use crate::number::{Block, LANES, LaneSet, Pack, Real, dispatch};
+
+/// Where a recorded column comes from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Source {
+    State(usize),
+    Held(usize),
+    Driven(usize),
+    /// Among the outputs, the energy and the momenta.
+    Derived(usize),
+}
+
+impl Source {
+    pub fn of_series(definition: &Definition, index: usize) -> Self {
+        let layout = &definition.layout;
+        match index {
+            _ if index < layout.dimension => Self::State(index),
+            _ if index < layout.variables() => {
+                Self::Held(layout.discretes.start + index - layout.dimension)
+            }
+            _ => Self::Derived(index - layout.variables()),
+        }
+    }
+}
+
+/// Takes a column's values at consecutive output times.
+pub(super) trait Sink {
+    /// `place` is what the caller gave for the first of them.
+    fn put(&mut self, column: usize, place: usize, values: &[f64]);
+}
+
+pub(super) struct Recorder {
+    sources: Vec<Source>,
+    /// The kernels that some column needs, and where their outputs go in `derived`.
+    kernels: Vec<(Role, Range<usize>)>,
+    derived: Vec<Block>,
+    projection: Option<Projection<Block>>,
+    /// Whether every column is a component of the dense output, so that nothing need queue.
+    direct: bool,
+    /// The queue: a point in each of the first `length` lanes, in runs of a place and its lanes.
+    field: Field<Block>,
+    time: Block,
+    state: Vec<Block>,
+    length: usize,
+    runs: Vec<(usize, Range<usize>)>,
+    /// The points that came from within a step, and so are not yet on the constraints.
+    interpolated: LaneSet,
+}
+
+impl Recorder {
+    pub fn new(definition: &Definition, sources: Vec<Source>) -> Self {
+        let (mut kernels, mut count) = (Vec::new(), 0);
+        for role in [Role::Outputs, Role::Energy, Role::Momenta] {
+            let part = count..count + definition.outputs_of(role);
+            count = part.end;
+            if sources.iter().any(|source| matches!(source, Source::Derived(i) if part.contains(i)))
+            {
+                kernels.push((role, part));
+            }
+        }
+        let projection = Projection::new(definition);
+        Self {
+            direct: projection.is_none()
+                && sources.iter().all(|source| matches!(source, Source::State(_))),
+            sources,
+            kernels,
+            derived: vec![Block::default(); count],
+            projection,
+            field: Field::new(definition),
+            time: Block::default(),
+            state: vec![Block::default(); definition.layout.dimension],
+            length: 0,
+            runs: Vec::new(),
+            interpolated: LaneSet::NONE,
+        }
+    }
+
+    /// Records a lane where it stands.
+    pub fn record_now<P: Pack>(
+        &mut self,
+        engine: &mut Engine<P>,
+        lane: usize,
+        place: usize,
+        sink: &mut impl Sink,
+    ) {
+        if self.direct {
+            for (column, source) in self.sources.iter().enumerate() {
+                if let Source::State(i) = *source {
+                    sink.put(column, place, &engine.step.start[i].lanes()[lane..=lane]);
+                }
+            }
+            return;
+        }
+        let slot = self.length;
+        self.time.0[slot] = engine.time(lane);
+        for (queued, value) in self.state.iter_mut().zip(&engine.step.start) {
+            queued.0[slot] = value.lanes()[lane];
+        }
+        self.enqueue(engine, lane, place, 1, sink);
+    }
+
+    /// Records a lane at `times[wanted]`, which lie within the open step.
+    pub fn record_within<P: Pack>(
+        &mut self,
+        engine: &mut Engine<P>,
+        lane: usize,
+        times: &[f64],
+        wanted: Range<usize>,
+        place: usize,
+        sink: &mut impl Sink,
+    ) {
+        engine.interpolate();
+        let mut next = wanted.start;
+        while next < wanted.end {
+            let count = (wanted.end - next).min(LANES - self.length);
+            let (ahead, place) = (&times[next..], place + next - wanted.start);
+            dispatch!(Block, |V| self.evaluate::<V>(&(&*engine, lane), ahead, count, place, sink));
+            if !self.direct {
+                self.time.0[self.length..][..count].copy_from_slice(&ahead[..count]);
+                self.interpolated.0 |= ((1 << count) - 1) << self.length;
+                self.enqueue(engine, lane, place, count, sink);
+            }
+            next += count;
+        }
+    }
+
+    /// Evaluates one lane's polynomials at the first `count` of `times`, side by side.
+    #[inline(always)]
+    fn evaluate<V: Real<Pack = Block>>(
+        &mut self,
+        &(engine, lane): &(&Engine<impl Pack>, usize),
+        times: &[f64],
+        count: usize,
+        place: usize,
+        sink: &mut impl Sink,
+    ) {
+        let mut values = Block::default();
+        let times = if times.len() >= LANES {
+            V::read(times)
+        } else {
+            values.0[..times.len()].copy_from_slice(times);
+            V::load(&values)
+        };
+        let theta = (times - V::constant(engine.time(lane)))
+            * V::constant(1.0 / engine.step.size.lanes()[lane]);
+        if self.direct {
+            for (column, source) in self.sources.iter().enumerate() {
+                if let Source::State(i) = *source {
+                    engine.dense().value(i, lane, theta).store(&mut values);
+                    sink.put(column, place, &values.0[..count]);
+                }
+            }
+            return;
+        }
+        for (i, queued) in self.state.iter_mut().enumerate() {
+            engine.dense().value(i, lane, theta).store(&mut values);
+            queued.0[self.length..][..count].copy_from_slice(&values.0[..count]);
+        }
+    }
+
+    /// Completes `count` points whose times and states are in place.
+    fn enqueue<P: Pack>(
+        &mut self,
+        engine: &mut Engine<P>,
+        lane: usize,
+        place: usize,
+        count: usize,
+        sink: &mut impl Sink,
+    ) {
+        let slots = self.length..self.length + count;
+        for (queued, value) in self.field.held.iter_mut().zip(&engine.field.held) {
+            queued.0[slots.clone()].fill(value.lanes()[lane]);
+        }
+        self.length = slots.end;
+        self.runs.push((place, slots));
+        if self.length == LANES {
+            self.flush(sink);
+        }
+    }
+
+    /// Hands over everything that is queued.
+    pub fn flush(&mut self, sink: &mut impl Sink) {
+        if self.length == 0 {
+            return;
+        }
+        if let Some(projection) = self.projection.as_mut().filter(|_| !self.interpolated.is_empty())
+        {
+            projection.apply(&self.field, &self.time, &mut self.state, self.interpolated);
+        }
+        for (role, part) in &self.kernels {
+            self.field.run(*role, &self.time, &self.state, &[], &mut self.derived[part.clone()]);
+        }
+        for (column, source) in self.sources.iter().enumerate() {
+            let block = match *source {
+                Source::State(i) => &self.state[i],
+                Source::Held(i) => &self.field.held[i],
+                Source::Driven(i) => &self.field.driven[i],
+                Source::Derived(i) => &self.derived[i],
+            };
+            for (place, slots) in &self.runs {
+                sink.put(column, *place, &block.0[slots.clone()]);
+            }
+        }
+        self.runs.clear();
+        (self.length, self.interpolated) = (0, LaneSet::NONE);
+    }
+}
+
+/// How far a lane has got through the output times.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Cursor {
+    /// The first output time that is not yet recorded.
+    pub next: usize,
+    /// The place of the first output time.
+    pub place: usize,
+}
+
+impl Cursor {
+    /// Records the output times that lie within the lane's open step.
+    #[inline]
+    pub fn within<P: Pack>(
+        &mut self,
+        recorder: &mut Recorder,
+        engine: &mut Engine<P>,
+        lane: usize,
+        times: &[f64],
+        sink: &mut impl Sink,
+    ) {
+        let (clock, end) = (engine.clock, engine.step.end_time.lanes()[lane]);
+        let limit = end * clock.direction - clock.blur(end);
+        let is_inside =
+            |index: usize| times.get(index).is_some_and(|time| time * clock.direction < limit);
+        if !is_inside(self.next) {
+            return;
+        }
+        // The times are evenly spaced but for the last, so a division all but finds the place.
+        let estimate = (limit - times[0] * clock.direction) / (times[1] - times[0]).abs();
+        let mut after = (estimate as usize).saturating_add(1).clamp(self.next + 1, times.len());
+        while !is_inside(after - 1) {
+            after -= 1;
+        }
+        while is_inside(after) {
+            after += 1;
+        }
+        recorder.record_within(engine, lane, times, self.next..after, self.place + self.next, sink);
+        self.next = after;
+    }
+
+    /// Records the output times at the instant where the lane stands.
+    #[inline]
+    pub fn now<P: Pack>(
+        &mut self,
+        recorder: &mut Recorder,
+        engine: &mut Engine<P>,
+        lane: usize,
+        times: &[f64],
+        sink: &mut impl Sink,
+    ) {
+        while times
+            .get(self.next)
+            .is_some_and(|&time| engine.clock.has_reached(engine.time(lane), time))
+        {
+            recorder.record_now(engine, lane, self.place + self.next, sink);
+            self.next += 1;
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! One run of a model.
+
+use std::marker::PhantomData;
+
+use super::clock::MOST_TIMES;
+use super::recorder::{Cursor, Recorder};
+use super::{Ending, Engine, Stepper, Trajectory, Warning};
+use crate::Method;
+use crate::error::{Cause, Error};
+use crate::model::{self, AnyModel, Model};
+
+/// The most numbers that a run records: 2 GB.
+const MOST_VALUES: usize = 250_000_000;
+
+/// The settings of one run.
+///
+/// ```
+/// use leastaction::prelude::*;
+///
+/// model! {
+///     struct Oscillator {
+///         coord x = 1;
+///         lagrangian (der(x)^2 - x^2) / 2;
+///     }
+/// }
+///
+/// let path = Simulation::new(&Oscillator::default()).method(Dop853::new(1e-12)).every(0.5).until(2.0)?;
+/// assert_eq!(path.times(), [0.0, 0.5, 1.0, 1.5, 2.0]);
+/// assert!((path.last().x - 2_f64.cos()).abs() < 1e-11);
+/// # Ok::<(), leastaction::Error>(())
+/// ```
+#[must_use]
+pub struct Simulation<M: Model> {
+    settings: Settings,
+    model: PhantomData<fn() -> M>,
+}
+
+struct Settings {
+    model: Result<AnyModel, Error>,
+    method: Method,
+    from: f64,
+    every: Option<f64>,
+    project: bool,
+    on_warning: Box<dyn FnMut(&Warning) + Send>,
+}
+
+impl<M: Model> Simulation<M> {
+    /// A run from the model's own start at t = 0, by the default [`Method`], that records every step.
+    pub fn new(model: &M) -> Self {
+        let (model, on_warning) = (Ok(AnyModel::new(model)), Box::new(|_: &Warning| {}));
+        let settings = Settings {
+            model,
+            method: Method::default(),
+            from: 0.0,
+            every: None,
+            project: false,
+            on_warning,
+        };
+        Self { settings, model: PhantomData }
+    }
+
+    /// Starts from this state. Coordinates that are declared as guesses are still solved for.
+    pub fn start(mut self, state: M::State) -> Self {
+        self.settings.model = self.settings.model.and_then(|mut model| {
+            model.start_from(&model::values_of(&model.definition, &state)?);
+            Ok(model)
+        });
+        self
+    }
+
+    /// Integrates with this method.
+    pub fn method(mut self, method: impl Into<Method>) -> Self {
+        self.settings.method = method.into();
+        self
+    }
+
+    /// Starts at this time.
+    pub fn from(mut self, time: f64) -> Self {
+        self.settings.from = time;
+        self
+    }
+
+    /// Records at the start, after each such interval, and at the end. This does not change the steps.
+    pub fn every(mut self, interval: f64) -> Self {
+        self.settings.every = Some(interval);
+        self
+    }
+
+    /// Moves a start that is off the constraints onto them, rather than refusing it.
+    pub fn project(mut self, project: bool) -> Self {
+        self.settings.project = project;
+        self
+    }
+
+    /// Calls `report` with each warning as it arises, which may be long before the run ends.
+    pub fn on_warning(mut self, report: impl FnMut(&Warning) + Send + 'static) -> Self {
+        self.settings.on_warning = Box::new(report);
+        self
+    }
+
+    /// Runs to `time`, which may be before the start, or until an event stops the run.
+    pub fn until(self, time: f64) -> Result<Trajectory<M::State>, Error> {
+        self.settings.run(time).map(Trajectory::typed)
+    }
+
+    /// Leaves the stepping towards `end`, which may be infinite, to the caller.
+    pub fn stepper(self, end: f64) -> Result<Stepper<M>, Error> {
+        Ok(Stepper::new(self.settings.engine(end)?))
+    }
+}
+
+impl Settings {
+    fn engine(&self, until: f64) -> Result<Engine<f64>, Error> {
+        let model = self.model.as_ref().map_err(Clone::clone)?;
+        let mut engine = Engine::new(&model.definition, self.method, self.from, until)?;
+        engine.start(0, model, self.project)?;
+        Ok(engine)
+    }
+
+    fn run(mut self, until: f64) -> Result<Trajectory, Error> {
+        if until.is_infinite() {
+            return Err(Error::not_finite("until", until));
+        }
+        let mut engine = self.engine(until)?;
+        let mut path = Trajectory::new(engine.lane(0));
+        let most_rows = (MOST_VALUES / (path.sources().len() + 1)).min(MOST_TIMES);
+        let grid = self.every.map(|interval| engine.clock.grid(interval, until)).transpose()?;
+        if let Some(rows) = grid.as_ref().map(Vec::len).filter(|&rows| rows > most_rows) {
+            return Err(Error::invalid(
+                "every",
+                format!("{rows} output times are beyond the limit of {most_rows} for this model"),
+            ));
+        }
+        let ending = self.record(&mut engine, &mut path, grid.as_deref(), most_rows);
+        (path.steps, path.evaluations) = (engine.steps as u64, engine.field.evaluations);
+        path.stopped = matches!(ending, Ending::Stopped);
+        match (path.cut_at_first_gap(), ending) {
+            (Some(mut error), _) | (None, Ending::Failed(mut error)) => {
+                if let Error::Failed(failure) = &mut error {
+                    failure.so_far = Some(path);
+                }
+                Err(error)
+            }
+            _ => Ok(path),
+        }
+    }
+
+    fn record(
+        &mut self,
+        engine: &mut Engine<f64>,
+        path: &mut Trajectory,
+        grid: Option<&[f64]>,
+        most_rows: usize,
+    ) -> Ending {
+        let mut recorder = Recorder::new(&engine.field.definition, path.sources().to_vec());
+        let mut cursor = Cursor::default();
+        let ending = loop {
+            match grid {
+                _ if engine.has_failed(0) => {}
+                Some(times) => cursor.now(&mut recorder, engine, 0, times, path),
+                None if path.times.last() == Some(&engine.time(0)) => {}
+                None if path.times.len() == most_rows => {
+                    break Ending::Failed(Error::failed(
+                        engine.time(0),
+                        Cause::TooManyRows { rows: most_rows },
+                    ));
+                }
+                None => {
+                    path.times.push(engine.time(0));
+                    recorder.record_now(engine, 0, 0, path);
+                }
+            }
+            if let Some(ending) = engine.take_ending(0) {
+                break ending;
+            }
+            if !engine.crawling.is_empty() && path.warnings.is_empty() {
+                path.warnings.push(Warning::Stiff { time: engine.time(0) });
+                (self.on_warning)(&path.warnings[0]);
+            }
+            engine.attempt();
+            if let Some(times) = grid.filter(|_| engine.step.accepted.has(0)) {
+                cursor.within(&mut recorder, engine, 0, times, path);
+            }
+            engine.commit();
+        };
+        if let Some(times) = grid {
+            path.times = times[..cursor.next].to_vec();
+            let is_recorded = path
+                .times
+                .last()
+                .is_some_and(|&last| engine.clock.has_reached(last, engine.time(0)));
+            if matches!(ending, Ending::Stopped) && !is_recorded {
+                path.times.push(engine.time(0));
+                recorder.record_now(engine, 0, 0, path);
+            }
+        }
+        recorder.flush(path);
+        ending
+    }
+}

@@ -1,0 +1,258 @@
+//! The results of one run.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::recorder::{Sink, Source};
+use crate::error::{Cause, Error, Short};
+use crate::model::{Kind, Point, State, Variable};
+
+/// The series of one run at its output times, and what happened on the way.
+///
+/// `S` is the model's [`State`].
+#[derive(Clone)]
+pub struct Trajectory<S = Vec<f64>> {
+    /// The start, which has the parameters.
+    start: Point,
+    pub(super) times: Vec<f64>,
+    /// Every series, then whatever else a [`Point`] needs.
+    columns: Vec<Vec<f64>>,
+    sources: Vec<Source>,
+    pub(super) events: Vec<Event>,
+    pub(super) warnings: Vec<Warning>,
+    pub(super) stopped: bool,
+    pub(super) steps: u64,
+    pub(super) evaluations: u64,
+    state: PhantomData<fn() -> S>,
+}
+
+impl Trajectory {
+    pub(super) fn new(start: Point) -> Self {
+        let (definition, layout) = (&start.definition, &start.definition.layout);
+        let series = (0..definition.series.len()).map(|index| Source::of_series(definition, index));
+        let flags = (layout.switches.start..layout.touching.end).map(Source::Held);
+        let sources: Vec<Source> =
+            series.chain(flags).chain((0..layout.driven()).map(Source::Driven)).collect();
+        Self {
+            start,
+            times: Vec::new(),
+            columns: vec![Vec::new(); sources.len()],
+            sources,
+            events: Vec::new(),
+            warnings: Vec::new(),
+            stopped: false,
+            steps: 0,
+            evaluations: 0,
+            state: PhantomData,
+        }
+    }
+
+    pub(super) fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
+    /// Cuts the results before the first value that is not finite, and gives the failure.
+    pub(super) fn cut_at_first_gap(&mut self) -> Option<Error> {
+        let series = self.columns.iter().zip(&self.start.definition.series);
+        let gaps = series.filter_map(|(column, variable)| {
+            Some((column.iter().position(|x| !x.is_finite())?, variable))
+        });
+        let (row, variable) = gaps.min_by_key(|(row, _)| *row)?;
+        let error =
+            Error::failed(self.times[row], Cause::NotFinite { name: variable.name().into() });
+        self.times.truncate(row);
+        self.columns.iter_mut().for_each(|column| column.truncate(row));
+        self.stopped = false;
+        Some(error)
+    }
+
+    pub(super) fn typed<S>(self) -> Trajectory<S> {
+        let Self {
+            start,
+            times,
+            columns,
+            sources,
+            events,
+            warnings,
+            stopped,
+            steps,
+            evaluations,
+            ..
+        } = self;
+        Trajectory {
+            start,
+            times,
+            columns,
+            sources,
+            events,
+            warnings,
+            stopped,
+            steps,
+            evaluations,
+            state: PhantomData,
+        }
+    }
+}
+
+impl Sink for Trajectory {
+    fn put(&mut self, column: usize, _: usize, values: &[f64]) {
+        self.columns[column].extend_from_slice(values);
+    }
+}
+
+impl<S: State> Trajectory<S> {
+    /// The output times.
+    pub fn times(&self) -> &[f64] {
+        &self.times
+    }
+
+    /// One series at each output time, by a name such as `theta_dot[2]`, `energy` or `x_momentum`.
+    pub fn series(&self, name: &str) -> Result<&[f64], Error> {
+        let all = &self.start.definition.series;
+        let found = all.iter().find(|variable| variable.name() == name);
+        let variable =
+            found.ok_or_else(|| Error::unknown("series", name, all.iter().map(Variable::name)))?;
+        Ok(&self.columns[variable.index()])
+    }
+
+    /// Every series with its values; the momenta are left out.
+    pub fn columns(&self) -> impl Iterator<Item = (&Variable, &[f64])> {
+        let all = self.start.definition.series.iter().zip(&self.columns);
+        all.filter(|(variable, _)| variable.kind() != Kind::Momentum)
+            .map(|(variable, column)| (variable, &column[..]))
+    }
+
+    /// The state at output time number `row`.
+    ///
+    /// # Panics
+    ///
+    /// If there are not that many output times.
+    pub fn state(&self, row: usize) -> S {
+        let columns = &self.columns[..self.start.definition.layout.variables()];
+        S::from_values(&columns.iter().map(|column| column[row]).collect::<Vec<_>>())
+    }
+
+    /// The state at each output time.
+    pub fn states(&self) -> impl DoubleEndedIterator<Item = S> + ExactSizeIterator {
+        (0..self.times.len()).map(|row| self.state(row))
+    }
+
+    /// The state at the end.
+    pub fn last(&self) -> S {
+        self.states().next_back().unwrap_or_else(|| S::from_values(&self.start.variables()))
+    }
+
+    /// The model at output time number `row`, to evaluate or to draw.
+    ///
+    /// # Panics
+    ///
+    /// If there are not that many output times.
+    pub fn point(&self, row: usize) -> Point {
+        let mut point = Point { time: self.times[row], ..self.start.clone() };
+        for (source, column) in self.sources.iter().zip(&self.columns) {
+            match *source {
+                Source::State(i) => point.state[i] = column[row],
+                Source::Held(i) => point.held[i] = column[row],
+                Source::Driven(i) => point.driven[i] = column[row],
+                Source::Derived(_) => {}
+            }
+        }
+        point
+    }
+
+    /// The events that fired, in order.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// Whether an event ended the run.
+    pub fn stopped(&self) -> bool {
+        self.stopped
+    }
+
+    /// The accepted steps.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// The evaluations of the derivative.
+    pub fn evaluations(&self) -> u64 {
+        self.evaluations
+    }
+
+    /// What the run found worth saying.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+}
+
+impl<S> fmt::Debug for Trajectory<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Trajectory");
+        fields
+            .field("rows", &self.times.len())
+            .field("end", &self.times.last())
+            .field("steps", &self.steps);
+        fields
+            .field("events", &self.events.len())
+            .field("stopped", &self.stopped)
+            .finish_non_exhaustive()
+    }
+}
+
+/// One firing of a `when`, an `every` or a `contact`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    /// Its place among the model's events.
+    pub(crate) index: usize,
+    pub(crate) name: &'static str,
+    pub(crate) time: f64,
+    pub(crate) before: Vec<f64>,
+    pub(crate) after: Vec<f64>,
+}
+
+impl Event {
+    /// The statement's name if it has one, otherwise its head as written.
+    pub fn name(&self) -> &str {
+        self.name
+    }
+
+    /// When it fired.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// The state vector and the discrete variables just before it.
+    pub fn before(&self) -> &[f64] {
+        &self.before
+    }
+
+    /// The same just after it.
+    pub fn after(&self) -> &[f64] {
+        &self.after
+    }
+}
+
+/// Something to know about a run that did not stop it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Warning {
+    /// An explicit method is crawling through a stiff problem.
+    #[non_exhaustive]
+    Stiff {
+        /// When that became clear.
+        time: f64,
+    },
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Stiff { time } => write!(
+                f,
+                "the model is stiff at t = {}, and stability keeps the steps short; `radau` should be much faster",
+                Short(*time)
+            ),
+        }
+    }
+}
