@@ -50,6 +50,12 @@ impl Error {
     }
 }
 
+impl From<leastaction::Error> for Error {
+    fn from(error: leastaction::Error) -> Self {
+        if error.is_bad_input() { Self::input(error) } else { Self::failed(error) }
+    }
+}
+
 /// "; did you mean …?" with the nearest of `known`, or nothing if none is near.
 pub(crate) fn suggestion(wrong: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let wrong: String = wrong.chars().take(64).collect::<String>().to_lowercase();

@@ -4,8 +4,10 @@ mod console;
 mod file;
 mod rows;
 mod table;
+mod units;
 
 pub(crate) use console::{print_json, print_text, progress_bar, warn};
 pub(crate) use file::{Draft, OutputFile};
 pub(crate) use rows::{DATA_FORMATS, Rows};
 pub(crate) use table::{Table, short};
+pub(crate) use units::Units;

@@ -1,0 +1,98 @@
+//! The commands. Each is a module with a clap `Args` struct that has an `execute` method.
+//!
+//! To add one, give it a `mod` line, a variant of [`Command`] and an arm in [`Command::execute`].
+//! Scenario files, `--json` and completions then work for it with nothing more.
+
+mod completions;
+mod eval;
+mod list;
+mod run;
+mod show;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::catalogue::Catalogue;
+use crate::error::Result;
+use crate::settings::scenario::{self, Origins};
+
+/// Simulates mechanical systems from their Lagrangians.
+#[derive(Parser)]
+#[command(version, arg_required_else_help = true, args_override_self = true, max_term_width = 100)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object in place of the table
+    #[arg(long, global = true, help_heading = "Output")]
+    json: bool,
+    /// Take settings from a TOML file; flags override it
+    #[arg(long, global = true, value_name = "FILE", help_heading = "Model")]
+    scenario: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "a process makes only one")]
+enum Command {
+    List(list::List),
+    Show(show::Show),
+    Eval(eval::Eval),
+    Run(run::Run),
+    Completions(completions::Completions),
+}
+
+impl Command {
+    fn execute(self, context: &Context) -> Result {
+        match self {
+            Self::List(command) => command.execute(context),
+            Self::Show(command) => command.execute(context),
+            Self::Eval(command) => command.execute(context),
+            Self::Run(command) => command.execute(context),
+            Self::Completions(command) => command.execute(),
+        }
+    }
+}
+
+/// What every command is given beside its own flags.
+pub(crate) struct Context<'a> {
+    pub catalogue: &'a Catalogue,
+    /// Whether standard output is to be JSON.
+    pub json: bool,
+    /// Which flags came from a scenario file.
+    pub origins: &'a Origins,
+}
+
+/// The name that the user typed to start this program.
+pub(crate) fn program_name() -> String {
+    let path = std::env::args_os().next().unwrap_or_default();
+    Path::new(&path).file_stem().map_or("leastaction".into(), |stem| stem.to_string_lossy().into())
+}
+
+/// The closing paragraph of a command's help; each line is what follows the program's name.
+pub(crate) fn examples(lines: &[&str]) -> String {
+    let program = program_name();
+    let heading = if lines.len() == 1 { "Example:" } else { "Examples:" };
+    lines.iter().fold(heading.to_owned(), |text, line| format!("{text}\n  {program} {line}"))
+}
+
+fn grammar() -> clap::Command {
+    let signed = |flag: clap::Arg| {
+        let takes_value = flag.get_action().takes_values();
+        flag.allow_negative_numbers(takes_value)
+    };
+    CommandLine::command()
+        .name(program_name())
+        .no_binary_name(true)
+        .bin_name(program_name())
+        .after_help(examples(&["list", "run double-pendulum --until 10 --plot swing.png"]))
+        .mut_subcommands(|command| command.mut_args(signed))
+}
+
+pub(crate) fn execute(catalogue: &Catalogue, arguments: Vec<OsString>) -> Result {
+    let (arguments, origins) = scenario::expand(&grammar(), arguments)?;
+    let matches = grammar().try_get_matches_from(arguments)?;
+    let line = CommandLine::from_arg_matches(&matches)?;
+    let context = Context { catalogue, json: line.json, origins: &origins };
+    line.command.execute(&context).map_err(|error| origins.locate(error))
+}

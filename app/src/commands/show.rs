@@ -1,0 +1,153 @@
+//! `show`: a model's declarations and its derived equations.
+
+use leastaction::{AnyModel, Listing, Variable};
+use serde_json::{Map, Value, json};
+
+use super::{Context, examples};
+use crate::error::{Error, Result};
+use crate::output::{Table, print_json, print_text, short, warn};
+use crate::settings::ModelFlags;
+
+/// Print a model's parameters and its derived equations
+#[derive(clap::Args)]
+#[command(after_help = examples(&["show double-pendulum", "show cart-pole --latex > cart-pole.tex"]))]
+pub(super) struct Show {
+    #[command(flatten)]
+    model: ModelFlags,
+    /// The equations as a LaTeX document
+    #[arg(long, help_heading = "Forms")]
+    latex: bool,
+    /// The equations as a Python program for SymPy
+    #[arg(long, help_heading = "Forms")]
+    sympy: bool,
+    /// The generated Rust
+    #[arg(long, help_heading = "Forms")]
+    rust: bool,
+    /// The momenta, the Hamiltonian and Hamilton's equations
+    #[arg(long, help_heading = "Forms")]
+    hamiltonian: bool,
+    /// Which quantities depend on which
+    #[arg(long, help_heading = "Forms")]
+    deps: bool,
+}
+
+impl Show {
+    pub(super) fn execute(self, context: &Context) -> Result {
+        let model = self.model.load(context)?;
+        let forms = self.forms(&model)?;
+        if !forms.is_empty() && !context.json {
+            return forms.into_iter().try_for_each(|(_, text)| print_text(text));
+        }
+        // The equations are worth seeing even where the start is not a valid one.
+        let start = model.at(0.0).map(|point| point.values()).inspect_err(|error| warn(error));
+        let inputs = model.series().iter().filter(|series| series.kind().is_input());
+        let start: Vec<_> = inputs.zip(start.unwrap_or_default()).collect();
+        let parameters: Vec<_> =
+            model.parameters().iter().zip(model.parameter_values().to_vec()).collect();
+        if !context.json {
+            return print_text(overview(&model, &parameters, &start));
+        }
+        let mut report = report(&model, &parameters, &start);
+        for (key, text) in forms.into_iter().filter(|(key, _)| *key != "deps") {
+            report[key] = text.into();
+        }
+        print_json(&report)
+    }
+
+    /// The forms that were asked for, each with its flag's name.
+    fn forms(&self, model: &AnyModel) -> Result<Vec<(&'static str, String)>> {
+        type Form = fn(Listing) -> String;
+        let forms: [(_, _, Form); 5] = [
+            (self.latex, "latex", |listing| listing.latex().into()),
+            (self.sympy, "sympy", |listing| listing.sympy().into()),
+            (self.rust, "rust", |listing| listing.rust().into()),
+            (self.hamiltonian, "hamiltonian", |listing| listing.hamiltonian().into()),
+            (self.deps, "deps", dependency_table),
+        ];
+        let write = |(_, flag, form): (_, _, Form)| {
+            let refuse = |why| Error::input(format!("--{flag}: `{}` {why}", model.name()));
+            match model.listing().map(form) {
+                None => Err(refuse("is written by hand, so it has no derived equations")),
+                Some(text) if text.is_empty() => Err(refuse("has no coordinates")),
+                Some(text) => Ok((flag, text)),
+            }
+        };
+        forms.into_iter().filter(|(asked, ..)| *asked).map(write).collect()
+    }
+}
+
+type Valued<'a> = [(&'a Variable, f64)];
+
+fn overview(model: &AnyModel, parameters: &Valued, start: &Valued) -> String {
+    let computed = model.series().iter().filter(|series| !series.kind().is_input());
+    let computed: Vec<_> = computed.map(|series| (series, f64::NAN)).collect();
+    let mut parts = vec![
+        format!("{}\n{}", model.name(), model.doc().trim()),
+        declarations(["parameter", "value"], parameters),
+        declarations(["variable", "start"], start),
+        declarations(["output", ""], &computed),
+    ];
+    if let Some(listing) = model.listing() {
+        parts.push(listing.text().into());
+        parts.push(format!(
+            "{} operations in one evaluation of the derivative",
+            listing.operations()
+        ));
+    }
+    let parts: Vec<_> =
+        parts.iter().map(|part| part.trim_end()).filter(|part| !part.is_empty()).collect();
+    parts.join("\n\n")
+}
+
+/// A row for each declared name, with a family's values on one line.
+fn declarations(header: [&str; 2], variables: &Valued) -> String {
+    const MOST_SHOWN: usize = 6;
+    let mut table = Table::new(header);
+    for members in variables.chunk_by(|a, b| a.0.family() == b.0.family()) {
+        let (first, value) = members[0];
+        let values = if !first.kind().is_input() {
+            String::new()
+        } else if members.iter().all(|member| member.1 == value) {
+            short(value)
+        } else {
+            let shown: Vec<_> =
+                members.iter().take(MOST_SHOWN).map(|member| short(member.1)).collect();
+            format!("[{}{}]", shown.join(", "), if members.len() > MOST_SHOWN { ", …" } else { "" })
+        };
+        let name = match members.len() {
+            1 => first.name().to_owned(),
+            count => format!("{}[0..{count}]", first.family()),
+        };
+        table.row([name, values, first.doc().split_whitespace().collect::<Vec<_>>().join(" ")]);
+    }
+    if variables.is_empty() { String::new() } else { table.to_string() }
+}
+
+fn dependency_table(listing: Listing) -> String {
+    let mut table = Table::new(["quantity", "depends on"]);
+    for (name, reads) in listing.dependencies().iter().filter(|(_, reads)| !reads.is_empty()) {
+        table.row([(*name).to_owned(), reads.join(", ")]);
+    }
+    table.to_string()
+}
+
+fn report(model: &AnyModel, parameters: &Valued, start: &Valued) -> Value {
+    let by_name = |variables: &Valued| -> Map<_, _> {
+        variables.iter().map(|(variable, value)| (variable.name().into(), json!(value))).collect()
+    };
+    let documented =
+        model.parameters().iter().chain(model.series()).filter(|one| !one.doc().is_empty());
+    let listing = model.listing();
+    let dependencies = listing.map_or(&[][..], Listing::dependencies).iter();
+    json!({
+        "model": model.name(),
+        "doc": model.doc(),
+        "parameters": by_name(parameters),
+        "start": by_name(start),
+        "series": model.series().iter().map(Variable::name).collect::<Vec<_>>(),
+        "docs": documented.map(|one| (one.family().into(), json!(one.doc()))).collect::<Map<_, _>>(),
+        "equations": listing.map(Listing::text),
+        "operations": listing.map(Listing::operations),
+        "dependencies": dependencies.map(|(name, reads)| ((*name).into(), json!(reads))).collect::<Map<_, _>>(),
+    })
+}

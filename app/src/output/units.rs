@@ -1,0 +1,38 @@
+//! `--degrees`: how tables and pictures show angles. JSON and data files stay in radians.
+
+use std::collections::HashMap;
+
+use leastaction::{AnyModel, Kind};
+
+/// The unit in which each of a model's series is shown.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Units {
+    in_degrees: HashMap<String, &'static str>,
+}
+
+impl Units {
+    pub(crate) fn new(model: &AnyModel, degrees: bool) -> Self {
+        if !degrees {
+            return Self::default();
+        }
+        let of_kind = |kind| model.series().iter().filter(move |series| series.kind() == kind);
+        let variables = model.parameters().iter().chain(model.series());
+        let angles = variables.filter(|one| one.is_angle()).map(|angle| (angle, "deg"));
+        let rates = of_kind(Kind::Coordinate).zip(of_kind(Kind::Velocity));
+        let rates = rates.filter(|(angle, _)| angle.is_angle()).map(|(_, rate)| (rate, "deg/s"));
+        let names = angles.chain(rates).flat_map(|(variable, unit)| {
+            [(variable.name().to_owned(), unit), (variable.family().to_owned(), unit)]
+        });
+        Self { in_degrees: names.collect() }
+    }
+
+    /// What to multiply the values of this series or family by.
+    pub(crate) fn scale(&self, name: &str) -> f64 {
+        if self.in_degrees.contains_key(name) { 1_f64.to_degrees() } else { 1.0 }
+    }
+
+    /// The name for an axis or a column, such as `theta (deg)`.
+    pub(crate) fn label(&self, name: &str) -> String {
+        self.in_degrees.get(name).map_or_else(|| name.to_owned(), |unit| format!("{name} ({unit})"))
+    }
+}
