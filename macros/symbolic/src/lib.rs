@@ -13,7 +13,11 @@
 mod calculus;
 mod graph;
 pub mod instruction;
+mod lower;
 mod number;
+mod optimise;
+mod print;
+mod simplify;
 
 pub use calculus::SparseRow;
 pub use graph::{
@@ -21,3 +25,6 @@ pub use graph::{
     Test,
 };
 pub use number::Number;
+pub use optimise::Goal;
+pub use print::{Notation, Printed, Printer};
+pub use simplify::Simplification;

@@ -26,3 +26,9 @@ pub enum DeriveError {
     /// The equations outgrow the graph's limit.
     TooLarge,
 }
+
+impl From<DeriveError> for Vec<DeriveError> {
+    fn from(error: DeriveError) -> Self {
+        vec![error]
+    }
+}

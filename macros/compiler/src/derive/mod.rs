@@ -1,17 +1,139 @@
 //! From a mechanism to the kernels of its equations of motion.
 
+mod assembler;
+pub(crate) mod constraints;
+pub(crate) mod equations;
 mod error;
 mod kernel;
+mod kinetic;
+mod motion;
+mod observation;
+pub(crate) mod physics;
+mod regularity;
+mod resolve;
+mod solve;
+mod switches;
 
 pub use error::DeriveError;
 pub use kernel::{Derived, Role, Row};
 
-use crate::mechanism::Mechanism;
+use crate::mechanism::{Event, Mechanism};
+use assembler::Assembler;
+use constraints::{Constraint, constraints};
+use equations::Equations;
+use leastaction_symbolic::instruction::Bank;
+use leastaction_symbolic::{Expr, Graph, Level};
+use motion::Motion;
+use observation::Observer;
+use physics::Physics;
+use regularity::Sampler;
+use switches::Switches;
 
 /// Derives every kernel of a model.
 ///
 /// # Errors
-/// Every mistake that is found.
-pub fn derive(_mechanism: &mut Mechanism) -> Result<Derived, Vec<DeriveError>> {
-    Err(vec![DeriveError::TooLarge])
+/// The mistakes that are found at the first stage that has any.
+pub fn derive(mechanism: &mut Mechanism) -> Result<Derived, Vec<DeriveError>> {
+    let derived = stages(mechanism);
+    // An exhausted graph gives zeros, from which any mistake can seem to follow.
+    if mechanism.graph.is_exhausted() { Err(vec![DeriveError::TooLarge]) } else { derived }
+}
+
+fn stages(mechanism: &mut Mechanism) -> Result<Derived, Vec<DeriveError>> {
+    let (mut physics, mut resolver) = Physics::of(mechanism)?;
+    let graph = &mut mechanism.graph;
+    let mut switches = Switches::default();
+    physics.rewrite(|roots| Ok::<_, DeriveError>(switches.lock(graph, roots)))?;
+    let constraints = constraints(graph, &physics)?;
+    let equations = Equations::new(graph, &physics);
+    let definite = check_mass(mechanism, &equations, &constraints, &switches)?;
+
+    let (mut assembler, row_flags, contact_forces) = lay_out(mechanism, &physics, &switches);
+    let graph = &mut mechanism.graph;
+    let rows: Vec<_> =
+        constraints.iter().map(|constraint| constraint.gradient.clone()).zip(row_flags).collect();
+    let solvers = equations.solvers(graph, &physics, &rows, definite);
+    let general: Vec<Expr> = equations.general_mass.iter().flatten().map(|entry| entry.1).collect();
+    let quadratic = !physics.reads_velocities(graph, &general);
+    let (equations, constraints, contact_forces) =
+        (&equations, &constraints[..], &contact_forces[..]);
+    let motion = Motion { physics: &physics, equations, constraints, contact_forces, quadratic };
+    let solution = motion.assemble(graph, &mut assembler, &solvers);
+
+    let accelerations = mechanism.coordinates.iter().map(|q| q.acceleration);
+    let reactions = constraints
+        .iter()
+        .map(|constraint| mechanism.constraints[constraint.row.constraint].reaction);
+    accelerations
+        .chain(reactions)
+        .zip(&solution)
+        .for_each(|(symbol, &value)| resolver.define(symbol, value));
+    let residuals = physics.constraints.iter();
+    let governing: Vec<Expr> =
+        solution.iter().chain(&physics.rates).chain(residuals).copied().collect();
+    let autonomous = !graph.symbols_in(&governing).contains(&physics.time);
+    Observer { mechanism, physics: &physics, resolver, assembler: &mut assembler }
+        .assemble(&switches.gaps)?;
+
+    Ok(Derived {
+        kernels: assembler.finish(&mut mechanism.graph, &physics.delays)?,
+        rows: constraints.iter().map(|constraint| constraint.row).collect(),
+        switches: crate::listing::comparisons(mechanism, &switches.written),
+        hoisted: assembler.hoisted(),
+        held: assembler.held(),
+        quadratic,
+        autonomous,
+        conservative: physics.forces.is_empty()
+            && physics.dissipation.is_empty()
+            && physics.states.is_empty(),
+    })
+}
+
+/// Refuses a mass matrix that is singular everywhere, and tells whether it can be eliminated
+/// without exchanging rows. That of bodies alone always can.
+fn check_mass(
+    mechanism: &mut Mechanism,
+    equations: &Equations,
+    constraints: &[Constraint],
+    switches: &Switches,
+) -> Result<bool, Vec<DeriveError>> {
+    let (graph, mass) = (&mut mechanism.graph, equations.simplest_mass());
+    if graph.is_exhausted() {
+        return Err(DeriveError::TooLarge.into());
+    }
+    let sampler = Sampler::new(mass, constraints, &mechanism.parameters, &switches.flags);
+    sampler.check_rank(graph)?;
+    Ok(equations.general_mass.iter().all(Vec::is_empty)
+        || (constraints.is_empty() && mass.is_diagonal())
+        || sampler.is_semidefinite(graph))
+}
+
+/// Places the inputs of the kernels. Gives the row flags and the contacts' generalised forces.
+fn lay_out(
+    mechanism: &mut Mechanism,
+    physics: &Physics,
+    switches: &Switches,
+) -> (Assembler, Vec<Expr>, Vec<Expr>) {
+    let symbols = |graph: &mut Graph, name, level, count| -> Vec<Expr> {
+        (0..count).map(|_| graph.symbol(name, level)).collect()
+    };
+    let touching = |event: &Event| match event {
+        Event::Contact { touching, .. } => Some(*touching),
+        _ => None,
+    };
+    let touching: Vec<Expr> = mechanism.events.iter().filter_map(touching).collect();
+    let row_flags = symbols(&mut mechanism.graph, "row", Level::Held, physics.constraints.len());
+    let pushed = if touching.is_empty() { 0 } else { physics.positions.len() };
+    let mut contact_forces = symbols(&mut mechanism.graph, "contact", Level::Varying, pushed);
+
+    let mut assembler = Assembler::default();
+    assembler.place(Bank::Time, [physics.time]);
+    assembler.place(Bank::State, physics.state());
+    assembler.place(Bank::Held, mechanism.parameters.iter().map(|parameter| parameter.symbol));
+    assembler.place(Bank::Held, mechanism.discretes.iter().map(|discrete| discrete.symbol));
+    assembler.place(Bank::Held, mechanism.captures.iter().map(|capture| capture.symbol));
+    assembler.place(Bank::Held, [&switches.flags[..], &row_flags, &touching].concat());
+    assembler.place(Bank::Driven, [&physics.delays[..], &contact_forces].concat());
+    contact_forces.resize(physics.positions.len(), Expr::ZERO);
+    (assembler, row_flags, contact_forces)
 }

@@ -1,7 +1,12 @@
 //! The equations, for people.
 
-use crate::derive::Derived;
+mod names;
+
+use crate::derive::{Derived, Role};
 use crate::mechanism::Mechanism;
+use leastaction_symbolic::instruction::Program;
+use leastaction_symbolic::{Expr, Notation};
+use names::Names;
 
 /// The equations in the forms that `show` prints.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +26,19 @@ pub struct Listing {
 }
 
 /// Writes out the equations of a model that has been derived.
-pub fn listing(_mechanism: &mut Mechanism, _derived: &Derived) -> Listing {
-    Listing::default()
+pub fn listing(_mechanism: &mut Mechanism, derived: &Derived) -> Listing {
+    let operations = derived.kernel(Role::Derivative).map_or(0, Program::operations);
+    Listing { operations, ..Listing::default() }
+}
+
+/// `g > 0` as text, for each gap g.
+pub(crate) fn comparisons(mechanism: &mut Mechanism, gaps: &[Expr]) -> Vec<String> {
+    if gaps.is_empty() {
+        return Vec::new();
+    }
+    let names = Names::new(mechanism, Notation::Text, gaps);
+    let comparison = |&gap: &Expr| {
+        format!("{} > 0", names.print(&mut mechanism.graph, &[gap]).terms[0].join(" "))
+    };
+    gaps.iter().map(comparison).collect()
 }

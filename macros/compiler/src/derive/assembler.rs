@@ -1,0 +1,128 @@
+//! Where each input of a kernel lives, and turning expressions into kernels.
+
+use super::resolve::lineage;
+use super::{DeriveError, Role};
+use leastaction_symbolic::instruction::{Bank, Program};
+use leastaction_symbolic::{Expr, Goal, Graph, Level};
+use rustc_hash::FxHashMap;
+
+/// The kernels so far, and the layout of their inputs.
+#[derive(Debug, Default)]
+pub(super) struct Assembler {
+    places: FxHashMap<Expr, (Bank, u32)>,
+    lengths: [usize; 5],
+    hoisted: Vec<Expr>,
+    /// The optimised outputs of each kernel.
+    kernels: Vec<(Role, Vec<Expr>)>,
+}
+
+impl Assembler {
+    /// Puts these at the end of a bank.
+    pub fn place(&mut self, bank: Bank, inputs: impl IntoIterator<Item = Expr>) {
+        for input in inputs {
+            self.places.insert(input, (bank, self.lengths[bank as usize] as u32));
+            self.lengths[bank as usize] += 1;
+        }
+    }
+
+    /// New symbols for the argument of a kernel.
+    pub fn argument(&mut self, graph: &mut Graph, length: usize) -> Vec<Expr> {
+        let symbols: Vec<Expr> =
+            (0..length).map(|_| graph.symbol("argument", Level::Varying)).collect();
+        self.lengths[Bank::Argument as usize] = 0;
+        self.place(Bank::Argument, symbols.iter().copied());
+        symbols
+    }
+
+    /// Adds a kernel whose outputs are not yet optimised.
+    pub fn add(&mut self, graph: &mut Graph, role: Role, outputs: &[Expr]) {
+        let outputs = graph.optimise(outputs, goal(role));
+        self.add_optimised(graph, role, outputs);
+    }
+
+    /// Adds a kernel unless it has no outputs.
+    pub fn add_if_any(&mut self, graph: &mut Graph, role: Role, outputs: &[Expr]) {
+        if !outputs.is_empty() {
+            self.add(graph, role, outputs);
+        }
+    }
+
+    /// Adds the cheapest of several ways to compute a kernel. Gives its index and its cost.
+    pub fn add_cheapest(
+        &mut self,
+        graph: &mut Graph,
+        role: Role,
+        candidates: &[Vec<Expr>],
+    ) -> (usize, usize) {
+        let mut optimised: Vec<Vec<Expr>> =
+            candidates.iter().map(|outputs| graph.optimise(outputs, goal(role))).collect();
+        let costs = optimised.iter().map(|outputs| graph.cost(outputs, goal(role)));
+        let (best, cost) =
+            costs.enumerate().min_by_key(|entry| entry.1).expect("there is a candidate");
+        self.add_optimised(graph, role, optimised.swap_remove(best));
+        (best, cost)
+    }
+
+    fn add_optimised(&mut self, graph: &mut Graph, role: Role, outputs: Vec<Expr>) {
+        if matches!(role, Role::Derivative | Role::Series | Role::Tangent | Role::Hamilton) {
+            let mut parts = graph.fixed_parts(&outputs);
+            parts.retain(|part| !self.places.contains_key(part));
+            self.place(Bank::Held, parts.iter().copied());
+            self.hoisted.extend(parts);
+        }
+        self.kernels.push((role, outputs));
+    }
+
+    pub fn hoisted(&self) -> usize {
+        self.hoisted.len()
+    }
+
+    pub fn held(&self) -> usize {
+        self.lengths[Bank::Held as usize]
+    }
+
+    /// The program of every kernel. `delays` are the symbols of the delays.
+    pub fn finish(
+        &self,
+        graph: &mut Graph,
+        delays: &[Expr],
+    ) -> Result<Vec<(Role, Program)>, DeriveError> {
+        let outputs: Vec<Expr> =
+            self.kernels.iter().flat_map(|kernel| kernel.1.iter().copied()).collect();
+        let symbols = graph.symbols_in(&outputs);
+        if graph.is_exhausted() {
+            return Err(DeriveError::TooLarge);
+        }
+        if let Some(&unknown) = symbols.iter().find(|symbol| !self.places.contains_key(symbol)) {
+            let delay =
+                lineage(graph, unknown).find_map(|x| delays.iter().position(|&delay| delay == x));
+            return Err(
+                delay.map_or(DeriveError::NeedsAcceleration(unknown), DeriveError::DelayRate)
+            );
+        }
+        let hoist = (!self.hoisted.is_empty()).then_some((Role::Hoist, &self.hoisted));
+        let kernels =
+            hoist.into_iter().chain(self.kernels.iter().map(|(role, outputs)| (*role, outputs)));
+        let lower = |(role, outputs): (Role, &Vec<Expr>)| {
+            let reads_hoisted = goal(role) != Goal::Literal;
+            let program = graph.lower(outputs, |graph, x| {
+                let node = graph.node(x);
+                let may_be_input = node.kind.arity() == 0
+                    || (reads_hoisted && matches!(node.level, Level::Parameter));
+                if may_be_input { self.places.get(&x).copied() } else { None }
+            });
+            (role, program)
+        };
+        Ok(kernels.map(lower).collect())
+    }
+}
+
+fn goal(role: Role) -> Goal {
+    use Role::*;
+    match role {
+        Series => Goal::Series,
+        Derivative | Tangent | Jacobian | MassMatrix | Forcing | Energy | Momenta | Hamilton
+        | Response | ConstraintMatrix => Goal::Values,
+        _ => Goal::Literal,
+    }
+}

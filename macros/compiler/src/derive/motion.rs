@@ -1,0 +1,159 @@
+//! The kernels of the equations of motion and of the quantities that go with them.
+
+use super::Role;
+use super::assembler::Assembler;
+use super::constraints::Constraint;
+use super::equations::{Equations, Solver};
+use super::physics::{Physics, add, subtract};
+use leastaction_symbolic::{Expr, Graph, Simplification, SparseRow};
+use rustc_hash::FxHashMap;
+
+/// The most that the cost of ẋ times its length may be for the Jacobian to be written out.
+const JACOBIAN: usize = 30_000;
+
+/// The most rows for which a square matrix is written out.
+const ROWS: usize = 40;
+
+/// The effort spent on simplifying Hamilton's equations.
+const EFFORT: usize = 5_000;
+
+/// A model whose equations are known to have a solution.
+pub(super) struct Motion<'a> {
+    pub physics: &'a Physics,
+    pub equations: &'a Equations,
+    pub constraints: &'a [Constraint],
+    /// The generalised forces of the contacts, or zeros.
+    pub contact_forces: &'a [Expr],
+    /// Whether M is free of the velocities.
+    pub quadratic: bool,
+}
+
+impl Motion<'_> {
+    /// Adds the kernels. Gives q̈ and then λ.
+    pub fn assemble(
+        &self,
+        graph: &mut Graph,
+        assembler: &mut Assembler,
+        solvers: &[Solver],
+    ) -> Vec<Expr> {
+        let (physics, n) = (self.physics, self.physics.positions.len());
+        let active = add(graph, &self.equations.active, self.contact_forces);
+        let mut solutions: Vec<Vec<Expr>> = solvers
+            .iter()
+            .map(|solver| solver.accelerate(graph, &active, self.constraints))
+            .collect();
+        let derivatives: Vec<Vec<Expr>> = solutions
+            .iter()
+            .map(|solution| [&physics.velocities, &solution[..n], &physics.rates].concat())
+            .collect();
+        let (best, cost) = assembler.add_cheapest(graph, Role::Derivative, &derivatives);
+        assembler.add_cheapest(graph, Role::Series, &derivatives);
+        self.linearise(graph, assembler, &derivatives[best], cost);
+        if n > 0 {
+            self.add_mechanics(graph, assembler);
+            let argument = assembler.argument(graph, n + self.constraints.len());
+            let response = solvers[best].respond(graph, &argument[..n], &argument[n..]);
+            assembler.add(graph, Role::Response, &response[..n]);
+            if self.constraints.is_empty() {
+                self.add_hamilton(graph, assembler, &solvers[best]);
+            } else {
+                self.add_constraints(graph, assembler);
+            }
+        }
+        solutions.swap_remove(best)
+    }
+
+    fn linearise(
+        &self,
+        graph: &mut Graph,
+        assembler: &mut Assembler,
+        derivative: &[Expr],
+        cost: usize,
+    ) {
+        let state = self.physics.state();
+        let direction = assembler.argument(graph, state.len());
+        let seeds: FxHashMap<Expr, Expr> = state.iter().copied().zip(direction).collect();
+        let change = graph.directional(derivative, |symbol| seeds.get(&symbol).copied());
+        assembler.add(graph, Role::Tangent, &[derivative, &change].concat());
+        if state.len() <= ROWS && cost * state.len() <= JACOBIAN {
+            let rows = graph.jacobian(derivative, &state);
+            assembler.add(graph, Role::Jacobian, &dense(&rows, state.len()));
+        }
+    }
+
+    fn add_mechanics(&self, graph: &mut Graph, assembler: &mut Assembler) {
+        let Equations { forms, active, kinetic, .. } = self.equations;
+        if self.physics.positions.len() <= ROWS {
+            // The simplified form is the more exact: m l², not m l² (sin² + cos²).
+            assembler.add(graph, Role::MassMatrix, &self.equations.simplest_mass().dense());
+        }
+        let forcings: Vec<Vec<Expr>> =
+            forms.iter().rev().map(|form| add(graph, &form.inertial, active)).collect();
+        assembler.add_cheapest(graph, Role::Forcing, &forcings);
+        let momenta = kinetic.momenta(graph, self.physics);
+        let momenta = self.with_simplified(graph, momenta);
+        assembler.add_cheapest(graph, Role::Momenta, &momenta);
+    }
+
+    /// These values simplified, if the model is small, and as they are.
+    fn with_simplified(&self, graph: &mut Graph, values: Vec<Expr>) -> Vec<Vec<Expr>> {
+        let is_small = self.equations.forms.len() > 1;
+        let simplified = is_small.then(|| graph.simplify(&values, Simplification::Nested, EFFORT));
+        simplified.into_iter().chain([values]).collect()
+    }
+
+    fn add_hamilton(&self, graph: &mut Graph, assembler: &mut Assembler, solver: &Solver) {
+        let (physics, kinetic) = (self.physics, &self.equations.kinetic);
+        let n = physics.positions.len();
+        let wanted = assembler.argument(graph, n);
+        let at = |graph: &mut Graph, roots: &[Expr], velocities: &[Expr]| {
+            let values: FxHashMap<Expr, Expr> =
+                physics.velocities.iter().copied().zip(velocities.iter().copied()).collect();
+            graph.substitute(roots, |symbol| values.get(&symbol).copied())
+        };
+        // One Newton step is exact for a quadratic L, and cheapest from rest.
+        let guess = if self.quadratic { vec![Expr::ZERO; n] } else { physics.velocities.clone() };
+        let momenta = kinetic.momenta(graph, physics);
+        let momenta = at(graph, &momenta, &guess);
+        let shortfall = subtract(graph, &wanted, &momenta);
+        let correction = solver.respond(graph, &shortfall, &[]);
+        let velocities = add(graph, &guess, &correction);
+
+        let lagrangian = kinetic.inertial_lagrangian(graph);
+        let slopes = graph.gradient(lagrangian, &physics.positions);
+        let active = add(graph, &self.equations.active, self.contact_forces);
+        let mut candidates = self.with_simplified(graph, slopes);
+        for candidate in &mut candidates {
+            let rates = [add(graph, candidate, &active), physics.rates.clone()].concat();
+            *candidate = [velocities.clone(), at(graph, &rates, &velocities)].concat();
+        }
+        assembler.add_cheapest(graph, Role::Hamilton, &candidates);
+    }
+
+    fn add_constraints(&self, graph: &mut Graph, assembler: &mut Assembler) {
+        let positional = self.constraints.iter().filter(|constraint| constraint.row.positional);
+        let rates = self.constraints.iter().map(|constraint| constraint.rate);
+        let residuals: Vec<Expr> =
+            positional.map(|constraint| constraint.residual).chain(rates).collect();
+        assembler.add(graph, Role::Residuals, &residuals);
+        let rows: Vec<SparseRow> =
+            self.constraints.iter().map(|constraint| constraint.gradient.clone()).collect();
+        graph.spend(8 * rows.len() * self.physics.positions.len());
+        if !graph.is_exhausted() {
+            assembler.add(
+                graph,
+                Role::ConstraintMatrix,
+                &dense(&rows, self.physics.positions.len()),
+            );
+        }
+    }
+}
+
+/// Every entry of a matrix, by rows.
+pub(super) fn dense(rows: &[SparseRow], columns: usize) -> Vec<Expr> {
+    let mut entries = vec![Expr::ZERO; rows.len() * columns];
+    for (i, row) in rows.iter().enumerate() {
+        row.iter().for_each(|&(j, entry)| entries[i * columns + j] = entry);
+    }
+    entries
+}

@@ -1,0 +1,142 @@
+//! The kernels that watch a run or start it: outputs, events, delays and starting values.
+
+use super::assembler::Assembler;
+use super::motion::dense;
+use super::physics::Physics;
+use super::resolve::Resolver;
+use super::{DeriveError, Role};
+use crate::mechanism::{Event, Jump, Mechanism};
+use leastaction_symbolic::{Condition, Expr, Graph, Test};
+
+/// Adds kernels whose expressions may use the energy, rates, accelerations and reactions.
+pub(super) struct Observer<'a> {
+    pub mechanism: &'a mut Mechanism,
+    pub physics: &'a Physics,
+    pub resolver: Resolver,
+    pub assembler: &'a mut Assembler,
+}
+
+impl Observer<'_> {
+    /// `switches` are the gaps of the switches.
+    pub fn assemble(&mut self, switches: &[Expr]) -> Result<(), DeriveError> {
+        self.add_start()?;
+        if !self.mechanism.coordinates.is_empty() {
+            self.add(Role::Energy, &[self.mechanism.energy])?;
+        }
+        self.add(Role::Outputs, &self.mechanism.outputs.clone())?;
+        self.add(Role::Scene, &self.mechanism.scene.clone())?;
+        self.add_events(switches)?;
+        self.add_delays()
+    }
+
+    fn add(&mut self, role: Role, outputs: &[Expr]) -> Result<(), DeriveError> {
+        let outputs = self.resolver.resolve(&mut self.mechanism.graph, outputs)?;
+        self.assembler.add_if_any(&mut self.mechanism.graph, role, &outputs);
+        Ok(())
+    }
+
+    fn add_start(&mut self) -> Result<(), DeriveError> {
+        let Mechanism {
+            graph, coordinates, states, discretes, captures, requirements, delays, ..
+        } = self.mechanism;
+        // At the start, `start(e)` is e, and a delay is what it is before the start.
+        let mut at_start = self.resolver.clone();
+        captures.iter().for_each(|capture| at_start.define(capture.symbol, capture.value));
+        for delay in delays.iter() {
+            let (time, then) = (self.physics.time, graph.sub(self.physics.time, delay.lag));
+            let before = delay
+                .before
+                .map(|before| graph.substitute(&[before], |x| (x == time).then_some(then))[0]);
+            at_start.define(delay.symbol, before.unwrap_or(delay.value));
+        }
+        let truths: Vec<Expr> =
+            requirements.iter().map(|&requirement| graph.truth(requirement)).collect();
+        let captured: Vec<Expr> = captures.iter().map(|capture| capture.value).collect();
+        for (role, outputs) in [(Role::Requirements, truths), (Role::Capture, captured)] {
+            let outputs = at_start.resolve(graph, &outputs).map_err(at_the_start)?;
+            self.assembler.add_if_any(graph, role, &outputs);
+        }
+
+        let (variables, declared): (Vec<Expr>, Vec<Expr>) =
+            (coordinates.iter().map(|q| (q.position, q.start)))
+                .chain(coordinates.iter().map(|q| (q.velocity, q.start_velocity)))
+                .chain(states.iter().map(|state| (state.symbol, state.start)))
+                .chain(discretes.iter().map(|discrete| (discrete.symbol, discrete.start)))
+                .unzip();
+        let declared = at_start.resolve(graph, &declared).map_err(at_the_start)?;
+        let argument = self.assembler.argument(graph, 2 * variables.len());
+        let (flags, given) = argument.split_at(variables.len());
+        let mut starts = Resolver::default();
+        for (i, &variable) in variables.iter().enumerate() {
+            starts.define(variable, graph.branch(Test::Positive, flags[i], given[i], declared[i]));
+        }
+        let values = starts.resolve(graph, &variables).map_err(at_the_start)?;
+        self.assembler.add(graph, Role::Start, &values);
+        Ok(())
+    }
+
+    fn add_events(&mut self, switches: &[Expr]) -> Result<(), DeriveError> {
+        let (mut gaps, mut schedule) = (Vec::new(), Vec::new());
+        for (index, event) in self.mechanism.events.clone().into_iter().enumerate() {
+            gaps.push(match event {
+                Event::When { condition, jump } => {
+                    self.add_jump(index, jump)?;
+                    self.mechanism.graph.margin(condition)
+                }
+                Event::Every { period, first, jump } => {
+                    self.add_jump(index, jump)?;
+                    schedule.extend([period, first]);
+                    Expr::ZERO
+                }
+                Event::Contact { gap, restitution, .. } => {
+                    self.add_contact(index, gap, restitution)?;
+                    gap
+                }
+            });
+        }
+        gaps.extend(switches);
+        self.add(Role::Gaps, &gaps)?;
+        self.add(Role::Schedule, &schedule)
+    }
+
+    fn add_jump(&mut self, index: usize, jump: Jump) -> Result<(), DeriveError> {
+        let truth = |condition: Condition| self.mechanism.graph.truth(condition);
+        let outputs = [&[jump.guard, jump.stop].map(truth)[..], &jump.values].concat();
+        self.add(Role::Jump(index), &outputs)
+    }
+
+    fn add_contact(
+        &mut self,
+        index: usize,
+        gap: Expr,
+        restitution: Expr,
+    ) -> Result<(), DeriveError> {
+        let graph: &mut Graph = &mut self.mechanism.graph;
+        let gap = self.resolver.resolve(graph, &[gap])?;
+        let rate = self.physics.drift(graph, &gap);
+        let gradient = graph.jacobian(&rate, &self.physics.velocities);
+        if gradient[0].is_empty() || self.physics.reads_velocities(graph, &gap) {
+            return Err(DeriveError::BadContact(index));
+        }
+        let second_rate = self.physics.drift(graph, &rate);
+        let gradient = dense(&gradient, self.physics.positions.len());
+        self.add(Role::Contact(index), &[vec![restitution], rate, second_rate, gradient].concat())
+    }
+
+    fn add_delays(&mut self) -> Result<(), DeriveError> {
+        let delays = self.mechanism.delays.clone();
+        self.add(Role::Lags, &delays.iter().map(|delay| delay.lag).collect::<Vec<_>>())?;
+        self.add(Role::Delayed, &delays.iter().map(|delay| delay.value).collect::<Vec<_>>())?;
+        let before = delays
+            .iter()
+            .flat_map(|delay| delay.before.map_or([Expr::ZERO; 2], |value| [Expr::ONE, value]));
+        self.add(Role::Before, &before.collect::<Vec<_>>())
+    }
+}
+
+fn at_the_start(error: DeriveError) -> DeriveError {
+    match error {
+        DeriveError::Circular(symbol) => DeriveError::CircularStart(symbol),
+        other => other,
+    }
+}

@@ -1,0 +1,179 @@
+//! The part of a model that the equations of motion come from, in terms of the state alone.
+
+use super::DeriveError;
+use super::kinetic::Kinetic;
+use super::resolve::{Resolver, lineage};
+use crate::mechanism::{Body, Force, Mechanism, Spin};
+use leastaction_symbolic::{Expr, Graph};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The bodies, forces and constraints, and the variables that they read.
+#[derive(Clone, Debug)]
+pub(crate) struct Physics {
+    pub time: Expr,
+    pub positions: Vec<Expr>,
+    pub velocities: Vec<Expr>,
+    pub states: Vec<Expr>,
+    pub delays: Vec<Expr>,
+    /// The right-hand side of each first-order equation.
+    pub rates: Vec<Expr>,
+    pub bodies: Vec<Body>,
+    pub gravity: [Expr; 3],
+    pub lagrangian: Vec<Expr>,
+    pub dissipation: Vec<Expr>,
+    pub forces: Vec<Force>,
+    pub constraints: Vec<Expr>,
+}
+
+impl Physics {
+    /// The physics of a mechanism, and a resolver that knows its rates and its energy.
+    pub fn of(mechanism: &mut Mechanism) -> Result<(Self, Resolver), DeriveError> {
+        let mut physics = Self::as_written(mechanism);
+        let graph = &mut mechanism.graph;
+        let mut resolver = Resolver::default();
+        for state in &mechanism.states {
+            resolver.define(graph.time_derivative(state.symbol), state.rate);
+        }
+        physics.rewrite(|roots| resolver.resolve(graph, roots))?;
+        physics.reject_accelerations(mechanism)?;
+
+        let graph = &mut mechanism.graph;
+        let energy = Kinetic::new(graph, &physics).energy(graph, &physics);
+        resolver.define(mechanism.energy, energy);
+        resolver.resolve(graph, &[mechanism.energy]).map_err(|error| match error {
+            DeriveError::Circular(_) => DeriveError::Circular(mechanism.energy),
+            other => other,
+        })?;
+        physics.rewrite(|roots| resolver.resolve(graph, roots))?;
+        physics.reject_accelerations(mechanism)?;
+        Ok((physics, resolver))
+    }
+
+    fn as_written(mechanism: &Mechanism) -> Self {
+        Self {
+            time: mechanism.time,
+            positions: mechanism.coordinates.iter().map(|q| q.position).collect(),
+            velocities: mechanism.coordinates.iter().map(|q| q.velocity).collect(),
+            states: mechanism.states.iter().map(|state| state.symbol).collect(),
+            delays: mechanism.delays.iter().map(|delay| delay.symbol).collect(),
+            rates: mechanism.states.iter().map(|state| state.rate).collect(),
+            bodies: mechanism.bodies.clone(),
+            gravity: mechanism.gravity,
+            lagrangian: mechanism.lagrangian.clone(),
+            dissipation: mechanism.dissipation.clone(),
+            forces: mechanism.forces.clone(),
+            constraints: mechanism
+                .constraints
+                .iter()
+                .map(|constraint| constraint.residual)
+                .collect(),
+        }
+    }
+
+    fn slots(&mut self) -> Vec<&mut Expr> {
+        let mut slots: Vec<&mut Expr> = Vec::new();
+        for body in &mut self.bodies {
+            slots.push(&mut body.mass);
+            slots.extend(&mut body.position);
+            match &mut body.spin {
+                Spin::None => {}
+                Spin::Planar { angle, inertia } => slots.extend([angle, inertia]),
+                Spin::Spatial { rotation, inertia } => {
+                    slots.extend(rotation.iter_mut().chain(inertia).flatten())
+                }
+            }
+        }
+        slots.extend(
+            self.forces.iter_mut().flat_map(|force| [&mut force.strength, &mut force.along]),
+        );
+        slots.extend(&mut self.gravity);
+        for list in
+            [&mut self.lagrangian, &mut self.dissipation, &mut self.constraints, &mut self.rates]
+        {
+            slots.extend(list);
+        }
+        slots
+    }
+
+    /// Replaces every expression, all in one batch.
+    pub fn rewrite<E>(
+        &mut self,
+        change: impl FnOnce(&[Expr]) -> Result<Vec<Expr>, E>,
+    ) -> Result<(), E> {
+        let slots = self.slots();
+        let values = change(&slots.iter().map(|slot| **slot).collect::<Vec<_>>())?;
+        slots.into_iter().zip(values).for_each(|(slot, value)| *slot = value);
+        Ok(())
+    }
+
+    fn reject_accelerations(&mut self, mechanism: &mut Mechanism) -> Result<(), DeriveError> {
+        let graph = &mut mechanism.graph;
+        let mut roots: Vec<Expr> = self.slots().into_iter().map(|slot| *slot).collect();
+        let places: Vec<Expr> = self.bodies.iter().flat_map(placement).collect();
+        let placing = graph.symbols_in(&places).into_iter();
+        let moving: Vec<Expr> = placing.filter(|x| graph.rate_of(*x).is_some()).collect();
+        roots.extend(moving.into_iter().map(|velocity| graph.time_derivative(velocity)));
+
+        let accelerations = mechanism.coordinates.iter().map(|q| q.acceleration);
+        let results: FxHashSet<Expr> =
+            accelerations.chain(mechanism.constraints.iter().map(|c| c.reaction)).collect();
+        let symbols = graph.symbols_in(&roots);
+        match symbols
+            .iter()
+            .find_map(|&symbol| lineage(graph, symbol).find(|x| results.contains(x)))
+        {
+            Some(result) => Err(DeriveError::NeedsAcceleration(result)),
+            None => Ok(()),
+        }
+    }
+
+    /// The time derivative of each root when every acceleration is zero.
+    pub fn drift(&self, graph: &mut Graph, roots: &[Expr]) -> Vec<Expr> {
+        let mut rates: FxHashMap<Expr, Expr> = FxHashMap::default();
+        rates.insert(self.time, Expr::ONE);
+        rates.extend(self.positions.iter().copied().zip(self.velocities.iter().copied()));
+        rates.extend(self.states.iter().copied().zip(self.rates.iter().copied()));
+        rates.extend(self.delays.iter().map(|&delay| (delay, graph.time_derivative(delay))));
+        graph.directional(roots, |symbol| rates.get(&symbol).copied())
+    }
+
+    /// The state vector.
+    pub fn state(&self) -> Vec<Expr> {
+        [&self.positions[..], &self.velocities, &self.states].concat()
+    }
+
+    /// Whether any root reads a velocity.
+    pub fn reads_velocities(&self, graph: &mut Graph, roots: &[Expr]) -> bool {
+        let symbols = graph.symbols_in(roots);
+        self.velocities.iter().any(|velocity| symbols.binary_search(velocity).is_ok())
+    }
+
+    /// The generalised force of the `force` and `dissipation` statements.
+    pub fn applied_forces(&self, graph: &mut Graph) -> Vec<Expr> {
+        let forces: Vec<_> =
+            self.forces.iter().map(|force| (force.strength, force.along)).collect();
+        let losses: Vec<_> = self.dissipation.iter().map(|&term| (-Expr::ONE, term)).collect();
+        let forces = graph.pull_back(&forces, &self.positions);
+        let losses = graph.pull_back(&losses, &self.velocities);
+        add(graph, &forces, &losses)
+    }
+}
+
+/// What says where a body is and which way it faces.
+pub(super) fn placement(body: &Body) -> Vec<Expr> {
+    match &body.spin {
+        Spin::None => body.position.to_vec(),
+        Spin::Planar { angle, .. } => [&body.position[..], &[*angle]].concat(),
+        Spin::Spatial { rotation, .. } => [&body.position, rotation.as_flattened()].concat(),
+    }
+}
+
+/// The sum of two vectors.
+pub(crate) fn add(graph: &mut Graph, a: &[Expr], b: &[Expr]) -> Vec<Expr> {
+    a.iter().zip(b).map(|(&a, &b)| graph.add(a, b)).collect()
+}
+
+/// The difference of two vectors.
+pub(super) fn subtract(graph: &mut Graph, a: &[Expr], b: &[Expr]) -> Vec<Expr> {
+    a.iter().zip(b).map(|(&a, &b)| graph.sub(a, b)).collect()
+}

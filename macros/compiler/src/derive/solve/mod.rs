@@ -1,0 +1,12 @@
+//! Solving for the accelerations in straight-line code.
+
+mod elimination;
+mod network;
+mod pivoting;
+mod saddle;
+mod symmetric;
+
+pub(super) use elimination::Elimination;
+pub(super) use network::Network;
+pub(super) use saddle::Saddle;
+pub(crate) use symmetric::Symmetric;

@@ -1,0 +1,198 @@
+//! The equations M a = F + Aᵀλ and A a = r, for an explicit M.
+//!
+//! Adding ρ Aᵀ(A a − r) to the first changes no solution, and makes its matrix positive definite
+//! wherever M is so on the allowed motions. Elimination then needs no exchanges, provided that
+//! each multiplier comes after its coordinates; and its pivot vanishes only if earlier rows imply
+//! its own.
+
+use super::elimination::{Divisor, Elimination};
+use super::{Symmetric, pivoting};
+use leastaction_symbolic::{Expr, Function, Graph, Level, SparseRow, Test};
+
+/// The fraction of its natural size below which a multiplier's pivot counts as zero.
+const VANISHING: f64 = 1e-12;
+
+/// The fraction of a row's inertia below which one of its coordinates counts as massless.
+const MASSLESS: f64 = 1e-9;
+
+/// One row of A.
+#[derive(Clone, Debug)]
+struct Row {
+    entries: SparseRow,
+    flag: Expr,
+    /// About A M⁻¹ Aᵀ, which is the natural size of its pivot.
+    mobility: Expr,
+    rho: Expr,
+}
+
+/// The system, ready to be solved for any right-hand side.
+#[derive(Clone, Debug)]
+pub(crate) struct Saddle {
+    coordinates: usize,
+    rows: Vec<Row>,
+    method: Method,
+}
+
+#[derive(Clone, Debug)]
+enum Method {
+    Definite(Elimination),
+    Pivoting(Symmetric),
+}
+
+impl Saddle {
+    /// `constraints` are the rows of A, each with its flag.
+    pub fn new(
+        graph: &mut Graph,
+        mass: &Symmetric,
+        constraints: &[(SparseRow, Expr)],
+        definite: bool,
+    ) -> Self {
+        let coordinates = mass.size();
+        let total = inertia(graph, mass, 0..coordinates, Expr::ONE);
+        let row = |(entries, flag): &(SparseRow, Expr)| {
+            let mobility = mobility(graph, mass, entries, total);
+            let is_heavy = |&(j, _): &(usize, Expr)| {
+                let diagonal = mass.get(j, j);
+                mass.degree(j) == 0
+                    && !diagonal.is_zero()
+                    && graph.level(diagonal) == Level::Constant
+            };
+            let rho = if !definite || entries.iter().all(is_heavy) {
+                Expr::ZERO
+            } else {
+                graph.div(*flag, mobility)
+            };
+            Row {
+                entries: entries.clone(),
+                flag: *flag,
+                mobility,
+                rho: graph.call(Function::Frozen, rho),
+            }
+        };
+        let rows: Vec<Row> = constraints.iter().map(row).collect();
+
+        let mut matrix = mass.clone();
+        matrix.resize(coordinates + rows.len());
+        for (multiplier, row) in (coordinates..).zip(&rows) {
+            for (at, &(i, entry)) in row.entries.iter().enumerate() {
+                let weighted = graph.mul(row.rho, entry);
+                if !weighted.is_zero() {
+                    row.entries[at..]
+                        .iter()
+                        .for_each(|&(j, other)| matrix.add_product(graph, (i, j), weighted, other));
+                }
+                matrix.set(i, multiplier, entry);
+            }
+        }
+        let method = if definite {
+            Method::Definite(eliminate(graph, matrix, &rows))
+        } else {
+            Method::Pivoting(matrix)
+        };
+        Self { coordinates, rows, method }
+    }
+
+    /// a, then λ.
+    pub fn solve(&self, graph: &mut Graph, forces: &[Expr], demands: &[Expr]) -> Vec<Expr> {
+        let mut right = [forces, demands].concat();
+        for (row, &demand) in self.rows.iter().zip(demands) {
+            let weighted = graph.mul(row.rho, demand);
+            row.entries
+                .iter()
+                .for_each(|&(j, entry)| right[j] = graph.mul_add(weighted, entry, right[j]));
+        }
+        let mut values = match &self.method {
+            Method::Definite(elimination) => elimination.solve(graph, right),
+            Method::Pivoting(matrix) => self.solve_with_exchanges(graph, matrix, &right),
+        };
+        values[self.coordinates..].iter_mut().for_each(|multiplier| *multiplier = -*multiplier);
+        values
+    }
+
+    fn solve_with_exchanges(
+        &self,
+        graph: &mut Graph,
+        matrix: &Symmetric,
+        right: &[Expr],
+    ) -> Vec<Expr> {
+        let mut system = pivoting::augmented(matrix, right);
+        // Where its flag is 0, a row becomes the equation λ = 0.
+        for (multiplier, row) in (self.coordinates..).zip(&self.rows) {
+            system[multiplier].iter_mut().for_each(|entry| *entry = graph.mul(row.flag, *entry));
+            system[multiplier][multiplier] = graph.sub(Expr::ONE, row.flag);
+        }
+        pivoting::solve(graph, system, |graph, column, pivot| {
+            match column.checked_sub(self.coordinates) {
+                None => Divisor::Value(pivot),
+                Some(row) => {
+                    // The pivot is of the size of A M⁻¹ Aᵀ, or of A if its row came from above.
+                    let entries: Vec<Expr> =
+                        self.rows[row].entries.iter().map(|entry| entry.1).collect();
+                    let length = graph.norm(&entries);
+                    let scale = graph.min(length, self.rows[row].mobility);
+                    let size = graph.call(Function::Abs, pivot);
+                    let margin = margin(graph, size, scale);
+                    Divisor::unless_vanishing(graph, pivot, margin)
+                }
+            }
+        })
+    }
+}
+
+fn margin(graph: &mut Graph, size: Expr, scale: Expr) -> Expr {
+    let vanishing = graph.float(VANISHING);
+    graph.mul_add(-vanishing, scale, size)
+}
+
+/// The sum of some diagonal entries' magnitudes, or `fallback` where that is zero.
+fn inertia(
+    graph: &mut Graph,
+    mass: &Symmetric,
+    among: impl Iterator<Item = usize>,
+    fallback: Expr,
+) -> Expr {
+    let sizes: Vec<Expr> = among.map(|j| graph.call(Function::Abs, mass.get(j, j))).collect();
+    let sum = graph.sum(sizes);
+    graph.branch(Test::Positive, sum, sum, fallback)
+}
+
+/// Σ Aⱼ²/Mⱼⱼ, in which a massless coordinate borrows the inertia of the others in the row.
+fn mobility(graph: &mut Graph, mass: &Symmetric, row: &SparseRow, total: Expr) -> Expr {
+    let local = inertia(graph, mass, row.iter().map(|entry| entry.0), total);
+    let least = graph.float(MASSLESS);
+    let mut sum = Expr::ZERO;
+    for &(j, entry) in row {
+        let own = graph.call(Function::Abs, mass.get(j, j));
+        let excess = if own.is_zero() { own } else { graph.mul_add(-least, local, own) };
+        let inertia = graph.branch(Test::Positive, excess, own, local);
+        let square = graph.mul(entry, entry);
+        let term = graph.div(square, inertia);
+        sum = graph.add(sum, term);
+    }
+    graph.call(Function::Nonzero, sum)
+}
+
+fn eliminate(graph: &mut Graph, matrix: Symmetric, rows: &[Row]) -> Elimination {
+    let coordinates = matrix.size() - rows.len();
+    let mut waiting: Vec<usize> = rows.iter().map(|row| row.entries.len()).collect();
+    let mut rows_of = vec![Vec::new(); coordinates];
+    for (index, row) in rows.iter().enumerate() {
+        row.entries.iter().for_each(|entry| rows_of[entry.0].push(index));
+    }
+    let mut elimination = Elimination::new(matrix);
+    let mut candidates: Vec<usize> = (0..coordinates).collect();
+    while let Some(coordinate) = elimination.take_cheapest(graph, &mut candidates) {
+        elimination.pivot(graph, coordinate);
+        for &index in &rows_of[coordinate] {
+            waiting[index] -= 1;
+            if waiting[index] == 0 {
+                let (row, pivot) = (&rows[index], elimination.diagonal(coordinates + index));
+                let size = graph.mul(-row.flag, pivot);
+                let margin = margin(graph, size, row.mobility);
+                let divisor = Divisor::unless_vanishing(graph, pivot, margin);
+                elimination.pivot_by(graph, coordinates + index, divisor);
+            }
+        }
+    }
+    elimination
+}
