@@ -1,1 +1,9 @@
-//! The procedural macro behind leastaction::model!.
+//! The procedural macro behind `leastaction::model!`, which documents it.
+
+use proc_macro::TokenStream;
+
+/// Compiles a model. Call it through `leastaction::model!`, which supplies the crate's path.
+#[proc_macro]
+pub fn model(input: TokenStream) -> TokenStream {
+    leastaction_compiler::expand(input.into()).into()
+}

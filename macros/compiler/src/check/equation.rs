@@ -1,0 +1,137 @@
+//! What is said of variables once they are declared: `init`, equations and `require`.
+
+use leastaction_symbolic::{Expr, Relation};
+
+use super::Checker;
+use super::quantity::{Needs, Quantity};
+use super::scope::Meaning;
+use super::value::Value;
+use crate::diagnostics::Site;
+use crate::interface::Requirement;
+use crate::limits;
+use crate::parse::syntax::{Class, Expression, Target};
+
+impl<'a> Checker<'a> {
+    /// The variables that a target names, before any `der`. A `let` may stand for a vector of them.
+    fn variables(&mut self, target: &'a Target) -> Option<Value> {
+        let (member, earlier) = (&target.member, self.reads.len());
+        let name = &member.name.text;
+        let value = self.member(name, member.name.site, &member.indices)?;
+        self.reads.truncate(earlier);
+        let kind = match self.scope.meaning(name) {
+            Some(Meaning::Declared(Class::Constant, _)) => "a constant",
+            Some(Meaning::Declared(Class::Parameter, _)) => "a parameter",
+            Some(Meaning::Declared(..)) => return Some(value),
+            Some(Meaning::Named(Value::Array(_)) | Meaning::Family(_))
+                if value.entries().iter().all(|x| self.sites.contains_key(x))
+                    && !value.entries().is_empty() =>
+            {
+                return Some(value);
+            }
+            _ => "not a variable",
+        };
+        let message =
+            format!("`{name}` is {kind}; only a `coord`, `state` or `discrete` can be set");
+        self.fail(member.name.site, message)
+    }
+
+    /// The symbols that `init` or an event sets.
+    pub(super) fn assignable(&mut self, target: &'a Target) -> Option<Value> {
+        let variables = self.variables(target)?;
+        if !target.rate {
+            return Some(variables);
+        }
+        let is_position = |x: &&Expr| matches!(self.quantities[*x], Quantity::Position(_));
+        if let Some(&other) = variables.entries().iter().find(|x| !is_position(x)) {
+            let name = self.spelling(other);
+            let message = format!("only a `coord` has a velocity to set, and `{name}` is not one");
+            return self.fail(target.site, message);
+        }
+        Some(variables.map(|x| self.graph().time_derivative(x)))
+    }
+
+    /// Lists what the statement has read under the name of each of these symbols.
+    pub(super) fn note_reads(&mut self, symbols: &[Expr]) {
+        let mut names: Vec<String> = symbols.iter().map(|&x| self.outside_name(x, false)).collect();
+        names.dedup();
+        names.iter().for_each(|name| self.interface.dependencies.add(name, &self.reads));
+    }
+
+    pub(super) fn initialise(&mut self, target: &'a Target, source: &'a Expression) -> Option<()> {
+        self.reads.clear();
+        let (symbols, value) = (self.assignable(target), self.stored(source));
+        let (symbols, value) = (symbols?, value?);
+        let value = self.spread(&value, symbols.shape(), source.site)?;
+        let value = self.at_start(&value, source.site, "a starting value")?;
+        for (&symbol, &start) in symbols.entries().iter().zip(value.entries()) {
+            self.set_start(symbol, start);
+            self.start_sites.insert(symbol, target.site);
+        }
+        self.note_reads(symbols.entries());
+        Some(())
+    }
+
+    /// `der(r) = …;`
+    pub(super) fn equation(&mut self, target: &'a Target, source: &'a Expression) -> Option<()> {
+        let (states, value) = (self.variables(target), self.numbers(source));
+        self.equations_known &= states.is_some();
+        let states = states?;
+        let places =
+            self.each(states.entries(), |checker, &state| checker.claim(state, target.site))?;
+        let value = self.spread(&value?, states.shape(), source.site)?;
+        self.forbid(value.entries(), Needs::RESULTS, source.site, "an equation")?;
+        for (place, &rate) in places.into_iter().zip(value.entries()) {
+            self.mechanism.states[place].rate = rate;
+        }
+        Some(())
+    }
+
+    /// Notes that a first-order variable has its equation, and gives its place.
+    fn claim(&mut self, state: Expr, site: Site) -> Option<usize> {
+        let name = self.spelling(state);
+        let message = match self.quantities[&state] {
+            Quantity::State(place) if self.equations.insert(state, site).is_none() => {
+                return Some(place);
+            }
+            Quantity::State(_) => format!("`{name}` already has an equation"),
+            Quantity::Discrete(_) => {
+                format!("`{name}` is `discrete`, so only events change it; declare it with `state`")
+            }
+            _ => format!(
+                "`{name}` is a coordinate, whose motion follows from the physics; write \
+                 `init der({name}) = …` for its starting velocity, or declare it with `state`"
+            ),
+        };
+        self.fail(site, message)
+    }
+
+    pub(super) fn require(&mut self, source: &'a Expression) -> Option<()> {
+        self.in_requirement = true;
+        let truth = self.truth(source);
+        self.in_requirement = false;
+        let flag = Value::Scalar(self.graph().truth(truth?.condition));
+        let flag = self.at_start(&flag, source.site, "a requirement")?.entries()[0];
+        let condition = self.graph().compare(flag, Relation::Greater, Expr::ZERO);
+        let text = self.text(source.site);
+        match self.graph().decide(condition) {
+            Some(true) => return Some(()),
+            Some(false) => return self.fail(source.site, format!("`{text}` can never hold")),
+            None => {}
+        }
+        self.within_limit(
+            self.mechanism.requirements.len() + 1,
+            limits::MEMBERS,
+            "requirements",
+            source.site,
+        )?;
+        let symbols = self.graph().symbols_in(&[flag]);
+        let settable = |x: &Expr| {
+            !matches!(self.quantities.get(x), None | Some(Quantity::Time | Quantity::Energy))
+        };
+        let reads =
+            symbols.into_iter().filter(settable).map(|x| self.outside_name(x, true)).collect();
+        self.interface.requirements.push(Requirement { text, reads });
+        self.mechanism.requirements.push(condition);
+        Some(())
+    }
+}

@@ -1,0 +1,194 @@
+//! `when`, `every` and `contact`, and the assignments in their bodies.
+
+use std::collections::BTreeMap;
+
+use leastaction_symbolic::{Condition, Expr, Level, Relation};
+
+use super::Checker;
+use super::quantity::{Needs, Quantity};
+use super::value::Value;
+use crate::diagnostics::Site;
+use crate::interface::{EventRule, Trigger};
+use crate::limits;
+use crate::mechanism::{Event, Jump};
+use crate::parse::syntax::{Expression, Form, Member, Operator, Statement, Target};
+
+/// What the body of an event has done so far.
+pub(super) struct Effects {
+    /// Where the statement at hand is reached.
+    pub path: Condition,
+    stop: Option<Condition>,
+    /// The new value of each symbol.
+    writes: BTreeMap<Expr, Expr>,
+}
+
+impl<'a> Checker<'a> {
+    /// A condition that is tested during a run.
+    pub(super) fn test(&mut self, source: &'a Expression) -> Option<super::value::Truth> {
+        let truth = self.truth(source)?;
+        let flag = self.graph().truth(truth.condition);
+        self.forbid(&[flag], Needs::RESULTS, source.site, "a condition")?;
+        Some(truth)
+    }
+
+    pub(super) fn when(
+        &mut self,
+        head: Site,
+        label: Option<&'a Member>,
+        source: &'a Expression,
+        guard: Option<&'a Expression>,
+        body: &'a [Statement],
+    ) -> Option<()> {
+        let name = label.and_then(|label| self.label(label, "", None));
+        let condition = self.test(source).and_then(|truth| match truth.equality {
+            None => Some(truth.condition),
+            Some(site) => self.fail(
+                site,
+                "a quantity that moves is equal to another for an instant that no step lands on; \
+                 write `>=` for a crossing upwards, `<=` for one downwards, or a `when` for each",
+            ),
+        });
+        let guard = guard.map_or(Some(Condition::TRUE), |guard| Some(self.test(guard)?.condition));
+        let effects = self.effects_of(body);
+        let (condition, jump) = (condition?, effects.jump(guard?));
+        let trigger = Trigger::When { strict: condition.is_strict() };
+        self.event(
+            Event::When { condition, jump },
+            trigger,
+            name,
+            head.to(source.site),
+            Some(effects),
+        )
+    }
+
+    pub(super) fn every(
+        &mut self,
+        head: Site,
+        label: Option<&'a Member>,
+        source: &'a Expression,
+        from: Option<&'a Expression>,
+        body: &'a [Statement],
+    ) -> Option<()> {
+        let name = label.and_then(|label| self.label(label, "", None));
+        let period = self.duration(source, "a period");
+        let first = from.map_or(period, |from| self.duration(from, "the time of the first firing"));
+        let effects = self.effects_of(body);
+        if period?.is_zero() {
+            return self.fail(source.site, "a period must be above zero");
+        }
+        let event =
+            Event::Every { period: period?, first: first?, jump: effects.jump(Condition::TRUE) };
+        self.event(event, Trigger::Every, name, head.to(source.site), Some(effects))
+    }
+
+    pub(super) fn contact(
+        &mut self,
+        head: Site,
+        label: Option<&'a Member>,
+        source: &'a Expression,
+        restitution: &'a Expression,
+    ) -> Option<()> {
+        let (gap, bounce) = (self.gap(source), self.amount(restitution, "a restitution"));
+        let called = label.map_or_else(|| self.text(source.site), |label| self.text(label.site));
+        let touching = self.graph().symbol(format!("touching({called})"), Level::Held);
+        self.quantities.insert(touching, Quantity::Touching);
+        let flag = Value::truth(Condition::flag(touching));
+        let name = label.and_then(|label| self.label(label, "touching", Some(flag)));
+        if self.graph().constant_value(bounce?).is_some_and(|value| value < 0.0) {
+            return self.fail(restitution.site, "a restitution cannot be negative");
+        }
+        let event = Event::Contact { gap: gap?, restitution: bounce?, touching };
+        self.event(event, Trigger::Contact, name, head.to(source.site), None)
+    }
+
+    /// What a contact keeps from going below zero.
+    fn gap(&mut self, source: &'a Expression) -> Option<Expr> {
+        const USAGE: &str = "a contact is one inequality, as in `contact y >= 0, restitution 0.5;`";
+        let Form::Chain(left, links) = &source.form else { return self.fail(source.site, USAGE) };
+        let [link] = links.as_slice() else { return self.fail(source.site, USAGE) };
+        let reversed = match link.operator {
+            Operator::Compare(Relation::Greater | Relation::GreaterOrEqual) => false,
+            Operator::Compare(Relation::Less | Relation::LessOrEqual) => true,
+            _ => return self.fail(source.site, USAGE),
+        };
+        let (left, right) = (self.scalar(left), self.scalar(&link.operand));
+        let gap = self.graph().sub(left?, right?).negated_if(reversed);
+        self.forbid(&[gap], Needs::RESULTS | Needs::VELOCITY, source.site, "a contact")?;
+        Some(gap)
+    }
+
+    fn event(
+        &mut self,
+        event: Event,
+        trigger: Trigger,
+        name: Option<String>,
+        site: Site,
+        effects: Option<Effects>,
+    ) -> Option<()> {
+        let label = name.unwrap_or_else(|| self.text(site));
+        let stops = effects.as_ref().is_some_and(|effects| effects.stop.is_some());
+        self.written
+            .push(effects.map(|effects| effects.writes.into_keys().collect()).unwrap_or_default());
+        self.interface.events.push(EventRule { label, site, trigger, writes: Vec::new(), stops });
+        self.mechanism.events.push(event);
+        self.within_limit(self.mechanism.events.len(), limits::VARIABLES, "events", site)
+    }
+
+    fn effects_of(&mut self, body: &'a [Statement]) -> Effects {
+        let empty = || Effects { path: Condition::TRUE, stop: None, writes: BTreeMap::new() };
+        self.effects = Some(empty());
+        self.block(body);
+        self.effects.take().unwrap_or_else(empty)
+    }
+
+    pub(super) fn stop(&mut self) -> Option<()> {
+        let effects = self.effects.as_mut()?;
+        let earlier = effects.stop.unwrap_or(Condition::FALSE);
+        effects.stop = Some(self.mechanism.graph.or(earlier, effects.path));
+        Some(())
+    }
+
+    pub(super) fn assign(
+        &mut self,
+        target: &'a Target,
+        operator: Option<Operator>,
+        source: &'a Expression,
+    ) -> Option<()> {
+        let (symbols, value) = (self.assignable(target), self.stored(source));
+        let (symbols, mut value) = (symbols?, value?);
+        if let Some(operator) = operator {
+            value = self.arithmetic(&symbols, operator, &value, source.site)?;
+        }
+        let value = self.spread(&value, symbols.shape(), source.site)?;
+        self.forbid(value.entries(), Needs::RESULTS, source.site, "an event")?;
+        self.note_reads(symbols.entries());
+        let effects = self.effects.as_mut()?;
+        for (&symbol, &new) in symbols.entries().iter().zip(value.entries()) {
+            let slot = effects.writes.entry(symbol).or_insert(symbol);
+            *slot = self.mechanism.graph.select(effects.path, new, *slot);
+        }
+        Some(())
+    }
+
+    /// Gives each event the places of what it writes, which are known once all are declared.
+    pub(super) fn place_writes(&mut self) {
+        let (n, states) = (self.mechanism.coordinates.len(), self.mechanism.states.len());
+        let place = |symbol: &Expr| match self.quantities[symbol] {
+            Quantity::Position(place) => Some(place),
+            Quantity::Velocity(place) => Some(n + place),
+            Quantity::State(place) => Some(2 * n + place),
+            Quantity::Discrete(place) => Some(2 * n + states + place),
+            _ => None,
+        };
+        for (rule, symbols) in self.interface.events.iter_mut().zip(&self.written) {
+            rule.writes = symbols.iter().filter_map(place).collect();
+        }
+    }
+}
+
+impl Effects {
+    fn jump(&self, guard: Condition) -> Jump {
+        let stop = self.stop.unwrap_or(Condition::FALSE);
+        Jump { guard, stop, values: self.writes.values().copied().collect() }
+    }
+}

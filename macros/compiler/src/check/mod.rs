@@ -1,0 +1,204 @@
+//! From statements to a mechanism: names are resolved, loops unrolled, functions expanded and
+//! vectors taken apart, and every mistake on the way is reported.
+
+mod builtin;
+mod declaration;
+mod equation;
+mod event;
+mod expression;
+mod history;
+mod label;
+mod names;
+mod operators;
+mod physics;
+mod quantity;
+mod scope;
+mod statement;
+mod value;
+mod whole;
+
+use std::borrow::Cow;
+
+use leastaction_symbolic::{Expr, Graph};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::derive::{Derived, derive};
+use crate::diagnostics::{Diagnostics, Site};
+use crate::interface::Interface;
+use crate::limits;
+use crate::mechanism::Mechanism;
+use crate::parse::syntax::Statement;
+use crate::parse::token::{Token, written};
+use quantity::{Needs, Quantity};
+use scope::{Meaning, Scope};
+
+/// A model after checking. With mistakes it is partial, and good only for a stub.
+pub(crate) struct Checked {
+    pub interface: Interface,
+    pub mechanism: Mechanism,
+    /// Absent if there are mistakes.
+    pub derived: Option<Derived>,
+    pub diagnostics: Diagnostics,
+}
+
+/// A value to capture, or to delay by a lag and with a value before the start.
+type Memory = (Expr, Option<(Expr, Option<Expr>)>);
+
+#[derive(Default)]
+struct Checker<'a> {
+    tokens: &'a [Token],
+    diagnostics: Diagnostics,
+    mechanism: Mechanism,
+    interface: Interface,
+
+    // Names.
+    scope: Scope<'a>,
+    declared: FxHashMap<&'a str, Site>,
+    families: Vec<value::Family>,
+    outputs: FxHashMap<&'a str, usize>,
+    labels: FxHashMap<&'a str, label::Label>,
+    broken_labels: FxHashSet<&'a str>,
+
+    // Symbols.
+    quantities: FxHashMap<Expr, Quantity>,
+    /// By node, once it has been asked for.
+    needs: Vec<Option<Needs>>,
+    toggles: FxHashSet<Expr>,
+    remembered: FxHashMap<Memory, Expr>,
+
+    // What the rules for the whole model need.
+    /// Where each variable is declared, is given its start by `init`, and has its equation.
+    sites: FxHashMap<Expr, Site>,
+    start_sites: FxHashMap<Expr, Site>,
+    equations: FxHashMap<Expr, Site>,
+    energy_site: Option<Site>,
+    positions: Vec<physics::Point>,
+    fields: Vec<physics::Point>,
+    written: Vec<Vec<Expr>>,
+    /// Whether no mistake has hidden a variable, an inertia or a constraint.
+    complete: bool,
+    /// Whether no mistake has hidden an equation.
+    equations_known: bool,
+
+    // The statement at hand.
+    reads: Vec<Cow<'a, str>>,
+    origins: Vec<(Needs, Site)>,
+    effects: Option<event::Effects>,
+    in_requirement: bool,
+    calls: Vec<Site>,
+
+    // The limits.
+    depth: usize,
+    turns: usize,
+    spent: usize,
+    halted: bool,
+}
+
+/// Checks a model and derives its equations, since some mistakes show only then.
+pub(crate) fn check(
+    tokens: &[Token],
+    statements: &[Statement],
+    diagnostics: Diagnostics,
+) -> Checked {
+    let mechanism = Mechanism::new(&tokens[0].text);
+    let mut checker = Checker {
+        tokens,
+        diagnostics,
+        mechanism,
+        complete: true,
+        equations_known: true,
+        ..Checker::default()
+    };
+    checker.quantities.insert(checker.mechanism.time, Quantity::Time);
+    checker.quantities.insert(checker.mechanism.energy, Quantity::Energy);
+    names::survey(statements, &mut checker.declared);
+    checker.statements(statements);
+    checker.gather_outputs();
+    checker.place_writes();
+    let derived = checker.conclude().filter(|_| checker.diagnostics.is_empty());
+    let Checker { interface, mechanism, diagnostics, .. } = checker;
+    Checked { interface, mechanism, derived, diagnostics }
+}
+
+impl Checker<'_> {
+    fn conclude(&mut self) -> Option<Derived> {
+        self.spend(0, crate::parse::MODEL_NAME)?;
+        self.check_whole();
+        derive(&mut self.mechanism)
+            .map_err(|errors| errors.iter().for_each(|error| self.explain(error)))
+            .ok()
+    }
+
+    fn graph(&mut self) -> &mut Graph {
+        &mut self.mechanism.graph
+    }
+
+    /// The source of a site, with the present value of each loop index in place of its name.
+    fn text(&self, site: Site) -> String {
+        written(&self.tokens[site.first..=site.last], |name| match self.scope.meaning(name) {
+            Some(Meaning::Index(index)) => Some(index.to_string()),
+            _ => None,
+        })
+    }
+
+    fn report(&mut self, site: Site, message: impl Into<String>) {
+        // Past a limit, values are meaningless and so are the mistakes in them.
+        if self.halted || self.mechanism.graph.is_exhausted() {
+            return;
+        }
+        let context =
+            self.calls.first().map(|&call| format!(" (in the call `{}`)", self.text(call)));
+        self.diagnostics.report(site, message.into() + &context.unwrap_or_default());
+    }
+
+    fn fail<T>(&mut self, site: Site, message: impl Into<String>) -> Option<T> {
+        self.report(site, message);
+        None
+    }
+
+    /// Applies `check` to every item, even after one has failed.
+    fn each<'i, I, T>(
+        &mut self,
+        items: &'i [I],
+        mut check: impl FnMut(&mut Self, &'i I) -> Option<T>,
+    ) -> Option<Vec<T>> {
+        let mut results = Vec::with_capacity(items.len());
+        for item in items {
+            if let Some(result) = check(self, item) {
+                results.push(result);
+            }
+        }
+        (results.len() == items.len()).then_some(results)
+    }
+
+    /// Reports a limit, after which nothing more is checked.
+    fn halt<T>(&mut self, site: Site, message: String) -> Option<T> {
+        if !std::mem::replace(&mut self.halted, true) {
+            self.diagnostics.report(site, message);
+        }
+        None
+    }
+
+    fn within_limit(&mut self, count: usize, limit: usize, what: &str, site: Site) -> Option<()> {
+        if count > limit {
+            return self.halt(site, format!("this is past the limit of {limit} {what}"));
+        }
+        Some(())
+    }
+
+    /// Counts work towards the limit on expansion.
+    fn spend(&mut self, work: usize, site: Site) -> Option<()> {
+        self.spent += work;
+        if self.halted || self.mechanism.graph.is_exhausted() {
+            return self.halt(site, whole::too_large());
+        }
+        let what = "operations, with loops unrolled and functions expanded";
+        self.within_limit(self.spent, limits::EXPANSION, what, site)
+    }
+}
+
+impl Default for Mechanism {
+    fn default() -> Self {
+        Self::new("")
+    }
+}

@@ -1,0 +1,91 @@
+//! What the derived quantities read. It is traced through their kernels, so a name that cancels
+//! out of the equations is not listed.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use leastaction_symbolic::instruction::{Bank, Opcode, Program};
+
+use crate::derive::{Derived, Role};
+use crate::interface::{Declaration, Interface};
+
+/// Places in the list of names.
+type Reads = Rc<BTreeSet<usize>>;
+
+fn union(a: &Reads, b: &Reads) -> Reads {
+    let (small, large) = if a.len() < b.len() { (a, b) } else { (b, a) };
+    if Rc::ptr_eq(a, b) || small.is_subset(large) { large.clone() } else { Rc::new(&**a | &**b) }
+}
+
+/// What each output of a program reads, given what each input of each bank stands for.
+fn trace(program: &Program, banks: &[Vec<Reads>]) -> Vec<Reads> {
+    let nothing = Reads::default();
+    let mut registers = vec![nothing.clone(); program.registers];
+    let mut outputs = vec![nothing.clone(); program.outputs];
+    for instruction in &program.instructions {
+        let [a, b, _] = instruction.operands.map(|operand| operand as usize);
+        let mut reads = nothing.clone();
+        for &operand in &instruction.operands[..instruction.opcode.reads()] {
+            reads = union(&reads, &registers[operand as usize]);
+        }
+        match instruction.opcode {
+            Opcode::Load => reads = banks[a].get(b).unwrap_or(&nothing).clone(),
+            Opcode::SinCos => registers[b] = reads.clone(),
+            _ => {}
+        }
+        let list = if instruction.opcode == Opcode::Store { &mut outputs } else { &mut registers };
+        list[instruction.target as usize] = reads;
+    }
+    outputs
+}
+
+/// The name of each number in these declarations.
+fn families(
+    list: &[Declaration],
+    name: fn(&Declaration) -> String,
+) -> impl Iterator<Item = String> {
+    list.iter()
+        .flat_map(move |declaration| std::iter::repeat_n(name(declaration), declaration.members()))
+}
+
+/// Lists the energy, the accelerations and the first-order rates.
+pub(crate) fn add_derived(model: &mut Interface, derived: &Derived) {
+    let own = |declaration: &Declaration| declaration.name.clone();
+    let state: Vec<String> = (families(&model.coordinates, own))
+        .chain(families(&model.coordinates, Declaration::velocity))
+        .chain(families(&model.states, own))
+        .collect();
+    let held = (families(&model.parameters, own).chain(families(&model.discretes, own)))
+        .chain(model.captures.iter().map(|capture| capture.label.clone()));
+    let driven = model.delays.iter().map(|delay| delay.label.clone());
+
+    let mut names: Vec<String> = Vec::new();
+    let mut banks = [vec!["t".into()], state.clone(), held.collect(), driven.collect(), Vec::new()]
+        .map(|bank| {
+            let place = |name: String| {
+                if names.last() != Some(&name) {
+                    names.push(name);
+                }
+                Rc::new(BTreeSet::from([names.len() - 1]))
+            };
+            bank.into_iter().map(place).collect::<Vec<Reads>>()
+        });
+    if let Some(hoist) = derived.kernel(Role::Hoist) {
+        let hoisted = trace(hoist, &banks);
+        banks[Bank::Held as usize].resize(derived.held - derived.hoisted, Reads::default());
+        banks[Bank::Held as usize].extend(hoisted);
+    }
+
+    let traced =
+        |role| derived.kernel(role).map(|program| trace(program, &banks)).unwrap_or_default();
+    let positions = families(&model.coordinates, own).count();
+    let rates = state
+        .iter()
+        .map(|name| format!("der({name})"))
+        .zip(traced(Role::Derivative))
+        .skip(positions);
+    let energy = traced(Role::Energy).into_iter().map(|reads| ("energy".to_owned(), reads));
+    for (name, reads) in energy.chain(rates) {
+        model.dependencies.add(&name, reads.iter().map(|&place| &names[place]));
+    }
+}

@@ -1,0 +1,73 @@
+//! Which kernels become native code. Every one has a tape; native code is faster, and costs
+//! build time in proportion to its length.
+
+use leastaction_symbolic::instruction::Program;
+
+use super::{literal, native};
+use crate::derive::{Derived, Role};
+
+/// How a kernel is compiled, beyond its tape.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Native {
+    None,
+    Scalar,
+    Lanes,
+}
+
+fn choose(role: Role, program: &Program) -> Native {
+    let (lanes, scalar) = match role {
+        Role::Derivative => (6000, 6000),
+        Role::Tangent => (400, 1000),
+        Role::Hoist => (0, 1000),
+        Role::Outputs | Role::Gaps => (150, 150),
+        Role::Jacobian | Role::Hamilton => (0, 600),
+        Role::MassMatrix | Role::Forcing | Role::Energy | Role::Momenta => (0, 300),
+        _ => (0, 0),
+    };
+    match program.instructions.len() {
+        0 => Native::None,
+        length if length <= lanes => Native::Lanes,
+        length if length <= scalar => Native::Scalar,
+        _ => Native::None,
+    }
+}
+
+/// A short kernel is one chain of dependent operations, so it needs others beside it to fill the
+/// processor's pipeline. A long one fills it alone.
+fn registers(role: Role, program: &Program) -> usize {
+    match program.instructions.len() {
+        ..=30 if role == Role::Derivative => 4,
+        ..=200 if role == Role::Derivative => 2,
+        _ => 1,
+    }
+}
+
+pub(super) struct Kernels {
+    /// The types that hold the native code.
+    pub code: String,
+    /// The blueprint's list of kernels.
+    pub list: String,
+}
+
+pub(super) fn kernels(derived: &Derived) -> Kernels {
+    let mut code = String::new();
+    let mut entries = Vec::new();
+    for (role, program) in &derived.kernels {
+        let (name, native) = (format!("{role:?}"), choose(*role, program));
+        let tape = literal::tape(&program.instructions);
+        let mut entry =
+            format!("rt::Compiled::new({tape}, {}, {})", program.registers, program.outputs);
+        if native >= Native::Scalar {
+            code += &format!(
+                "\n{}",
+                native::code(&name, &program.instructions, registers(*role, program))
+            );
+            entry += &format!(".scalar::<{name}>()");
+        }
+        if native == Native::Lanes {
+            entry += &format!(".lanes::<{name}>()");
+        }
+        entries.push(format!("(rt::Role::{name}, {entry})"));
+    }
+    Kernels { code, list: literal::slice(entries, |entry| entry) }
+}

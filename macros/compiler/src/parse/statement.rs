@@ -1,0 +1,355 @@
+//! Statements, and the recovery that lets one mistake leave the next ones visible.
+
+use super::cursor::{Cursor, Parsed};
+use super::syntax::{
+    Action, Attitude, Attributes, Class, Expression, Form, Function, Item, Mass, Member, Name,
+    Operator, Statement, Target, Term,
+};
+use super::token::Kind;
+use crate::diagnostics::{Site, likeliest};
+
+/// The words that begin a statement. They are not reserved.
+const WORDS: [&str; 26] = [
+    "const",
+    "param",
+    "require",
+    "coord",
+    "state",
+    "discrete",
+    "init",
+    "let",
+    "fn",
+    "for",
+    "if",
+    "output",
+    "draw",
+    "mass",
+    "body",
+    "gravity",
+    "kinetic",
+    "potential",
+    "lagrangian",
+    "dissipation",
+    "force",
+    "constraint",
+    "when",
+    "every",
+    "contact",
+    "stop",
+];
+
+fn class(word: &str) -> Option<Class> {
+    Some(match word {
+        "const" => Class::Constant,
+        "param" => Class::Parameter,
+        "coord" => Class::Coordinate,
+        "state" => Class::State,
+        "discrete" => Class::Discrete,
+        _ => return None,
+    })
+}
+
+/// The statement word that an unknown one was probably meant to be.
+fn meant(word: &str) -> Option<&'static str> {
+    let longer = WORDS.into_iter().find(|known| known.len() > 4 && word.starts_with(known));
+    likeliest(word, WORDS).or(longer)
+}
+
+impl Cursor<'_> {
+    /// The statements in a pair of braces, less those that do not parse.
+    pub(super) fn block(&mut self) -> Parsed<Vec<Statement>> {
+        self.nested(|cursor| {
+            cursor.within("{", |cursor| {
+                let mut statements = Vec::new();
+                while !cursor.at_close() {
+                    if !cursor.eat(";") {
+                        let first = cursor.place;
+                        statements.push(cursor.statement().unwrap_or_else(|_| cursor.skip(first)));
+                    }
+                }
+                Ok(statements)
+            })
+        })
+    }
+
+    /// Passes over the statement that starts at `first`, and notes what it would have declared.
+    fn skip(&mut self, first: usize) -> Statement {
+        self.place = first;
+        while self.peek().is("#") && self.token(self.place + 1).is("[") {
+            self.place = self.after(self.place + 1);
+        }
+        let site = self.here();
+        let word = self.peek().text.as_str();
+        let word = if WORDS.contains(&word) { word } else { meant(word).unwrap_or(word) };
+        let braced = matches!(word, "for" | "if" | "when" | "every");
+        let declares = class(word).is_some()
+            || matches!(word, "let" | "fn" | "output" | "constraint" | "contact")
+            || !WORDS.contains(&word);
+        let (mut names, mut name_next) = (Vec::new(), false);
+        while !self.at_close() && !self.eat(";") {
+            let token = self.peek();
+            if declares && name_next && token.is_name() {
+                names.push(Name { text: token.text.clone(), site: self.here() });
+            }
+            name_next = self.here() == site || token.is(",");
+            self.place = self.after(self.place);
+            if braced && token.is("{") && !self.peek().is("else") {
+                break;
+            }
+        }
+        Statement {
+            attributes: Attributes::default(),
+            action: Action::Broken(class(word), names),
+            site,
+        }
+    }
+
+    fn statement(&mut self) -> Parsed<Statement> {
+        let attributes = self.attributes()?;
+        let site = self.here();
+        let action = if self.at_assignment() { self.assignment()? } else { self.action()? };
+        let braced = matches!(
+            action,
+            Action::For(..) | Action::If(..) | Action::When { .. } | Action::Every { .. }
+        );
+        if !braced && !self.eat(";") && !self.at_close() {
+            let next = self.peek();
+            if !(next.is("#") || WORDS.iter().any(|word| next.is(word)) || self.at_assignment()) {
+                return self.expected("an operator or `;`");
+            }
+            self.diagnostics.report(Site::at(self.place - 1), "a `;` is missing after this");
+        }
+        Ok(Statement { attributes, action, site })
+    }
+
+    fn action(&mut self) -> Parsed<Action> {
+        if self.peek().kind != Kind::Word {
+            return self.expected("a statement, such as `param`, `coord` or `mass`");
+        }
+        let word = self.name()?;
+        if let Some(class) = class(&word.text) {
+            return Ok(Action::Declare(class, self.separated(Self::item)?));
+        }
+        Ok(match word.text.as_str() {
+            "require" => Action::Require(self.expression()?),
+            "init" => Action::Init(self.separated(|c| Ok((c.target()?, c.value()?)))?),
+            "let" => Action::Let(self.member()?, self.value()?),
+            "fn" => Action::Function(self.function()?),
+            "for" => Action::For(self.range()?, self.block()?),
+            "if" => self.branches()?,
+            "output" => Action::Output(self.separated(Self::output)?),
+            "draw" => self.drawing()?,
+            "mass" => Action::Mass(Box::new(self.mass(false)?)),
+            "body" => Action::Mass(Box::new(self.mass(true)?)),
+            "gravity" => Action::Gravity(self.expression()?),
+            "kinetic" => Action::Term(Term::Kinetic, self.expression()?),
+            "potential" => Action::Term(Term::Potential, self.expression()?),
+            "lagrangian" => Action::Term(Term::Lagrangian, self.expression()?),
+            "dissipation" => Action::Term(Term::Dissipation, self.expression()?),
+            "force" => self.force()?,
+            "constraint" => self.constraint()?,
+            "when" => self.when()?,
+            "every" => self.every()?,
+            "contact" => self.contact()?,
+            "stop" => Action::Stop,
+            unknown => {
+                let hint = meant(unknown).map(|word| format!("; did you mean `{word}`?"));
+                let message = format!("no statement begins with `{unknown}`");
+                return self.fail(word.site, message + &hint.unwrap_or_default());
+            }
+        })
+    }
+
+    fn member(&mut self) -> Parsed<Member> {
+        let first = self.place;
+        Ok(Member { name: self.name()?, indices: self.indices()?, site: self.since(first) })
+    }
+
+    fn value(&mut self) -> Parsed<Expression> {
+        self.expect("=")?;
+        self.expression()
+    }
+
+    fn item(&mut self) -> Parsed<Item> {
+        let (attributes, member) = (self.attributes()?, self.member()?);
+        let angle = self.eat(":").then(|| self.here());
+        if angle.is_some() && !self.eat("angle") {
+            return self.expected("`angle` (every other name is a real number, and takes no type)");
+        }
+        let guess = self.peek().is("~").then(|| self.here());
+        let value = (self.eat("~") || self.eat("=")).then(|| self.expression()).transpose()?;
+        Ok(Item { attributes, member, angle, guess, value })
+    }
+
+    fn output(&mut self) -> Parsed<(Member, Expression)> {
+        let member = self.member()?;
+        let value = if member.indices.is_empty() && (self.peek().is(";") || self.peek().is(",")) {
+            Expression { form: Form::Name(member.name.text.clone()), site: member.site }
+        } else {
+            self.value()?
+        };
+        Ok((member, value))
+    }
+
+    fn function(&mut self) -> Parsed<Function> {
+        let (name, parameters) = (self.name()?, self.list("(", Self::name)?);
+        self.expect_in("=", "fn square(x) = x^2;")?;
+        Ok(Function { name, parameters, body: self.expression()? })
+    }
+
+    fn branches(&mut self) -> Parsed<Action> {
+        let mut branches = Vec::new();
+        loop {
+            branches.push((self.expression()?, self.block()?));
+            if !self.eat("else") {
+                return Ok(Action::If(branches, Vec::new()));
+            }
+            if !self.eat("if") {
+                return Ok(Action::If(branches, self.block()?));
+            }
+        }
+    }
+
+    /// The place after a name and the brackets that follow it.
+    fn after_member(&self) -> usize {
+        let mut place = self.place + 1;
+        while self.token(place).is("[") {
+            place = self.after(place);
+        }
+        place
+    }
+
+    fn at_assignment(&self) -> bool {
+        let next = self.token(self.after_member());
+        let assigns = ["=", "+=", "-=", "*=", "/="].iter().any(|mark| next.is(mark));
+        // `constraint [x, y] = p` has the look of an assignment to a member.
+        let equation = self.peek().is("constraint") && self.token(self.place + 1).is("[");
+        self.peek().is_name() && (assigns && !equation || self.peek().is("der") && next.is("("))
+    }
+
+    fn target(&mut self) -> Parsed<Target> {
+        let first = self.place;
+        let rate = self.token(first + 1).is("(") && self.eat("der");
+        if rate && self.token(first + 2).is("der") && self.token(first + 3).is("(") {
+            let message = "an acceleration cannot be set: it follows from masses and forces, as \
+                           in `mass 1 at [x]; force f on x;`";
+            return self.fail(Site { first, last: self.after(first + 1) - 1 }, message);
+        }
+        let mut member = if rate { self.within("(", Self::member)? } else { self.member()? };
+        member.indices.extend(self.indices()?);
+        Ok(Target { member, rate, site: self.since(first) })
+    }
+
+    fn assignment(&mut self) -> Parsed<Action> {
+        let target = self.target()?;
+        let compounds = [
+            ("+=", Operator::Add),
+            ("-=", Operator::Subtract),
+            ("*=", Operator::Multiply),
+            ("/=", Operator::Divide),
+        ];
+        let operator = compounds.into_iter().find(|(mark, _)| self.eat(mark)).map(|pair| pair.1);
+        let value = if operator.is_some() { self.expression()? } else { self.value()? };
+        Ok(Action::Assign { target, operator, value })
+    }
+
+    /// Takes `, word` if it comes next.
+    fn clause(&mut self, word: &str) -> bool {
+        self.token(self.place + 1).is(word) && self.eat(",") && self.eat(word)
+    }
+
+    fn required_clause(&mut self, word: &str, example: &str) -> Parsed<Expression> {
+        if !self.clause(word) {
+            self.eat(",");
+            return self.expected(&format!("`, {word}`, as in `{example}`"));
+        }
+        self.expression()
+    }
+
+    fn color(&mut self) -> Parsed<Option<String>> {
+        if !self.eat(",") {
+            return Ok(None);
+        }
+        self.expect_in("color", ", color \"red\"")?;
+        if self.peek().kind != Kind::String {
+            return self.expected("a string, as in `color \"red\"`");
+        }
+        self.place += 1;
+        Ok(Some(self.token(self.place - 1).text.clone()))
+    }
+
+    fn drawing(&mut self) -> Parsed<Action> {
+        let (shape, arguments) = (self.name()?, self.list("(", Self::expression)?);
+        Ok(Action::Draw { shape, arguments, color: self.color()? })
+    }
+
+    fn mass(&mut self, rigid: bool) -> Parsed<Mass> {
+        const BODY: &str = "body m at p, angle phi, inertia I;";
+        let mass = self.expression()?;
+        self.expect_in("at", if rigid { BODY } else { "mass m at [x, y];" })?;
+        let position = self.expression()?;
+        let mut attitude = None;
+        if rigid {
+            let spatial = self.clause("rotation");
+            let value =
+                if spatial { self.expression()? } else { self.required_clause("angle", BODY)? };
+            let inertia = self.required_clause("inertia", BODY)?;
+            attitude = Some(Attitude { spatial, value, inertia });
+        }
+        Ok(Mass { mass, position, attitude, color: self.color()? })
+    }
+
+    fn force(&mut self) -> Parsed<Action> {
+        let force = self.expression()?;
+        if self.eat("at") {
+            Ok(Action::ForceAt { force, point: self.expression()? })
+        } else if self.eat("on") {
+            Ok(Action::ForceOn { force, coordinate: self.expression()? })
+        } else {
+            self.expected("`at` and a point, or `on` and a coordinate")
+        }
+    }
+
+    fn label(&mut self) -> Parsed<Option<Member>> {
+        if !(self.peek().is_name() && self.token(self.after_member()).is(":")) {
+            return Ok(None);
+        }
+        let label = self.member()?;
+        self.expect(":")?;
+        Ok(Some(label))
+    }
+
+    fn constraint(&mut self) -> Parsed<Action> {
+        let (label, left) = (self.label()?, self.arithmetic()?);
+        if ["<", "<=", ">", ">="].iter().any(|mark| self.peek().is(mark)) {
+            let message = "a constraint is an equation; a one-sided one is written \
+                           `contact y >= 0, restitution e;`";
+            return self.fail(self.here(), message);
+        }
+        self.expect_in("=", "constraint x^2 + y^2 = 1;")?;
+        Ok(Action::Constraint { label, left, right: self.arithmetic()? })
+    }
+
+    fn when(&mut self) -> Parsed<Action> {
+        let (label, condition) = (self.label()?, self.expression()?);
+        if self.peek().is("=") {
+            let message = "`when` waits for a comparison to turn true: write `<=` or `>=`";
+            return self.fail(self.here(), message);
+        }
+        let guard = self.clause("if").then(|| self.expression()).transpose()?;
+        Ok(Action::When { label, condition, guard, body: self.block()? })
+    }
+
+    fn every(&mut self) -> Parsed<Action> {
+        let (label, period) = (self.label()?, self.expression()?);
+        let from = self.clause("from").then(|| self.expression()).transpose()?;
+        Ok(Action::Every { label, period, from, body: self.block()? })
+    }
+
+    fn contact(&mut self) -> Parsed<Action> {
+        let (label, condition) = (self.label()?, self.expression()?);
+        let restitution =
+            self.required_clause("restitution", "contact y >= 0, restitution 0.5;")?;
+        Ok(Action::Contact { label, condition, restitution })
+    }
+}

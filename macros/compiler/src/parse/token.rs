@@ -1,0 +1,187 @@
+//! The macro's input as one flat list, so that no later stage recurses as deep as its brackets.
+
+use proc_macro2::{Delimiter, Punct, Spacing, Span, TokenStream, TokenTree};
+
+use crate::diagnostics::{Mistake, Site};
+use crate::limits;
+
+/// Operators of several characters. Other joint marks, as in `x<-1` and `x^-2`, stay apart.
+const COMPOUNDS: [&str; 13] =
+    ["<=", ">=", "==", "!=", "&&", "||", "..", "..=", "+=", "-=", "*=", "/=", "**"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Word,
+    /// A word written with `r#`, which is never a keyword.
+    RawWord,
+    /// Its text is as written.
+    Number,
+    /// Its text is the string's value.
+    String,
+    /// A literal of a kind that the language has no use for.
+    Foreign,
+    Mark,
+    /// An opening bracket, with the place of its partner. The invisible group round a
+    /// `macro_rules!` fragment is written as round brackets.
+    Open(usize),
+    Close,
+    End,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Token {
+    pub kind: Kind,
+    pub text: String,
+}
+
+impl Token {
+    pub fn is_name(&self) -> bool {
+        matches!(self.kind, Kind::Word | Kind::RawWord)
+    }
+
+    /// Whether it is this word, mark or bracket.
+    pub fn is(&self, text: &str) -> bool {
+        self.text == text && !matches!(self.kind, Kind::RawWord | Kind::String)
+    }
+}
+
+/// The tokens, and the span of each. Spans cannot leave the compiler's thread; tokens can.
+#[derive(Default)]
+pub(crate) struct Source {
+    pub tokens: Vec<Token>,
+    pub spans: Vec<Span>,
+}
+
+impl Source {
+    /// Appends the tokens of `tree`, which leaves the brackets unbalanced if it is past a limit.
+    pub fn flatten(&mut self, tree: TokenTree) -> Result<(), Mistake> {
+        let mut levels = vec![(TokenStream::from(tree).into_iter(), None)];
+        let mut joint = false;
+        while let Some((trees, opening)) = levels.last_mut() {
+            let after_joint = std::mem::take(&mut joint);
+            match trees.next() {
+                Some(TokenTree::Group(group)) => {
+                    let (open, close) = brackets(group.delimiter());
+                    let trees = group.stream().into_iter();
+                    if group.delimiter() == Delimiter::None && trees.clone().nth(1).is_none() {
+                        levels.push((trees, None));
+                    } else {
+                        levels.push((trees, Some((self.tokens.len(), close, group.span_close()))));
+                        self.push(Kind::Open(0), open, group.span_open());
+                    }
+                }
+                Some(TokenTree::Punct(mark)) => {
+                    self.push_mark(&mark, after_joint);
+                    joint = mark.spacing() == Spacing::Joint;
+                }
+                Some(TokenTree::Ident(word)) => self.push_word(&word),
+                Some(TokenTree::Literal(literal)) => self.push_literal(literal),
+                None => {
+                    if let Some((open, close, span)) = *opening {
+                        self.tokens[open].kind = Kind::Open(self.tokens.len());
+                        self.push(Kind::Close, close, span);
+                    }
+                    levels.pop();
+                }
+            }
+            self.respect_limits(levels.len())?;
+        }
+        Ok(())
+    }
+
+    /// A `compile_error!` that underlines the mistake's tokens.
+    pub fn error(&self, Mistake { site, message }: &Mistake) -> TokenStream {
+        let ends = [site.first, site.last].map(|place| {
+            let mut end = Punct::new('.', Spacing::Alone);
+            end.set_span(self.spans[place]);
+            TokenTree::from(end)
+        });
+        syn::Error::new_spanned(TokenStream::from_iter(ends), message).into_compile_error()
+    }
+
+    pub fn push(&mut self, kind: Kind, text: impl Into<String>, span: Span) {
+        self.tokens.push(Token { kind, text: text.into() });
+        self.spans.push(span);
+    }
+
+    pub fn push_word(&mut self, word: &proc_macro2::Ident) {
+        let text = word.to_string();
+        match text.strip_prefix("r#") {
+            Some(bare) => self.push(Kind::RawWord, bare, word.span()),
+            None => self.push(Kind::Word, text, word.span()),
+        }
+    }
+
+    fn push_mark(&mut self, mark: &Punct, after_joint: bool) {
+        if after_joint && let Some(last) = self.tokens.last_mut() {
+            let compound = format!("{}{}", last.text, mark.as_char());
+            if COMPOUNDS.contains(&compound.as_str()) {
+                last.text = compound;
+                return;
+            }
+        }
+        self.push(Kind::Mark, mark.as_char(), mark.span());
+    }
+
+    fn push_literal(&mut self, literal: proc_macro2::Literal) {
+        let (text, span) = (literal.to_string(), literal.span());
+        if text.starts_with(|c: char| c.is_ascii_digit() || c == '-') {
+            self.push(Kind::Number, text, span);
+        } else if text.starts_with(['"', 'r'])
+            && let syn::Lit::Str(string) = syn::Lit::new(literal)
+        {
+            self.push(Kind::String, string.value(), span);
+        } else {
+            self.push(Kind::Foreign, text, span);
+        }
+    }
+
+    fn respect_limits(&self, depth: usize) -> Result<(), Mistake> {
+        let message = if depth > limits::NESTING {
+            format!("brackets nest deeper than the limit of {}", limits::NESTING)
+        } else if self.tokens.len() > limits::TOKENS {
+            format!("the model is longer than the limit of {} tokens", limits::TOKENS)
+        } else {
+            return Ok(());
+        };
+        Err(Mistake { site: Site::at(self.tokens.len().saturating_sub(1)), message })
+    }
+}
+
+fn brackets(delimiter: Delimiter) -> (&'static str, &'static str) {
+    match delimiter {
+        Delimiter::Parenthesis | Delimiter::None => ("(", ")"),
+        Delimiter::Bracket => ("[", "]"),
+        Delimiter::Brace => ("{", "}"),
+    }
+}
+
+/// `tokens` as a person would write them, with the names that `replace` knows replaced, and cut
+/// short if they are too long for a message.
+pub(crate) fn written(tokens: &[Token], replace: impl Fn(&str) -> Option<String>) -> String {
+    const LONGEST: usize = 160;
+    let ends_operand = |token: &Token| match token.kind {
+        Kind::Word => !matches!(token.text.as_str(), "if" | "in" | "else"),
+        Kind::Mark | Kind::Open(_) => false,
+        _ => true,
+    };
+    let mut text = String::new();
+    let (mut glued, mut after_operand) = (true, false);
+    for token in tokens {
+        if text.len() > LONGEST {
+            return text + "…";
+        }
+        let any = |marks: &[&str]| marks.iter().any(|mark| token.is(mark));
+        let clings = any(&[",", ")", "]", "^", "..", "..=", ":", ";"]);
+        if !(glued || clings || after_operand && any(&["(", "["])) {
+            text.push(' ');
+        }
+        match token.is_name().then(|| replace(&token.text)).flatten() {
+            Some(replacement) => text.push_str(&replacement),
+            None => text.push_str(&token.text),
+        }
+        glued = any(&["(", "[", "^", "..", "..=", "!"]) || !after_operand && any(&["-", "+"]);
+        after_operand = ends_operand(token);
+    }
+    text
+}
