@@ -13,6 +13,7 @@ pub use method::{
     Dop853, Euler, Gauss, Method, Radau, Rk4, Scheme, SemiImplicitEuler, Taylor, Tsit5,
 };
 pub use model::{AnyModel, Figure, Hint, Kind, Listing, Model, Point, Shape, State, Variable};
+pub use model::{Declarations, Mechanics, Phase, Quantity, System};
 pub use number::{Number, Scalar};
 pub use run::{Event, Simulation, Stepper, Trajectory, Warning};
 pub use {nalgebra, rand, rand_distr};

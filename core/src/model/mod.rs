@@ -9,6 +9,7 @@ mod listing;
 pub(crate) mod point;
 pub(crate) mod rank;
 pub(crate) mod start;
+mod system;
 pub(crate) mod tape;
 pub mod typed;
 mod variable;
@@ -20,6 +21,7 @@ pub(crate) use definition::Definition;
 pub(crate) use kernel::{Inputs, Kernel};
 pub use listing::{Figure, Listing};
 pub use point::Point;
+pub use system::{Declarations, Mechanics, Phase, Quantity, System};
 pub use variable::{Kind, Variable};
 
 /// A model with its parameters: a struct from [`model!`](crate::model), or an [`AnyModel`].

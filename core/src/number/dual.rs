@@ -17,6 +17,12 @@ impl<N: Number> Dual<N> {
         Self { value, slope }
     }
 
+    /// A value that does not change in this direction.
+    #[inline(always)]
+    pub fn constant_of(value: N) -> Self {
+        Self::new(value, N::constant(0.0))
+    }
+
     /// The chain rule, for a function with this value and derivative here.
     #[inline(always)]
     fn chain(self, value: N, derivative: N) -> Self {
@@ -122,7 +128,7 @@ impl<N: Number> Number for Dual<N> {
 
 macro_rules! with_f64 {
     ($($trait:ident $method:ident)*) => {
-        $(impl $trait<f64> for Dual {
+        $(impl<N: Scalar> $trait<f64> for Dual<N> {
             type Output = Self;
             #[inline]
             fn $method(self, other: f64) -> Self {
@@ -133,9 +139,9 @@ macro_rules! with_f64 {
 }
 with_f64!(Add add Sub sub Mul mul Div div);
 
-impl Scalar for Dual {
+impl<N: Scalar> Scalar for Dual<N> {
     fn value(self) -> f64 {
-        self.value
+        self.value.value()
     }
 }
 
