@@ -95,7 +95,7 @@ proptest! {
     }
 
     #[test]
-    fn duals_agree_with_central_differences(function in 0..FUNCTIONS, x in 0.11..0.89, y in 1.1..3.0, flip: bool) {
+    fn duals_agree_with_central_differences(function in 0..FUNCTIONS, x in 0.11..0.89_f64, y in 1.1..3.0_f64, flip: bool) {
         let (x, h): (f64, f64) = (if flip { -x } else { x }, 1e-6);
         let difference = (apply(function, x + h, y + 2.0 * h) - apply(function, x - h, y - 2.0 * h)) / (2.0 * h);
         let slope = apply(function, Dual::new(x, 1.0), Dual::new(y, 2.0)).slope;
