@@ -59,6 +59,19 @@ pub enum Error {
         /// Why not, and what can.
         reason: String,
     },
+    /// Every sample of an ensemble failed.
+    #[error("all {samples} samples failed, such as sample {sample}: {reason}")]
+    #[non_exhaustive]
+    NoSurvivor {
+        /// How many there were.
+        samples: u64,
+        /// The first that failed for the commonest reason.
+        sample: u64,
+        /// Its error.
+        reason: String,
+        /// Whether each was refused for its inputs.
+        bad_input: bool,
+    },
     /// A run that began and could not go on.
     #[error(transparent)]
     Failed(Box<Failure>),
@@ -67,7 +80,7 @@ pub enum Error {
 impl Error {
     /// Whether the fault was in what was asked for, rather than in a computation that followed.
     pub fn is_bad_input(&self) -> bool {
-        !matches!(self, Self::Failed(_))
+        !matches!(self, Self::Failed(_) | Self::NoSurvivor { bad_input: false, .. })
     }
 
     pub(crate) fn invalid(setting: impl Into<String>, reason: impl Into<String>) -> Self {

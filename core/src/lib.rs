@@ -1,13 +1,16 @@
 //! Mechanical systems from their Lagrangians: derived at compile time, integrated on SIMD lanes.
 //!
-//! [`model!`] declares a system and derives its equations. [`Simulation`] runs it once.
+//! [`model!`] declares a system and derives its equations. [`Simulation`] runs it once, and
+//! [`Ensemble`] many times, with inputs drawn at random.
 
+pub mod ensemble;
 mod error;
 mod method;
 mod model;
 mod number;
 mod run;
 
+pub use ensemble::Ensemble;
 pub use error::{Cause, Error, Failure};
 pub use method::{
     Dop853, Euler, Gauss, Method, Radau, Rk4, Scheme, SemiImplicitEuler, Taylor, Tsit5,
@@ -23,7 +26,7 @@ pub mod prelude {
     pub use rand::RngExt as _;
     pub use rand::distr::Distribution as _;
 
-    pub use crate::{AnyModel, Method, Model, Scheme, Simulation, model};
+    pub use crate::{AnyModel, Ensemble, Method, Model, Scheme, Simulation, model};
     pub use crate::{Dop853, Euler, Gauss, Radau, Rk4, SemiImplicitEuler, Taylor, Tsit5};
 }
 

@@ -1,0 +1,363 @@
+//! The description of a study.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::draws::{Change, Draws, SampleRng, Sampler, Source, Spread};
+use super::part::{Layout, Tracked};
+use super::study::{Progress, Study};
+use super::{Statistics, workers};
+use crate::model::{assembly, start, values_of};
+use crate::run::Plan;
+use crate::{AnyModel, Error, Kind, Method, Model, Point, State};
+
+/// A count of samples stays exact as an `f64` far beyond this.
+const MOST_SAMPLES: u64 = 1_000_000_000_000;
+const MOST_THREADS: usize = 4096;
+/// The most memory that the statistics may need, in bytes.
+const MOST_MEMORY: f64 = 8e9;
+
+type Vary<'a, T> = Box<dyn Fn(&mut SampleRng, &mut T) + Send + Sync + 'a>;
+
+/// Many runs of one model with inputs drawn at random, on SIMD lanes and every core.
+///
+/// ```
+/// use leastaction::prelude::*;
+/// use rand_distr::{Distribution, Normal};
+///
+/// model! {
+///     struct Spring {
+///         param k = 1;
+///         coord x;
+///         lagrangian (der(x)^2 - k * x^2) / 2;
+///     }
+/// }
+///
+/// let stretch = Normal::new(0.0, 1.0)?;
+/// let cloud = Ensemble::new(&Spring::default())
+///     .samples(4000)
+///     .vary_start(|rng, start| start.x = stretch.sample(rng))
+///     .every(0.5)
+///     .until(1.0)?;
+/// assert!((cloud.series("x")?.std()[2] - 1_f64.cos()).abs() < 0.02);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[must_use = "an Ensemble does nothing until it is run"]
+pub struct Ensemble<'a, M: Model> {
+    model: M,
+    start: Option<M::State>,
+    parameters: Vec<Vary<'a, M>>,
+    starts: Vec<Vary<'a, M::State>>,
+    settings: Settings<'a>,
+}
+
+/// Whatever does not depend on the model's type, so that checking it is compiled once.
+#[derive(Default)]
+struct Settings<'a> {
+    samples: Option<u64>,
+    seed: u64,
+    sampler: Sampler,
+    sources: Vec<(String, Source)>,
+    method: Method,
+    from: f64,
+    every: Option<f64>,
+    project: bool,
+    track: Vec<String>,
+    densities: Vec<String>,
+    threads: usize,
+    one_at_a_time: bool,
+    progress: Option<Progress<'a>>,
+}
+
+impl<'a, M: Model> Ensemble<'a, M> {
+    /// A study of 1000 samples of this model with seed 0, reported over 100 intervals.
+    pub fn new(model: &M) -> Self {
+        Self {
+            model: model.clone(),
+            start: None,
+            parameters: Vec::new(),
+            starts: Vec::new(),
+            settings: Settings::default(),
+        }
+    }
+
+    /// How many samples to run, up to 10¹².
+    pub fn samples(mut self, samples: u64) -> Self {
+        self.settings.samples = Some(samples);
+        self
+    }
+
+    /// The seed. A sample's draws depend on it and on the sample's number, and on nothing else.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.settings.seed = seed;
+        self
+    }
+
+    /// Starts every sample from this state, in place of the declared one, before anything is varied.
+    pub fn start(mut self, start: M::State) -> Self {
+        self.start = Some(start);
+        self
+    }
+
+    /// Changes each sample's parameters. Starting values that are declared in terms of them follow.
+    pub fn vary_parameters(
+        mut self,
+        vary: impl Fn(&mut SampleRng, &mut M) + Send + Sync + 'a,
+    ) -> Self {
+        self.parameters.push(Box::new(vary));
+        self
+    }
+
+    /// Changes each sample's start, once its parameters are drawn.
+    pub fn vary_start(
+        mut self,
+        vary: impl Fn(&mut SampleRng, &mut M::State) + Send + Sync + 'a,
+    ) -> Self {
+        self.starts.push(Box::new(vary));
+        self
+    }
+
+    /// Draws the parameter or starting value with this name; of a family, each member independently.
+    pub fn vary(mut self, name: &str, spread: Spread) -> Self {
+        self.settings.sources.push((name.into(), Source::Spread(spread)));
+        self
+    }
+
+    /// Gives sample k the kth of these values for this name. There are then as many samples as values.
+    pub fn values(mut self, name: &str, values: impl Into<Arc<[f64]>>) -> Self {
+        self.settings.sources.push((name.into(), Source::Listed(values.into())));
+        self
+    }
+
+    /// How the inputs of [`vary`](Self::vary) are drawn.
+    pub fn sampler(mut self, sampler: Sampler) -> Self {
+        self.settings.sampler = sampler;
+        self
+    }
+
+    /// The integrator and its step control.
+    pub fn method(mut self, method: impl Into<Method>) -> Self {
+        self.settings.method = method.into();
+        self
+    }
+
+    /// The time at which the samples start.
+    pub fn from(mut self, time: f64) -> Self {
+        self.settings.from = time;
+        self
+    }
+
+    /// The time between reports.
+    pub fn every(mut self, interval: f64) -> Self {
+        self.settings.every = Some(interval);
+        self
+    }
+
+    /// Whether to move a start that is off the constraints onto them. Otherwise its sample fails.
+    pub fn project(mut self, project: bool) -> Self {
+        self.settings.project = project;
+        self
+    }
+
+    /// Reports this series or family. If none is named, all are reported.
+    pub fn track(mut self, name: &str) -> Self {
+        self.settings.track.push(name.into());
+        self
+    }
+
+    /// Reports the [`Density`](super::Density) of this series or family too.
+    pub fn density(mut self, name: &str) -> Self {
+        self.settings.densities.push(name.into());
+        self
+    }
+
+    /// How many threads to use; by default, or with 0, one for each core.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.settings.threads = threads;
+        self
+    }
+
+    /// Whether samples advance side by side in SIMD lanes, as by default. The results are the same without.
+    pub fn lanes(mut self, lanes: bool) -> Self {
+        self.settings.one_at_a_time = !lanes;
+        self
+    }
+
+    /// Calls `advanced` from any thread, with the number of samples that have just been run.
+    pub fn progress(mut self, advanced: impl Fn(u64) + Send + Sync + 'a) -> Self {
+        self.settings.progress = Some(Box::new(advanced));
+        self
+    }
+
+    /// Runs every sample to the time `end`.
+    ///
+    /// # Errors
+    /// As [`study`](Self::study), or if every sample fails.
+    pub fn until(self, end: f64) -> Result<Statistics, Error> {
+        self.study(end)?.run()
+    }
+
+    /// Checks the settings for runs to the time `end`, and runs nothing yet.
+    ///
+    /// # Errors
+    /// If a name is unknown, a setting makes no sense, or the study is past a limit.
+    pub fn study(self, end: f64) -> Result<Study<'a>, Error> {
+        let Self { model, start, parameters, starts, settings } = self;
+        let mut base = AnyModel::new(&model);
+        let start = start.map(|start| values_of(&base.definition, &start)).transpose()?;
+        if let Some(start) = &start {
+            base.start_from(start);
+        }
+        let before = (!parameters.is_empty()).then(|| change_parameters(model, parameters, start));
+        let after = (!starts.is_empty()).then(|| change_start(starts, settings.from));
+        settings.study(base, end, before, after)
+    }
+}
+
+fn change_parameters<'a, M: Model>(
+    model: M,
+    changes: Vec<Vary<'a, M>>,
+    start: Option<Vec<f64>>,
+) -> Change<'a> {
+    Box::new(move |rng, any| {
+        let mut drawn = model.clone();
+        changes.iter().for_each(|change| change(rng, &mut drawn));
+        any.take_values(&drawn);
+        if let Some(start) = &start {
+            any.start_from(start);
+        }
+    })
+}
+
+fn change_start<'a, S: State>(changes: Vec<Vary<'a, S>>, time: f64) -> Change<'a> {
+    Box::new(move |rng, any| {
+        let declared = declared_start(any, time);
+        let (mut state, mut values) = (S::from_values(&declared), declared.clone());
+        changes.iter().for_each(|change| change(rng, &mut state));
+        state.write_values(&mut values);
+        for (i, value) in values.into_iter().enumerate() {
+            // A guess that was left alone is still to be solved for.
+            if value != declared[i] || !any.definition.series[i].is_guess() {
+                any.given[i] = Some(value);
+            }
+        }
+    })
+}
+
+fn declared_start(model: &AnyModel, time: f64) -> Vec<f64> {
+    let mut point = Point::new(&model.definition);
+    start::declare(&mut point, model, time);
+    let declared = point.variables();
+    if assembly::solve_guesses(&mut point) { point.variables() } else { declared }
+}
+
+impl<'a> Settings<'a> {
+    fn study(
+        self,
+        model: AnyModel,
+        end: f64,
+        before: Option<Change<'a>>,
+        after: Option<Change<'a>>,
+    ) -> Result<Study<'a>, Error> {
+        let samples = self.sample_count()?;
+        if self.threads > MOST_THREADS {
+            return Err(Error::invalid(
+                "threads",
+                format!("{} is past the limit of {MOST_THREADS}", self.threads),
+            ));
+        }
+        let mut draws = Draws::new(&model, &self.sources, samples, self.seed, self.sampler)?;
+        (draws.before, draws.after) = (before, after);
+
+        let (indices, series): (Vec<_>, Vec<_>) = self.tracked(&model)?.into_iter().unzip();
+        let hundredth = (end / 100.0 - self.from / 100.0).abs();
+        let every = self.every.unwrap_or(if hundredth > 0.0 { hundredth } else { 1.0 });
+        check_memory(samples, series.len(), (end - self.from).abs() / every + 1.0)?;
+        let plan = Plan::new(&model, self.method, self.from, end, every, indices, self.project)?;
+        let layout =
+            Layout { model: model.name().into(), samples, times: plan.times.to_vec(), series };
+        Ok(Study {
+            pool: Arc::new(workers::pool(self.threads)?),
+            model,
+            draws,
+            plan,
+            layout,
+            every,
+            lanes: !self.one_at_a_time,
+            progress: self.progress,
+        })
+    }
+
+    fn sample_count(&self) -> Result<u64, Error> {
+        let listed = self.sources.iter().find_map(|(_, source)| match source {
+            Source::Listed(values) => Some(values.len() as u64),
+            Source::Spread(_) => None,
+        });
+        match self.samples.or(listed).unwrap_or(1000) {
+            0 => Err(Error::invalid("samples", "there must be at least one")),
+            samples @ ..=MOST_SAMPLES => Ok(samples),
+            samples => Err(Error::invalid(
+                "samples",
+                format!("{samples} is past the limit of {MOST_SAMPLES}"),
+            )),
+        }
+    }
+
+    /// The series to report, each once, with its index in the model.
+    fn tracked(&self, model: &AnyModel) -> Result<Vec<(usize, Tracked)>, Error> {
+        let mut wanted =
+            if self.track.is_empty() { vec![(model.series(), false)] } else { Vec::new() };
+        for (names, density) in [(&self.track, false), (&self.densities, true)] {
+            for name in names {
+                let members = model.find(name)?;
+                if members[0].kind() == Kind::Parameter {
+                    return Err(Error::invalid(
+                        name,
+                        "it is a parameter, and only a series can be tracked",
+                    ));
+                }
+                wanted.push((members, density));
+            }
+        }
+        let mut tracked: Vec<(usize, Tracked)> = Vec::new();
+        for (members, density) in wanted {
+            for member in members {
+                match tracked.iter_mut().find(|(index, _)| *index == member.index()) {
+                    Some((_, known)) => known.density |= density,
+                    None => tracked.push((
+                        member.index(),
+                        Tracked { name: member.name().into(), angle: member.is_angle(), density },
+                    )),
+                }
+            }
+        }
+        Ok(tracked)
+    }
+}
+
+/// Refuses a study whose pilot and bins would not fit, before any of them is made.
+fn check_memory(samples: u64, series: usize, times: f64) -> Result<(), Error> {
+    let smallest = super::pilot::SMALLEST as u64;
+    let bytes_a_cell = 1024 + 8 * samples.min(smallest) + if samples > smallest { 4096 } else { 0 };
+    let bytes = series as f64 * times * bytes_a_cell as f64;
+    if bytes > MOST_MEMORY && bytes.is_finite() {
+        let (need, limit) = (bytes / 1e9, MOST_MEMORY / 1e9);
+        let reason = format!(
+            "{series} series at {times:.3e} output times need {need:.3e} GB, past the limit of {limit} GB; \
+             report less often (--every) or track fewer series (--track)"
+        );
+        return Err(Error::invalid("ensemble", reason));
+    }
+    Ok(())
+}
+
+impl<M: Model> fmt::Debug for Ensemble<'_, M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Settings { samples, seed, method, .. } = &self.settings;
+        f.debug_struct("Ensemble")
+            .field("samples", samples)
+            .field("seed", seed)
+            .field("method", method)
+            .finish_non_exhaustive()
+    }
+}

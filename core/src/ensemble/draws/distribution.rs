@@ -1,0 +1,170 @@
+//! The named distributions that an input can follow.
+
+use std::f64::consts::{FRAC_1_SQRT_2, PI, TAU};
+use std::fmt;
+use std::sync::Arc;
+
+use rand::{Rng, RngExt};
+use rand_distr::{Open01, StandardNormal};
+
+use crate::Error;
+
+/// A distribution for [`Ensemble::vary`](crate::Ensemble::vary).
+///
+/// Each has an inverse cumulative function, which Sobol points need. For any other distribution, draw
+/// in [`vary_parameters`](crate::Ensemble::vary_parameters) or [`vary_start`](crate::Ensemble::vary_start).
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spread {
+    law: Law,
+    first: f64,
+    second: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Law {
+    Normal,
+    Uniform,
+    LogNormal,
+    VonMises(Arc<VonMises>),
+    Grid,
+}
+
+impl Spread {
+    /// The normal distribution.
+    ///
+    /// # Errors
+    /// Here and for the others: if a number is not finite or is out of its range.
+    pub fn normal(mean: f64, deviation: f64) -> Result<Self, Error> {
+        Self { law: Law::Normal, first: mean, second: deviation }
+            .checked(deviation >= 0.0, "the deviation must not be negative")
+    }
+
+    /// Evenly at random between `low` and `high`.
+    pub fn uniform(low: f64, high: f64) -> Result<Self, Error> {
+        Self { law: Law::Uniform, first: low, second: high }
+            .checked(low <= high, "the lower end must come first")
+    }
+
+    /// The distribution whose logarithm is normal with mean `mu` and deviation `sigma`.
+    pub fn log_normal(mu: f64, sigma: f64) -> Result<Self, Error> {
+        Self { law: Law::LogNormal, first: mu, second: sigma }
+            .checked(sigma >= 0.0, "sigma must not be negative")
+    }
+
+    /// The von Mises distribution, within half a turn of `mean`. Its density goes as exp(κ cos(x − mean)).
+    pub fn von_mises(mean: f64, kappa: f64) -> Result<Self, Error> {
+        let law = Law::VonMises(Arc::new(VonMises::new(kappa)));
+        Self { law, first: mean, second: kappa }.checked(kappa >= 0.0, "kappa must not be negative")
+    }
+
+    /// No chance at all: of N samples, sample k takes the middle of the kth of N equal intervals.
+    pub fn grid(low: f64, high: f64) -> Result<Self, Error> {
+        Self { law: Law::Grid, first: low, second: high }
+            .checked(low <= high, "the lower end must come first")
+    }
+
+    fn checked(self, holds: bool, rule: &'static str) -> Result<Self, Error> {
+        let finite = self.first.is_finite() && self.second.is_finite();
+        if finite && holds {
+            return Ok(self);
+        }
+        Err(Error::invalid(
+            self.to_string(),
+            if finite { rule } else { "both numbers must be finite" },
+        ))
+    }
+
+    pub(super) fn is_grid(&self) -> bool {
+        self.law == Law::Grid
+    }
+
+    /// The value below which lies the share `level` of the distribution, for `level` between 0 and 1.
+    pub fn quantile(&self, level: f64) -> f64 {
+        match &self.law {
+            Law::Normal | Law::LogNormal => self.of_standard(standard_normal(level)),
+            Law::Uniform | Law::Grid => {
+                (self.first * (1.0 - level) + self.second * level).clamp(self.first, self.second)
+            }
+            Law::VonMises(table) => self.first + table.quantile(level),
+        }
+    }
+
+    fn of_standard(&self, z: f64) -> f64 {
+        let x = self.first + self.second * z;
+        if self.law == Law::LogNormal { libm::exp(x) } else { x }
+    }
+}
+
+/// One draw at random. Alone, a grid is as good as uniform.
+impl rand_distr::Distribution<f64> for Spread {
+    fn sample<R: Rng + ?Sized>(&self, rng: &mut R) -> f64 {
+        match self.law {
+            Law::Normal | Law::LogNormal => self.of_standard(rng.sample(StandardNormal)),
+            _ => self.quantile(rng.sample(Open01)),
+        }
+    }
+}
+
+/// As the command line writes it: `normal(0, 0.1)`.
+impl fmt::Display for Spread {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = match self.law {
+            Law::Normal => "normal",
+            Law::Uniform => "uniform",
+            Law::LogNormal => "lognormal",
+            Law::VonMises(_) => "vonmises",
+            Law::Grid => "grid",
+        };
+        write!(f, "{name}({:?}, {:?})", self.first, self.second)
+    }
+}
+
+/// The normal quantile: Halley's iteration from Abramowitz and Stegun's 26.2.22, which is good to 0.003.
+fn standard_normal(level: f64) -> f64 {
+    let tail = level.min(1.0 - level).max(f64::MIN_POSITIVE);
+    let t = (-2.0 * libm::log(tail)).sqrt();
+    let mut z = (2.30753 + 0.27061 * t) / (1.0 + 0.99229 * t + 0.04481 * t * t) - t;
+    for _ in 0..2 {
+        let newton =
+            (0.5 * libm::erfc(-z * FRAC_1_SQRT_2) - tail) * TAU.sqrt() * libm::exp(0.5 * z * z);
+        z -= newton / (1.0 + 0.5 * z * newton);
+    }
+    if level > 0.5 { -z } else { z }
+}
+
+/// The cumulative function of a von Mises distribution about zero, which has no closed form, by Simpson's rule.
+#[derive(Debug, PartialEq)]
+struct VonMises {
+    reach: f64,
+    below: Vec<f64>,
+}
+
+impl VonMises {
+    const INTERVALS: usize = 8192;
+
+    fn new(kappa: f64) -> Self {
+        // Past this reach the density is under e⁻³⁶ of its peak.
+        let reach = if kappa > 18.0 { 2.0 * libm::asin((18.0 / kappa).sqrt()) } else { PI };
+        let density = |place: f64| {
+            let half_sine = libm::sin(reach * (place / Self::INTERVALS as f64 - 0.5));
+            libm::exp(-2.0 * (kappa * half_sine) * half_sine)
+        };
+        let mut below = vec![0.0];
+        for i in 0..Self::INTERVALS {
+            let start = i as f64;
+            below.push(
+                below[i] + density(start) + 4.0 * density(start + 0.5) + density(start + 1.0),
+            );
+        }
+        Self { reach, below }
+    }
+
+    fn quantile(&self, level: f64) -> f64 {
+        // The lower half serves both, since sums near the total have lost the tail's digits.
+        let mass = level.min(1.0 - level) * self.below[Self::INTERVALS];
+        let i = self.below.partition_point(|&sum| sum <= mass).clamp(1, Self::INTERVALS) - 1;
+        let place = i as f64 + (mass - self.below[i]) / (self.below[i + 1] - self.below[i]);
+        let angle = self.reach * (2.0 * place / Self::INTERVALS as f64 - 1.0);
+        if level > 0.5 { -angle } else { angle }
+    }
+}

@@ -1,0 +1,177 @@
+//! What makes each sample differ from the others.
+
+mod distribution;
+pub(super) mod seeding;
+mod sobol;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use rand::RngExt;
+
+pub use distribution::Spread;
+pub use seeding::SampleRng;
+
+use crate::{AnyModel, Error, Kind, Variable};
+use seeding::{digest, generator, mix};
+
+/// How the inputs of [`Ensemble::vary`](crate::Ensemble::vary) are drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Sampler {
+    /// Independently, at random.
+    #[default]
+    Random,
+    /// From scrambled Sobol points, which cover the inputs more evenly; best with a power of two of samples.
+    Sobol,
+}
+
+/// Where the values of a name come from.
+#[derive(Clone, Debug)]
+pub(super) enum Source {
+    Spread(Spread),
+    Listed(Arc<[f64]>),
+}
+
+/// A user's change to one sample's model.
+pub(super) type Change<'a> = Box<dyn Fn(&mut SampleRng, &mut AnyModel) + Send + Sync + 'a>;
+
+enum Draw {
+    Random(Spread, u64),
+    Sobol(Spread, Box<sobol::Axis>),
+    /// With a key, in a shuffled order.
+    Grid(Spread, Option<u64>),
+    Listed(Arc<[f64]>),
+}
+
+/// The inputs of every sample, as a function of its number.
+pub(super) struct Draws<'a> {
+    samples: u64,
+    seed: u64,
+    pub variables: Vec<Variable>,
+    draws: Vec<Draw>,
+    pub before: Option<Change<'a>>,
+    pub after: Option<Change<'a>>,
+}
+
+impl Draws<'_> {
+    /// Of two sources for one name, the later is used.
+    pub fn new(
+        model: &AnyModel,
+        sources: &[(String, Source)],
+        samples: u64,
+        seed: u64,
+        sampler: Sampler,
+    ) -> Result<Self, Error> {
+        if sampler == Sampler::Sobol && samples > sobol::POINTS {
+            return Err(Error::invalid(
+                "samples",
+                format!("{samples} is past the limit of {} Sobol points", sobol::POINTS),
+            ));
+        }
+        // In the model's order, so that the order of the calls changes nothing.
+        let mut chosen = std::collections::BTreeMap::new();
+        for (name, source) in sources {
+            let members = model.find(name)?;
+            check(name, members, source, samples)?;
+            for (place, member) in members.iter().enumerate() {
+                chosen.insert(
+                    (member.kind() != Kind::Parameter, member.index()),
+                    (member.clone(), source, place),
+                );
+            }
+        }
+        let (mut variables, mut draws, mut dimensions) = (Vec::new(), Vec::new(), 0);
+        for (variable, source, place) in chosen.into_values() {
+            let stream = digest(seed, variable.name().as_bytes());
+            draws.push(match (source.clone(), sampler) {
+                (Source::Listed(values), _) => Draw::Listed(values),
+                (Source::Spread(spread), _) if spread.is_grid() => {
+                    Draw::Grid(spread, (place > 0).then_some(stream))
+                }
+                (Source::Spread(spread), Sampler::Random) => Draw::Random(spread, stream),
+                (Source::Spread(spread), Sampler::Sobol) => {
+                    dimensions += 1;
+                    Draw::Sobol(spread, Box::new(sobol::Axis::new(dimensions - 1, seed)))
+                }
+            });
+            variables.push(variable);
+        }
+        Ok(Self { samples, seed, variables, draws, before: None, after: None })
+    }
+
+    /// The value of each named input in one sample.
+    pub fn values(&self, sample: u64) -> impl Iterator<Item = f64> {
+        self.draws.iter().map(move |draw| match draw {
+            Draw::Random(spread, stream) => generator(*stream, sample).sample(spread),
+            Draw::Sobol(spread, axis) => spread.quantile(axis.at(sample)),
+            Draw::Grid(spread, order) => {
+                let place =
+                    order.map_or(sample, |key| seeding::shuffled(key, sample, self.samples));
+                spread.quantile((place as f64 + 0.5) / self.samples as f64)
+            }
+            Draw::Listed(values) => values[sample as usize],
+        })
+    }
+
+    /// Turns the study's model into that of one sample.
+    pub fn apply(&self, sample: u64, model: &mut AnyModel) {
+        if let Some(change) = &self.before {
+            change(&mut generator(mix(self.seed, 0), sample), model);
+        }
+        for (variable, value) in self.variables.iter().zip(self.values(sample)) {
+            model.assign(variable, value);
+        }
+        if let Some(change) = &self.after {
+            change(&mut generator(mix(self.seed, 1), sample), model);
+        }
+    }
+
+    /// Whether the first samples are a fair sample of all.
+    pub fn are_mixed(&self) -> bool {
+        self.draws.iter().all(|draw| matches!(draw, Draw::Random(..) | Draw::Sobol(..)))
+    }
+
+    /// A hash of every setting. A closure can be known only by what it does, so some samples are drawn.
+    pub fn fingerprint(&self, model: &AnyModel) -> u64 {
+        let mut hash = mix(self.seed, self.samples);
+        for (variable, draw) in self.variables.iter().zip(&self.draws) {
+            hash = digest(hash, variable.name().as_bytes());
+            hash = match draw {
+                Draw::Random(spread, _) | Draw::Sobol(spread, _) | Draw::Grid(spread, _) => {
+                    digest(hash, spread.to_string().as_bytes())
+                }
+                Draw::Listed(values) => values.iter().map(|value| value.to_bits()).fold(hash, mix),
+            };
+        }
+        for sample in 0..self.samples.min(16) {
+            let mut drawn = model.clone();
+            self.apply(sample, &mut drawn);
+            let given = drawn.given.iter().map(|value| value.map_or(u64::MAX, f64::to_bits));
+            hash =
+                drawn.parameters.iter().map(|value| value.to_bits()).chain(given).fold(hash, mix);
+        }
+        hash
+    }
+}
+
+fn check(name: &str, members: &[Variable], source: &Source, samples: u64) -> Result<(), Error> {
+    let reason = match source {
+        _ if !members[0].kind().is_input() => {
+            "it is computed from the state; vary a parameter or a starting value".into()
+        }
+        Source::Listed(_) if members.len() > 1 => {
+            format!("it is a family; list each member, such as {}", members[0].name())
+        }
+        Source::Listed(values) if values.len() as u64 != samples => {
+            format!("{} values are listed, for {samples} samples", values.len())
+        }
+        Source::Listed(values) => match values.iter().find(|value| !value.is_finite()) {
+            Some(&value) => return Err(Error::not_finite(name, value)),
+            None => return Ok(()),
+        },
+        Source::Spread(_) => return Ok(()),
+    };
+    Err(Error::invalid(name, reason))
+}

@@ -1,0 +1,35 @@
+//! Monte-Carlo studies: many runs of one model, reduced to statistics as they go.
+//!
+//! [`Ensemble`] describes a study, and [`Ensemble::until`] runs it to [`Statistics`].
+//! [`Ensemble::study`] stops short of that, with a [`Study`] that can rerun one sample, fold the
+//! samples with a reducer of your own, or run in [`Part`]s that are saved, resumed and joined.
+//!
+//! A seed gives the same bits for any number of threads or parts, on one kind of processor.
+
+mod builder;
+mod draws;
+mod encoding;
+mod failures;
+mod part;
+mod pilot;
+mod reduce;
+mod sample;
+mod shape;
+mod statistics;
+mod study;
+mod workers;
+
+pub use builder::Ensemble;
+pub use draws::{SampleRng, Sampler, Spread};
+pub use failures::FailureGroup;
+pub use part::Part;
+pub use sample::Sample;
+pub use shape::{Density, Mode};
+pub use statistics::{Statistics, Summary};
+pub use study::Study;
+
+/// The levels of the quantiles that a [`Summary`] holds.
+pub const QUANTILES: [f64; 5] = [0.05, 0.25, 0.5, 0.75, 0.95];
+
+/// How far in rank a quantile may be from its level: just under 0.5%.
+const RANK_TOLERANCE: f64 = 0.0049;

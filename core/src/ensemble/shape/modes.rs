@@ -1,0 +1,267 @@
+//! The peaks of a histogram, on the line or on the circle.
+//!
+//! Neighbouring bins are joined until every step in the density is more than sampling noise
+//! explains. The peaks of what is left are real; those too close together or too light are then
+//! joined to their neighbours.
+
+use std::f64::consts::TAU;
+use std::ops::RangeInclusive;
+
+use super::{Histogram, likelihood, wrap};
+
+/// The χ² that a step must exceed. It is high because the best of thousands of steps is tested.
+const SIGNIFICANT: f64 = 17.0;
+/// Peaks closer than this share of the range are one mode.
+const RESOLUTION: f64 = 0.02;
+/// A peak that holds less than this share of the samples is no mode.
+const LIGHTEST: f64 = 0.01;
+
+/// A peak of a [`Density`](super::Density).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Mode {
+    /// Where the density is highest.
+    pub at: f64,
+    /// The share of the samples between the valleys on either side.
+    pub weight: f64,
+}
+
+/// A run of bins of one density. On the circle it may pass the last bin and go on with the first.
+#[derive(Clone, Copy, Debug)]
+struct Step {
+    first: usize,
+    bins: usize,
+    width: f64,
+    count: f64,
+    likelihood: f64,
+}
+
+impl Step {
+    fn new(first: usize, bins: usize, width: f64, count: f64) -> Self {
+        Self { first, bins, width, count, likelihood: likelihood(count, width) }
+    }
+
+    fn join(&self, next: &Self) -> Self {
+        Self::new(
+            self.first,
+            self.bins + next.bins,
+            self.width + next.width,
+            self.count + next.count,
+        )
+    }
+
+    fn density(&self) -> f64 {
+        self.count / self.width
+    }
+}
+
+/// The modes in ascending order. An even spread has one on the line, and none on the circle.
+pub(super) fn find(histogram: &Histogram, circular: bool) -> Vec<Mode> {
+    let mut steps = staircase(histogram, circular);
+    if circular && !cut_open(&mut steps) {
+        return Vec::new();
+    }
+    let landscape = Landscape { histogram, steps, circular };
+    let mut peaks = landscape.peaks();
+    landscape.drop_light(&mut peaks);
+    let total = histogram.total();
+    let mode = |i: usize| {
+        let at = landscape.summit(landscape.cap(&peaks, i));
+        Mode {
+            at: if circular { wrap(at) } else { at },
+            weight: (landscape.basin(&peaks, i) / total).min(1.0),
+        }
+    };
+    let mut modes: Vec<Mode> = (0..peaks.len()).map(mode).collect();
+    modes.sort_by(|a, b| a.at.total_cmp(&b.at));
+    modes
+}
+
+/// Joins the most alike neighbours, sweep after sweep, until all differ significantly.
+fn staircase(histogram: &Histogram, circular: bool) -> Vec<Step> {
+    let bins = histogram.edges.windows(2).zip(&histogram.counts).enumerate();
+    let mut steps: Vec<Step> =
+        bins.map(|(i, (ends, &count))| Step::new(i, 1, ends[1] - ends[0], count)).collect();
+    loop {
+        let n = steps.len();
+        let pairs = if circular && n > 1 { n } else { n - 1 };
+        let joined: Vec<Step> = (0..pairs).map(|i| steps[i].join(&steps[(i + 1) % n])).collect();
+        let loss = |i: usize| {
+            joined.get(i).map_or(f64::INFINITY, |both| {
+                2.0 * (steps[i].likelihood + steps[(i + 1) % n].likelihood - both.likelihood)
+            })
+        };
+        let (mut next, mut i) = (Vec::with_capacity(n), 0);
+        while i < n {
+            let least = loss(i) < SIGNIFICANT
+                && loss(i) <= loss((i + n - 1) % n)
+                && loss(i) <= loss((i + 1) % n);
+            // The pair that closes the circle waits for a sweep in which the first step is left alone.
+            let join = least
+                && (i + 1 < n
+                    || next.first().is_some_and(|first: &Step| first.bins == steps[0].bins));
+            if join && i + 1 == n {
+                next.remove(0);
+            }
+            next.push(if join { joined[i] } else { steps[i] });
+            i += 1 + usize::from(join);
+        }
+        if next.len() == n {
+            return steps;
+        }
+        steps = next;
+    }
+}
+
+/// Turns a ring of steps into a row with half of its emptiest valley at either end, if it has a valley.
+fn cut_open(steps: &mut Vec<Step>) -> bool {
+    let n = steps.len();
+    let is_valley = |&i: &usize| {
+        steps[i].density() < steps[(i + 1) % n].density().min(steps[(i + n - 1) % n].density())
+    };
+    // One value more makes a wide empty valley emptier than a narrow one.
+    let fullness = |i: usize| (steps[i].count + 1.0) / steps[i].width;
+    let Some(emptiest) =
+        (0..n).filter(is_valley).min_by(|&a, &b| fullness(a).total_cmp(&fullness(b)))
+    else {
+        return false;
+    };
+    steps.rotate_left(emptiest);
+    steps[0].count /= 2.0;
+    steps[0].width /= 2.0;
+    steps.push(steps[0]);
+    true
+}
+
+/// The steps at the top of a peak: several, where close peaks were joined.
+type Peak = RangeInclusive<usize>;
+
+struct Landscape<'a> {
+    histogram: &'a Histogram,
+    steps: Vec<Step>,
+    circular: bool,
+}
+
+impl Landscape<'_> {
+    /// The local maxima, with those closer than the resolution joined.
+    fn peaks(&self) -> Vec<Peak> {
+        let range: f64 = self.steps.iter().map(|step| step.width).sum();
+        let height = |i: usize| self.steps.get(i).map_or(-1.0, Step::density);
+        let (mut peaks, mut start, mut last_top) = (Vec::<Peak>::new(), 0.0, 0.0);
+        for (i, step) in self.steps.iter().enumerate() {
+            if height(i) > height(i.wrapping_sub(1)) && height(i) >= height(i + 1) {
+                let top = start + step.width / 2.0;
+                match peaks.last_mut() {
+                    Some(last) if top - last_top < RESOLUTION * range => *last = *last.start()..=i,
+                    _ => peaks.push(i..=i),
+                }
+                last_top = top;
+            }
+            start += step.width;
+        }
+        peaks
+    }
+
+    /// The lowest step between peak `i - 1` and peak `i`, if there are both.
+    fn valley(&self, peaks: &[Peak], i: usize) -> Option<usize> {
+        let between = *peaks.get(i.wrapping_sub(1))?.end() + 1..*peaks.get(i)?.start();
+        between.min_by(|&a, &b| self.steps[a].density().total_cmp(&self.steps[b].density()))
+    }
+
+    /// The steps of peak `i` that stand above both of its valleys.
+    fn cap(&self, peaks: &[Peak], i: usize) -> &[Step] {
+        let floor = if self.circular { self.steps[0].density() } else { 0.0 };
+        let valleys = [self.valley(peaks, i), self.valley(peaks, i + 1)];
+        let level =
+            valleys.iter().flatten().map(|&step| self.steps[step].density()).fold(floor, f64::max);
+        let low = |step: &Step| step.density() <= level;
+        let start =
+            self.steps[..*peaks[i].start()].iter().rposition(low).map_or(0, |step| step + 1);
+        let after = peaks[i].end() + 1;
+        let end =
+            self.steps[after..].iter().position(low).map_or(self.steps.len(), |step| after + step);
+        &self.steps[start..end]
+    }
+
+    /// How many values lie between the middles of the valleys of peak `i`.
+    fn basin(&self, peaks: &[Peak], i: usize) -> f64 {
+        let below = |step: usize| count(&self.steps[..step]) + self.steps[step].count / 2.0;
+        self.valley(peaks, i + 1).map_or_else(|| count(&self.steps), below)
+            - self.valley(peaks, i).map_or(0.0, below)
+    }
+
+    /// Drops the lightest peak while it is too light. A needle on a slope is weighed without the slope beyond it.
+    fn drop_light(&self, peaks: &mut Vec<Peak>) {
+        let least = LIGHTEST * count(&self.steps) * (1.0 - 1e-9);
+        let lightest = |peaks: &[Peak]| {
+            (0..peaks.len())
+                .map(|i| (count(self.cap(peaks, i)), i))
+                .min_by(|a, b| a.0.total_cmp(&b.0))
+        };
+        while let Some((_, i)) = lightest(peaks).filter(|&(held, _)| held < least) {
+            peaks.remove(i);
+        }
+    }
+
+    /// The densest place in some steps: the middle of the shortest stretch that holds a given share of
+    /// their values. The share is halved for as long as that finds a clearly higher density.
+    fn summit(&self, steps: &[Step]) -> f64 {
+        let marks = self.equal_shares(steps);
+        let shortest = |marks: &[f64], span: usize| {
+            let widths = marks.windows(span + 1).map(|window| window[span] - window[0]).enumerate();
+            widths.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
+        };
+        let noise = |span: usize| (count(steps) * span as f64 / SHARES as f64).sqrt().recip();
+        let (mut span, mut near) = (SHARES / 2, &marks[..]);
+        let (mut start, mut width) = shortest(near, span);
+        while span > 2 && width > 0.0 {
+            let window = &near[start..=start + span];
+            let (inner, narrower) = shortest(window, span / 2);
+            if 2.0 * narrower * (1.0 + 2.5 * noise(span / 2)) > width {
+                break;
+            }
+            (span, near, start, width) = (span / 2, window, inner, narrower);
+        }
+        if width <= 8.0 * f64::EPSILON * near[start].abs() {
+            return near[start];
+        }
+        // Stretches that are as short within the noise all have a say, which steadies a flat top.
+        let (mut sum, mut weights) = (0.0, 0.0);
+        for window in near.windows(span + 1) {
+            let weight = (-((window[span] - window[0]) / width - 1.0) / noise(span)).exp();
+            sum += weight * (window[0].midpoint(window[span]) - near[start]);
+            weights += weight;
+        }
+        near[start] + sum / weights
+    }
+
+    /// The `SHARES + 1` places that part the values of some steps equally, unrolled past the end of a circle.
+    fn equal_shares(&self, steps: &[Step]) -> Vec<f64> {
+        let Histogram { edges, counts } = self.histogram;
+        let (first, bins) = (steps[0].first, steps.iter().map(|step| step.bins).sum::<usize>());
+        let share = (first..first + bins).map(|bin| counts[bin % counts.len()]).sum::<f64>()
+            / SHARES as f64;
+        let (mut marks, mut below) = (Vec::with_capacity(SHARES + 1), 0.0);
+        for bin in first..first + bins {
+            let (turn, bin) = (TAU * (bin / counts.len()) as f64, bin % counts.len());
+            let width = edges[bin + 1] - edges[bin];
+            let is_atom = width <= 8.0 * f64::EPSILON * edges[bin].abs()
+                || edges[bin] == 0.0 && width <= 1e-15;
+            while counts[bin] > 0.0
+                && marks.len() <= SHARES
+                && share * marks.len() as f64 <= (below + counts[bin]) * (1.0 + 1e-12)
+            {
+                let into = ((share * marks.len() as f64 - below) / counts[bin]).clamp(0.0, 1.0);
+                marks.push(turn + edges[bin] + if is_atom { 0.0 } else { into * width });
+            }
+            below += counts[bin];
+        }
+        marks
+    }
+}
+
+const SHARES: usize = 256;
+
+fn count(steps: &[Step]) -> f64 {
+    steps.iter().map(|step| step.count).sum()
+}

@@ -1,0 +1,271 @@
+//! What a whole study comes to.
+
+use rayon::prelude::*;
+
+use super::part::{Part, Tracked};
+use super::pilot::{sorted_column, wrap_sorted};
+use super::reduce::{Bins, Moments, TILE};
+use super::shape::Histogram;
+use super::{Density, FailureGroup, QUANTILES};
+use crate::Error;
+
+/// The result of an [`Ensemble`](super::Ensemble): how each tracked series is distributed at each output time.
+///
+/// A sample that stops keeps its last values for the later times. One that fails is left out from then on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Statistics {
+    model: String,
+    times: Vec<f64>,
+    samples: u64,
+    stopped: u64,
+    stiff: u64,
+    count: Vec<u64>,
+    failures: Vec<FailureGroup>,
+    summaries: Vec<Summary>,
+}
+
+impl Statistics {
+    pub(super) fn new(whole: &Part) -> Result<Self, Error> {
+        let Part { layout, tally, .. } = whole;
+        let (times, failures) = (layout.times.len(), tally.failures.clone().into_groups());
+        let moments = tally.sums.total(layout.cells());
+        if moments[times - 1].count == 0.0 {
+            let (sample, reason) =
+                failures.first().map_or((0, ""), |group| (group.samples[0], &group.reason));
+            let bad_input = failures.iter().all(|group| group.bad_input);
+            return Err(Error::NoSurvivor {
+                samples: layout.samples,
+                sample,
+                reason: reason.into(),
+                bad_input,
+            });
+        }
+        let summarise = |(i, series): (usize, &Tracked)| {
+            let cells = i * times..(i + 1) * times;
+            let shapes = cells.clone().into_par_iter().map(|cell| match &whole.bins {
+                Some(bins) => Shape::binned(bins, cell, series, &moments[cell]),
+                None => Shape::exact(
+                    sorted_column(tally.kept.values().map(Vec::as_slice), layout.cells(), cell),
+                    series,
+                ),
+            });
+            Summary::new(series, &moments[cells], shapes.collect())
+        };
+        Ok(Self {
+            model: layout.model.clone(),
+            times: layout.times.clone(),
+            samples: layout.samples,
+            stopped: tally.stopped,
+            stiff: tally.stiff,
+            count: moments[..times].iter().map(|cell| cell.count as u64).collect(),
+            summaries: layout.series.iter().enumerate().map(summarise).collect(),
+            failures,
+        })
+    }
+
+    /// The model's name.
+    pub fn model(&self) -> &str {
+        &self.model
+    }
+
+    /// The output times.
+    pub fn times(&self) -> &[f64] {
+        &self.times
+    }
+
+    /// How many samples were run.
+    pub fn samples(&self) -> u64 {
+        self.samples
+    }
+
+    /// How many of them an event stopped.
+    pub fn stopped(&self) -> u64 {
+        self.stopped
+    }
+
+    /// In how many of them an explicit method crawled through stiffness, where `radau` would be quicker.
+    pub fn stiff(&self) -> u64 {
+        self.stiff
+    }
+
+    /// How many of them failed, or broke a `require`.
+    pub fn failed(&self) -> u64 {
+        self.failures.iter().map(FailureGroup::count).sum()
+    }
+
+    /// Why they failed, the commonest reason first.
+    pub fn failures(&self) -> &[FailureGroup] {
+        &self.failures
+    }
+
+    /// How many samples remain at each time.
+    pub fn count(&self) -> &[u64] {
+        &self.count
+    }
+
+    /// Every tracked series.
+    pub fn summaries(&self) -> &[Summary] {
+        &self.summaries
+    }
+
+    /// The series with this name.
+    ///
+    /// # Errors
+    /// If it was not tracked.
+    pub fn series(&self, name: &str) -> Result<&Summary, Error> {
+        let found = self.summaries.iter().find(|summary| summary.name == name);
+        found.ok_or_else(|| {
+            Error::unknown("tracked series", name, self.summaries.iter().map(Summary::name))
+        })
+    }
+}
+
+/// What the order of one cell's values gives.
+struct Shape {
+    quantiles: [f64; QUANTILES.len()],
+    rank_error: f64,
+    density: Option<Density>,
+}
+
+impl Shape {
+    fn exact(mut sorted: Vec<f64>, series: &Tracked) -> Self {
+        let quantiles = QUANTILES.map(|level| {
+            let rank = level * (sorted.len() - 1) as f64;
+            let (below, above, share) =
+                (sorted[rank as usize], sorted[rank.ceil() as usize], rank.fract());
+            (below * (1.0 - share) + above * share).clamp(below, above)
+        });
+        let density = series.density.then(|| {
+            let line = Histogram::of_sorted(&sorted);
+            let wrapped = series.angle.then(|| {
+                wrap_sorted(&mut sorted);
+                Histogram::of_sorted(&sorted)
+            });
+            Density::new(line, wrapped)
+        });
+        Self { quantiles, rank_error: 0.0, density }
+    }
+
+    fn binned(bins: &Bins, cell: usize, series: &Tracked, moments: &Moments) -> Self {
+        let histogram = |column: usize, min: f64, max: f64| {
+            let (edges, counts) = bins.column(column);
+            Histogram::between(min, max, &edges, &counts)
+        };
+        let line = histogram(cell, moments.min, moments.max);
+        let found = QUANTILES.map(|level| line.quantile(level));
+        let wrapped =
+            (series.density && series.angle).then(|| match bins.wrapped.binary_search(&cell) {
+                Ok(place) => histogram(
+                    bins.first_wrapped() * TILE + place,
+                    (-std::f64::consts::PI).next_up(),
+                    std::f64::consts::PI,
+                ),
+                Err(_) => line.clone(),
+            });
+        Self {
+            quantiles: found.map(|(value, _)| value),
+            rank_error: found.iter().map(|(_, error)| *error).fold(0.0, f64::max),
+            density: series.density.then(|| Density::new(line, wrapped)),
+        }
+    }
+}
+
+/// The distribution of one series. Each list has an entry for each output time.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Summary {
+    name: String,
+    mean: Vec<f64>,
+    standard_error: Vec<f64>,
+    std: Vec<f64>,
+    min: Vec<f64>,
+    max: Vec<f64>,
+    quantiles: [Vec<f64>; QUANTILES.len()],
+    rank_error: f64,
+    /// The mean, the resultant and the deviation.
+    circular: Option<[Vec<f64>; 3]>,
+    densities: Option<Vec<Density>>,
+}
+
+impl Summary {
+    fn new(series: &Tracked, moments: &[Moments], shapes: Vec<Shape>) -> Self {
+        let each = |of: fn(&Moments) -> f64| moments.iter().map(of).collect();
+        let circular_std =
+            |cell: &Moments| (-2.0 * cell.resultant().max(f64::MIN_POSITIVE).ln()).abs().sqrt();
+        Self {
+            name: series.name.clone(),
+            mean: each(|cell| cell.mean),
+            standard_error: each(|cell| cell.deviation() / cell.count.sqrt()),
+            std: each(Moments::deviation),
+            min: each(|cell| cell.min),
+            max: each(|cell| cell.max),
+            quantiles: std::array::from_fn(|level| {
+                shapes.iter().map(|shape| shape.quantiles[level]).collect()
+            }),
+            rank_error: shapes.iter().map(|shape| shape.rank_error).fold(0.0, f64::max),
+            circular: series.angle.then(|| {
+                [each(Moments::circular_mean), each(Moments::resultant), each(circular_std)]
+            }),
+            densities: shapes.into_iter().map(|shape| shape.density).collect(),
+        }
+    }
+
+    /// The name of the series.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The mean.
+    pub fn mean(&self) -> &[f64] {
+        &self.mean
+    }
+
+    /// The standard error of the mean of independent samples. That of Sobol points or a grid is smaller.
+    pub fn standard_error(&self) -> &[f64] {
+        &self.standard_error
+    }
+
+    /// The standard deviation, with n − 1 as its divisor.
+    pub fn std(&self) -> &[f64] {
+        &self.std
+    }
+
+    /// The least value.
+    pub fn min(&self) -> &[f64] {
+        &self.min
+    }
+
+    /// The greatest value.
+    pub fn max(&self) -> &[f64] {
+        &self.max
+    }
+
+    /// The quantile at each level of [`QUANTILES`], within 0.5% in rank; exact for up to 2048 samples.
+    pub fn quantiles(&self) -> [&[f64]; QUANTILES.len()] {
+        self.quantiles.each_ref().map(Vec::as_slice)
+    }
+
+    /// The most by which the counts allow any of its quantiles to be off in rank, as a fraction.
+    pub fn rank_error(&self) -> f64 {
+        self.rank_error
+    }
+
+    /// For an angle, the direction of its mean unit vector, in (−π, π].
+    pub fn circular_mean(&self) -> Option<&[f64]> {
+        self.circular.as_ref().map(|[mean, ..]| &mean[..])
+    }
+
+    /// For an angle, the length R of its mean unit vector: 1 where all agree, and 0 for an even spread.
+    pub fn resultant(&self) -> Option<&[f64]> {
+        self.circular.as_ref().map(|[_, resultant, _]| &resultant[..])
+    }
+
+    /// For an angle, √(−2 ln R): its spread with whole turns left out.
+    pub fn circular_std(&self) -> Option<&[f64]> {
+        self.circular.as_ref().map(|[.., std]| &std[..])
+    }
+
+    /// The density, if [`Ensemble::density`](super::Ensemble::density) asked for it.
+    pub fn densities(&self) -> Option<&[Density]> {
+        self.densities.as_deref()
+    }
+}
