@@ -4,6 +4,7 @@
 //! Scenario files, `--json` and completions then work for it with nothing more.
 
 mod completions;
+mod ensemble;
 mod eval;
 mod list;
 mod run;
@@ -39,6 +40,8 @@ enum Command {
     Show(show::Show),
     Eval(eval::Eval),
     Run(run::Run),
+    Ensemble(ensemble::EnsembleCommand),
+    Merge(ensemble::Merge),
     Completions(completions::Completions),
 }
 
@@ -49,6 +52,8 @@ impl Command {
             Self::Show(command) => command.execute(context),
             Self::Eval(command) => command.execute(context),
             Self::Run(command) => command.execute(context),
+            Self::Ensemble(command) => command.execute(context),
+            Self::Merge(command) => command.execute(context),
             Self::Completions(command) => command.execute(),
         }
     }

@@ -1,8 +1,10 @@
 //! The flags that commands share, to be flattened into each command's own.
 
+pub(crate) mod samples;
 pub(crate) mod scenario;
 pub(crate) mod text;
 pub(crate) mod value;
+pub(crate) mod variation;
 
 use std::path::PathBuf;
 use std::str::FromStr;

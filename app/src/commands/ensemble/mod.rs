@@ -1,0 +1,302 @@
+//! `ensemble` and `merge`: many runs with inputs drawn at random, reduced to statistics.
+
+mod checkpoint;
+mod cluster;
+mod json;
+mod keep;
+mod merge;
+mod part_file;
+mod picture;
+mod results;
+mod single;
+mod summary;
+
+use std::io::{self, Read};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use indicatif::ProgressBar;
+use leastaction::ensemble::{Part, Sampler, Study};
+use leastaction::{AnyModel, Ensemble};
+
+pub(super) use merge::Merge;
+
+use super::{Context, examples};
+use crate::error::{Error, Result};
+use crate::output::{OutputFile, print_json, print_text, progress_bar};
+use crate::settings::variation::Variation;
+use crate::settings::{self, IntegrationFlags, ModelFlags, value};
+use checkpoint::{Checkpoint, Share};
+use cluster::Cluster;
+use keep::Kept;
+use results::ResultFlags;
+
+/// Run many samples with inputs drawn at random, and report their statistics
+#[derive(clap::Args)]
+#[command(after_help = examples(&[
+    "ensemble inverted-pendulum --vary 'theta=normal(0,10deg)' --samples 5000 --every 0.01 --pdf theta --plot density.png",
+    "ensemble double-pendulum --vary 'a=uniform(1,2)' --sampler sobol --keep finals --out finals.csv",
+]))]
+pub(super) struct EnsembleCommand {
+    #[command(flatten)]
+    model: ModelFlags,
+    /// Draw a parameter or a starting value from normal(mean,sd), uniform(lo,hi), lognormal(mu,sigma),
+    /// vonmises(mean,kappa) or grid(lo,hi)
+    #[arg(long, value_name = "NAME=DIST", help_heading = "Samples")]
+    vary: Vec<Variation>,
+    /// How many samples to run [default: 1000]
+    #[arg(long, value_name = "N", value_parser = value::count::<u64>, help_heading = "Samples")]
+    samples: Option<u64>,
+    /// The seed of the draws
+    #[arg(long, value_name = "S", default_value = "0", help_heading = "Samples")]
+    seed: u64,
+    /// Draw at random, or from scrambled Sobol points
+    #[arg(long, default_value = "random", ignore_case = true, help_heading = "Samples")]
+    sampler: SamplerName,
+    /// Take the samples from a table, with a column for each name
+    #[arg(long, value_name = "FILE", help_heading = "Samples")]
+    samples_from: Option<PathBuf>,
+    /// Rerun only the sample with this number, from 0, and report its path
+    #[arg(long, value_name = "K", help_heading = "Samples")]
+    sample: Option<u64>,
+    #[command(flatten)]
+    integration: IntegrationFlags,
+    /// Report at this interval [default: 100 intervals]
+    #[arg(long, value_name = "DT", value_parser = value::positive, help_heading = "Output")]
+    every: Option<f64>,
+    /// Report this series or family alone; repeat it for more [default: all]
+    #[arg(long, value_name = "NAME", help_heading = "Output")]
+    track: Vec<String>,
+    /// Report the density and the modes of this series or family too
+    #[arg(long, value_name = "NAME", help_heading = "Output")]
+    pdf: Vec<String>,
+    #[command(flatten)]
+    results: ResultFlags,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "K", value_parser = value::count::<usize>, help_heading = "Long runs")]
+    threads: Option<usize>,
+    /// Save progress to this file, and resume from it if it is there
+    #[arg(long, value_name = "FILE", help_heading = "Long runs")]
+    checkpoint: Option<PathBuf>,
+    /// Run part I of K and write it to --out, for `merge`; I runs from 1 to K, or from 0 to K - 1
+    #[arg(long, value_name = "I/K", value_parser = shard, conflicts_with = "plot", help_heading = "Long runs")]
+    shard: Option<(u32, u32)>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum SamplerName {
+    Random,
+    Sobol,
+}
+
+/// The index from 0, and the count. Part 0 is part K, so job arrays may count from either 0 or 1.
+fn shard(text: &str) -> Result<(u32, u32), String> {
+    let numbers = text
+        .split_once('/')
+        .and_then(|(i, k)| Some((i.trim().parse::<u32>().ok()?, k.trim().parse::<u32>().ok()?)));
+    match numbers {
+        Some((index, count)) if count > 0 && index <= count => {
+            Ok((index.checked_sub(1).unwrap_or(count - 1), count))
+        }
+        _ => Err("write it as I/K, such as 2/8, with K at least 1 and I at most K".into()),
+    }
+}
+
+impl EnsembleCommand {
+    pub(super) fn execute(self, context: &Context) -> Result {
+        let cluster = if self.shard.is_some() { None } else { Cluster::join()? };
+        let bar = if cluster.as_ref().is_none_or(Cluster::leads) {
+            progress_bar(0, "sampling")
+        } else {
+            ProgressBar::hidden()
+        };
+        if let Some(cluster) = cluster {
+            return self.run_on(&cluster, context, &bar);
+        }
+        let model = self.model.load(context)?;
+        let study = self.study(&model, context, &bar)?;
+        if let Some(sample) = self.sample {
+            return single::rerun(&study, sample, &self.results, context);
+        }
+        let kept = self.results.kept(&study)?;
+        if let Some(place) = self.shard {
+            return self.run_shard(&model, &study, kept, place, context, &bar);
+        }
+        let results = self.results.check(Some(&model), kept.is_some(), !self.pdf.is_empty())?;
+        let whole = if self.checkpoint.is_some() {
+            let mut share = self.share(&study, kept, (0, 1), false)?;
+            share.finish(&study, &bar)?;
+            share.into_whole(results.rows())?
+        } else {
+            run_whole(&study, kept.zip(results.rows()), &bar)?
+        };
+        bar.finish_and_clear();
+        results.deliver(whole, Some(&study), context)
+    }
+
+    fn study<'b>(
+        &self,
+        model: &AnyModel,
+        context: &Context,
+        bar: &'b ProgressBar,
+    ) -> Result<Study<'b>> {
+        let flags = &self.integration;
+        let sampler = match self.sampler {
+            SamplerName::Random => Sampler::Random,
+            SamplerName::Sobol => Sampler::Sobol,
+        };
+        let mut ensemble = Ensemble::new(model)
+            .seed(self.seed)
+            .sampler(sampler)
+            .threads(self.threads.unwrap_or(0));
+        ensemble = ensemble
+            .method(flags.method())
+            .from(flags.from)
+            .project(flags.project())
+            .progress(|samples| bar.inc(samples));
+        ensemble = self.samples.into_iter().fold(ensemble, Ensemble::samples);
+        ensemble = self.every.into_iter().fold(ensemble, Ensemble::every);
+        for name in &self.track {
+            settings::series(model, "--track", name)?;
+            ensemble = ensemble.track(name.trim());
+        }
+        for name in &self.pdf {
+            settings::series(model, "--pdf", name)?;
+            ensemble = ensemble.density(name.trim());
+        }
+        let listed = self
+            .samples_from
+            .as_deref()
+            .map(|path| settings::samples::read(path, model))
+            .transpose()?
+            .unwrap_or_default();
+        for variation in &self.vary {
+            let (name, members) = variation.resolve(model, context)?;
+            if let Some(both) =
+                members.iter().find(|member| listed.iter().any(|(name, _)| name == member.name()))
+            {
+                return Err(Error::input(format!(
+                    "{} is given by both --vary and --samples-from; leave one out",
+                    both.name()
+                )));
+            }
+            ensemble = ensemble.vary(&name, variation.spread.clone());
+        }
+        ensemble = listed
+            .into_iter()
+            .fold(ensemble, |ensemble, (name, values)| ensemble.values(&name, values));
+        Ok(ensemble.study(flags.until())?)
+    }
+
+    /// One part of the study, resumed if there is a checkpoint. Each of several `ranks` has a file of its own.
+    fn share(
+        &self,
+        study: &Study,
+        kept: Option<Kept>,
+        place: (u32, u32),
+        ranks: bool,
+    ) -> Result<Share> {
+        let path = self.checkpoint.as_ref().map(|path| match ranks {
+            true => path.with_added_extension(format!("{}-of-{}", place.0 + 1, place.1)),
+            false => path.clone(),
+        });
+        if let Some(path) = &path {
+            self.results.refuse_to_overwrite("--checkpoint", path)?;
+        }
+        Share::begin(
+            study.part(place.0, place.1)?,
+            kept,
+            path.as_deref().map(Checkpoint::check).transpose()?,
+        )
+    }
+
+    fn run_shard(
+        &self,
+        model: &AnyModel,
+        study: &Study,
+        kept: Option<Kept>,
+        place: (u32, u32),
+        context: &Context,
+        bar: &ProgressBar,
+    ) -> Result {
+        let (number, count) = (place.0 + 1, place.1);
+        let path = self
+            .results
+            .output
+            .out
+            .clone()
+            .unwrap_or_else(|| format!("{}-{number}-of-{count}.part", model.name()).into());
+        let file = OutputFile::check("--out", &path, &[])?;
+        let mut share = self.share(study, kept, place, false)?;
+        share.finish(study, bar)?;
+        bar.finish_and_clear();
+        file.write(|draft| share.write(draft))?;
+        let (samples, path) = (share.part.samples(), path.display().to_string());
+        if context.json {
+            let samples = samples.end - samples.start;
+            return print_json(
+                &serde_json::json!({ "shard": number, "shards": count, "samples": samples, "file": path }),
+            );
+        }
+        print_text(format!(
+            "part {number}/{count}, with {} samples, is in {path}; `merge` joins the parts",
+            samples.end - samples.start
+        ))
+    }
+
+    /// Each rank runs a part, and the first joins them and reports.
+    fn run_on(&self, cluster: &Cluster, context: &Context, bar: &ProgressBar) -> Result {
+        let prepared = (|| {
+            if self.sample.is_some() {
+                return Err(Error::input("--sample is for one process; run it without mpirun"));
+            }
+            let model = self.model.load(context)?;
+            let study = self.study(&model, context, bar)?;
+            let kept = self.results.kept(&study)?;
+            let results = cluster
+                .leads()
+                .then(|| self.results.check(Some(&model), kept.is_some(), !self.pdf.is_empty()))
+                .transpose()?;
+            Ok((self.share(&study, kept, cluster.place(), true)?, study, results))
+        })();
+        let Some((mut share, study, results)) = cluster.agree(prepared)? else { return Ok(()) };
+        let Some(()) = cluster.agree(share.finish(&study, bar))? else { return Ok(()) };
+        bar.finish_and_clear();
+        let Some(results) = results else { return cluster.send(|out| share.write(out)) };
+        let others = cluster.receive();
+        let mut own = tempfile::tempfile().map_err(spill_error)?;
+        share.write(&mut io::BufWriter::new(&mut own)).map_err(spill_error)?;
+        io::Seek::rewind(&mut own).map_err(spill_error)?;
+        drop(share);
+        let streams = [Box::new(own) as Box<dyn Read>].into_iter().chain(others);
+        let whole = part_file::gather(
+            streams.enumerate().map(|(rank, stream)| Ok((format!("rank {rank}"), stream))),
+            results.rows(),
+        )?;
+        results.deliver(whole, Some(&study), context)
+    }
+}
+
+fn spill_error(error: io::Error) -> Error {
+    Error::failed(format!(
+        "cannot write a temporary file in {}: {error}",
+        std::env::temp_dir().display()
+    ))
+}
+
+/// Runs every sample in one go, and streams the rows that are kept straight to their file.
+fn run_whole(study: &Study, kept: Option<(Kept, &OutputFile)>, bar: &ProgressBar) -> Result<Part> {
+    let mut whole = study.part(0, 1)?;
+    bar.set_length(study.samples());
+    let Some((kept, file)) = kept else {
+        study.advance(&mut whole, None)?;
+        return Ok(whole);
+    };
+    let (mut rows, mut written) = (kept.begin(file)?, Ok(()));
+    study.advance_with(&mut whole, None, |sample| {
+        written = kept.rows_of(&sample, study.times(), |row| rows.push(row.iter().copied()));
+        if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    })?;
+    written.and_then(|()| rows.finish())?;
+    Ok(whole)
+}

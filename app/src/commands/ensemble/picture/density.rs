@@ -1,0 +1,123 @@
+//! The density over time: as a heat map, and as an animation.
+
+use std::f64::consts::PI;
+
+use leastaction::ensemble::Density;
+
+use super::Shown;
+use crate::error::Result;
+use crate::output::{OutputFile, short};
+use crate::plot::{Color, Heat, Mark, Panel, Plot, save_animation};
+
+/// The cells that a density is drawn on, each about a pixel.
+const CELLS: usize = 400;
+const MOST_COLUMNS: usize = 2001;
+const MOST_FRAMES: usize = 151;
+
+/// The densities of one series at some of the times, on even cells of the axis that they are drawn on.
+struct Raster {
+    centres: Vec<f64>,
+    times: Vec<f64>,
+    columns: Vec<Vec<f64>>,
+    range: (f64, f64),
+}
+
+impl Raster {
+    fn new(series: &Shown, wrapped: bool, most: usize) -> Option<Self> {
+        let densities = series.summary.densities()?;
+        let (low, high) =
+            if wrapped { (-PI * series.scale, PI * series.scale) } else { series.range() };
+        let (cell, last) = ((high - low) / CELLS as f64, densities.len() - 1);
+        let chosen = (0..last).step_by(last.div_ceil(most - 1).max(1)).chain([last]);
+        let column = |k: usize| {
+            let density = if wrapped { densities[k].wrapped()? } else { &densities[k] };
+            let masses = masses(density, |edge| (edge * series.scale - low) / cell);
+            Some(blurred(&masses, wrapped).map(|mass| mass / cell).collect())
+        };
+        Some(Self {
+            centres: (0..CELLS).map(|i| low + cell * (i as f64 + 0.5)).collect(),
+            times: chosen.clone().map(|k| series.times[k]).collect(),
+            columns: chosen.map(column).collect::<Option<_>>()?,
+            range: (low, high),
+        })
+    }
+
+    /// A height that the peaks pass at only a tenth of the times, so that one needle does not flatten the rest.
+    fn ceiling(&self) -> f64 {
+        let mut peaks: Vec<f64> =
+            self.columns.iter().map(|column| column.iter().copied().fold(0.0, f64::max)).collect();
+        peaks.sort_by(f64::total_cmp);
+        peaks[peaks.len() * 9 / 10].max(1.0 / (self.range.1 - self.range.0))
+    }
+}
+
+/// The share of the samples in each cell; `place` takes an edge to a number of cells.
+fn masses(density: &Density, place: impl Fn(f64) -> f64) -> Vec<f64> {
+    let mut masses = vec![0.0; CELLS];
+    for (ends, height) in density.edges().windows(2).zip(density.heights()) {
+        let start = place(ends[0]);
+        let (end, mass) = (place(ends[1]).max(start + 1e-6), height * (ends[1] - ends[0]));
+        for (i, cell) in
+            masses.iter_mut().enumerate().take(end.ceil() as usize).skip(start as usize)
+        {
+            *cell += mass * (end.min(i as f64 + 1.0) - start.max(i as f64)) / (end - start);
+        }
+    }
+    masses
+}
+
+/// Softens the steps between bins, over a cell on either side.
+fn blurred(masses: &[f64], circular: bool) -> impl Iterator<Item = f64> {
+    let at = move |i: usize| {
+        if circular { masses[i % CELLS] } else { masses[i.clamp(CELLS, 2 * CELLS - 1) - CELLS] }
+    };
+    (CELLS..2 * CELLS).map(move |i| 0.25 * (at(i - 1) + at(i + 1)) + 0.5 * at(i))
+}
+
+fn axis_label(series: &Shown, wrapped: bool) -> String {
+    if wrapped { format!("{}, wrapped", series.label) } else { series.label.clone() }
+}
+
+pub(super) fn over_time(series: &Shown, wrapped: bool) -> Option<Panel> {
+    let raster = Raster::new(series, wrapped, MOST_COLUMNS)?;
+    let highest = raster.ceiling();
+    let heat = Heat::grid("density", &raster.times, &raster.centres, |k, i| raster.columns[k][i]);
+    let panel = Panel::new("t", axis_label(series, wrapped)).title(if wrapped {
+        "density on the circle"
+    } else {
+        "density"
+    });
+    Some(
+        panel
+            .y_range(raster.range.0, raster.range.1)
+            .heat(heat.logarithmic().range(highest / 500.0, highest)),
+    )
+}
+
+pub(super) fn animate(title: &str, series: &Shown, file: &OutputFile) -> Result {
+    let rasters =
+        [false, true].map(|wrapped| Some((Raster::new(series, wrapped, MOST_FRAMES)?, wrapped)));
+    let rasters: Vec<_> = rasters
+        .into_iter()
+        .flatten()
+        .map(|(raster, wrapped)| (raster.ceiling(), raster, wrapped))
+        .collect();
+    let times = &rasters[0].1.times;
+    save_animation(file, times.len(), (8.0 / times.len() as f64).min(0.5), |k| {
+        let plot = Plot::new(format!("{title}, t = {}", short(times[k])))
+            .size(720, 120 + 220 * rasters.len() as u32);
+        rasters.iter().fold(plot, |plot, (ceiling, raster, wrapped)| {
+            let points = raster.centres.iter().copied().zip(raster.columns[k].iter().copied());
+            let panel = Panel::new(axis_label(series, *wrapped), "density")
+                .x_range(raster.range.0, raster.range.1);
+            let area = Mark::band(points.clone().map(|(x, height)| (x, 0.0, height)))
+                .color(Color::series(0));
+            plot.panel(
+                panel
+                    .y_range(0.0, 1.1 * ceiling)
+                    .mark(area)
+                    .mark(Mark::line(points).color(Color::series(0))),
+            )
+        })
+    })
+}

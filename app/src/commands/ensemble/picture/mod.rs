@@ -1,0 +1,174 @@
+//! Pictures of an ensemble: its density over time, a fan of quantiles, and some of its paths.
+
+mod density;
+
+use leastaction::Trajectory;
+use leastaction::ensemble::{Statistics, Study, Summary};
+
+use crate::error::{Error, Result};
+use crate::output::{OutputFile, Units};
+use crate::plot::{Color, Mark, Panel, Plot};
+
+const MOST_PANELS: usize = 8;
+const PATHS: u64 = 40;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum View {
+    /// The density over time, of each --pdf
+    Density,
+    /// The same on the circle, for an angle
+    Wrapped,
+    /// The quantiles and the mean
+    Fan,
+    /// Forty of the trajectories
+    Paths,
+}
+
+/// Refuses a picture that needs densities, if there are none.
+pub(super) fn check(file: &OutputFile, views: &[View], densities: bool) -> Result {
+    if !densities
+        && (file.extension() == "gif"
+            || views.contains(&View::Density)
+            || views.contains(&View::Wrapped))
+    {
+        return Err(Error::input(format!(
+            "--plot {}: it shows a density; say of what with --pdf NAME",
+            file.path().display()
+        )));
+    }
+    Ok(())
+}
+
+/// One series, in the unit that it is shown in.
+struct Shown<'a> {
+    summary: &'a Summary,
+    times: &'a [f64],
+    scale: f64,
+    label: String,
+}
+
+/// Draws the series that have densities, or all if none has.
+pub(super) fn save(
+    statistics: &Statistics,
+    study: Option<&Study>,
+    views: &[View],
+    units: &Units,
+    file: &OutputFile,
+) -> Result {
+    let densities = statistics.summaries().iter().any(|summary| summary.densities().is_some());
+    check(file, views, densities)?;
+    let chosen =
+        statistics.summaries().iter().filter(|summary| summary.densities().is_some() == densities);
+    let show = |summary| Shown {
+        summary,
+        times: statistics.times(),
+        scale: units.scale(summary.name()),
+        label: units.label(summary.name()),
+    };
+    let shown: Vec<Shown> = chosen.take(MOST_PANELS).map(show).collect();
+    let title = format!("{}, {} samples", statistics.model(), statistics.samples());
+    if file.extension() == "gif" {
+        return density::animate(&title, &shown[0], file);
+    }
+
+    let views = match (views, densities) {
+        ([], true) if shown.len() > 2 => &[View::Density][..],
+        ([], true) => &[View::Density, View::Wrapped, View::Fan, View::Paths],
+        ([], false) if shown.len() > 4 => &[View::Fan],
+        ([], false) => &[View::Fan, View::Paths],
+        (views, _) => views,
+    };
+    let paths = study.filter(|_| views.contains(&View::Paths)).map(some_paths);
+    let panels = shown.iter().flat_map(|series| {
+        views.iter().filter_map(|view| match view {
+            View::Density => density::over_time(series, false),
+            View::Wrapped => density::over_time(series, true),
+            View::Fan => Some(series.fan()),
+            View::Paths => paths.as_deref().map(|paths| series.paths(paths)),
+        })
+    });
+    let panels: Vec<Panel> = panels.take(MOST_PANELS).collect();
+    if panels.is_empty() {
+        return Err(Error::input(
+            "--panels: `wrapped` needs the --pdf of an angle, and `paths` needs `ensemble`, not `merge`",
+        ));
+    }
+    let columns = if panels.len() > 3 { 2 } else { 1 };
+    panels.into_iter().fold(Plot::new(title).columns(columns), Plot::panel).save(file)
+}
+
+/// Samples from all through the study, each as far as it gets.
+fn some_paths(study: &Study) -> Vec<Trajectory> {
+    let count = PATHS.min(study.samples());
+    let path = |k: u64| match study.sample((2 * k + 1) * study.samples() / (2 * count)) {
+        Err(leastaction::Error::Failed(failure)) => failure.so_far().cloned(),
+        ran => ran.ok(),
+    };
+    (0..count).filter_map(path).collect()
+}
+
+impl Shown<'_> {
+    fn points<'v>(
+        &self,
+        times: &'v [f64],
+        values: &'v [f64],
+    ) -> impl Iterator<Item = (f64, f64)> + use<'v> {
+        let scale = self.scale;
+        times.iter().zip(values).map(move |(&time, value)| (time, value * scale))
+    }
+
+    /// The values worth showing: all, unless a few lie so far out that the rest would shrink to a line.
+    fn range(&self) -> (f64, f64) {
+        let [low, .., high] = self.summary.quantiles();
+        let least =
+            |values: &[f64]| values.iter().copied().fold(f64::INFINITY, f64::min) * self.scale;
+        let greatest =
+            |values: &[f64]| values.iter().copied().fold(f64::NEG_INFINITY, f64::max) * self.scale;
+        let (low, high) = (least(low), greatest(high));
+        let reach = if high > low { high - low } else { f64::INFINITY };
+        let (low, high) = (
+            least(self.summary.min()).max(low - reach),
+            greatest(self.summary.max()).min(high + reach),
+        );
+        let margin = if high > low {
+            (0.04 * (high - low)).max(1e-13 * high.abs())
+        } else {
+            0.5 * high.abs().max(1.0)
+        };
+        (low - margin, high + margin)
+    }
+
+    fn panel(&self, title: &str) -> Panel {
+        let (low, high) = self.range();
+        Panel::new("t", &self.label).title(title).y_range(low, high)
+    }
+
+    fn fan(&self) -> Panel {
+        let [lowest, low, median, high, highest] = self.summary.quantiles();
+        let band = |low, high, label| {
+            let columns = self.points(self.times, low).zip(self.points(self.times, high));
+            Mark::band(columns.map(|((time, low), (_, high))| (time, low, high)))
+                .color(Color::series(0))
+                .label(label)
+        };
+        self.panel("quantiles")
+            .mark(band(lowest, highest, "5–95%"))
+            .mark(band(low, high, "25–75%").opacity(0.38))
+            .mark(
+                Mark::line(self.points(self.times, median)).color(Color::series(0)).label("median"),
+            )
+            .mark(
+                Mark::line(self.points(self.times, self.summary.mean()))
+                    .color(Color::series(1))
+                    .label("mean"),
+            )
+    }
+
+    fn paths(&self, paths: &[Trajectory]) -> Panel {
+        let line = |path: &Trajectory| {
+            let points = self.points(path.times(), path.series(self.summary.name()).ok()?);
+            Some(Mark::line(points).color(Color::series(0)).opacity(0.45).size(0.8))
+        };
+        self.panel(&format!("{} of the paths", paths.len())).marks(paths.iter().filter_map(line))
+    }
+}

@@ -1,0 +1,140 @@
+//! The statistics for a person: a short table, and the peaks in words.
+
+use leastaction::ensemble::{Density, Mode, Statistics, Summary};
+
+use crate::output::{Table, Units, short, warn};
+
+const MOST_SERIES: usize = 12;
+const MOST_DENSITIES: usize = 4;
+const MOST_PEAKS: usize = 8;
+const HEADINGS: [&str; 8] = ["mean", "± error", "std", "min", "5%", "median", "95%", "max"];
+
+pub(super) fn warnings(statistics: &Statistics) {
+    if statistics.failed() > 0 {
+        let mut text = format!(
+            "{} of {} samples failed, and are left out from then on",
+            statistics.failed(),
+            statistics.samples()
+        );
+        for group in statistics.failures() {
+            let numbers: Vec<_> = group.samples().iter().take(5).map(u64::to_string).collect();
+            let more = if group.count() > 5 { ", …" } else { "" };
+            text +=
+                &format!("\n  {} like sample {}: {}", group.count(), numbers[0], group.reason());
+            text += &format!(
+                "\n    to rerun one, add --sample K, with K = {}{more}",
+                numbers.join(", ")
+            );
+        }
+        warn(text);
+    }
+    if statistics.stiff() > 0 {
+        warn(format!(
+            "{} samples seem stiff; --method radau may be much quicker",
+            statistics.stiff()
+        ));
+    }
+    // The bound is rarely reached, so a little over the promised 0.5% is no news.
+    if let Some(summary) = statistics.summaries().iter().find(|summary| summary.rank_error() > 0.02)
+    {
+        let (name, percent) = (summary.name(), 100.0 * summary.rank_error());
+        warn(format!(
+            "some quantiles of {name} may be off by up to {percent:.1}% in rank, where few samples are left"
+        ));
+    }
+}
+
+pub(super) fn text(statistics: &Statistics, units: &Units) -> String {
+    let (times, summaries) = (statistics.times(), statistics.summaries());
+    let last = times.len() - 1;
+    let mut text = format!("{} samples of {}", statistics.samples(), statistics.model());
+    for (count, what) in [(statistics.failed(), "failed"), (statistics.stopped(), "stopped")] {
+        text += &if count > 0 { format!(", {count} {what}") } else { String::new() };
+    }
+    if let [only] = summaries {
+        let mut table = Table::new(["t"].into_iter().chain(HEADINGS));
+        for k in (0..last).step_by(last.div_ceil(10).max(1)).chain([last]) {
+            table.numbers(short(times[k]), row(only, k, units));
+        }
+        text += &format!("; {}:\n\n{table}", units.label(only.name()));
+    } else {
+        let mut table = Table::new(["series"].into_iter().chain(HEADINGS));
+        for summary in summaries.iter().take(MOST_SERIES) {
+            table.numbers(units.label(summary.name()), row(summary, last, units));
+        }
+        text += &format!("; at t = {}:\n\n{table}", short(times[last]));
+        if summaries.len() > MOST_SERIES {
+            text += &format!(
+                "and {} more series, which --out and --json hold\n",
+                summaries.len() - MOST_SERIES
+            );
+        }
+    }
+    let densities =
+        summaries.iter().filter_map(|summary| Some((summary, summary.densities()?.last()?)));
+    for (summary, density) in densities.take(MOST_DENSITIES) {
+        text +=
+            &format!("\nAt t = {}, {}", short(times[last]), peaks(summary, density, last, units));
+    }
+    text
+}
+
+fn row(summary: &Summary, k: usize, units: &Units) -> [f64; 8] {
+    let [low, _, median, _, high] = summary.quantiles();
+    let columns = [
+        summary.mean(),
+        summary.standard_error(),
+        summary.std(),
+        summary.min(),
+        low,
+        median,
+        high,
+        summary.max(),
+    ];
+    columns.map(|values| values[k] * units.scale(summary.name()))
+}
+
+fn peaks(summary: &Summary, density: &Density, k: usize, units: &Units) -> String {
+    let scale = units.scale(summary.name());
+    let number = |value: f64| short(value * scale);
+    let listed = |modes: &[Mode]| {
+        let places = modes
+            .iter()
+            .take(MOST_PEAKS)
+            .map(|mode| format!("{} ({:.0}%)", number(mode.at), 100.0 * mode.weight));
+        let places = places.collect::<Vec<_>>().join(", ")
+            + if modes.len() > MOST_PEAKS { ", …" } else { "" };
+        match modes.len() {
+            0 => "no peak".to_owned(),
+            1 => format!("one peak, at {places}"),
+            count => format!("{count} peaks, at {places}"),
+        }
+    };
+    let mut text = format!("{} has {}.\n", units.label(summary.name()), listed(density.modes()));
+    let (Some(wrapped), Some(mean), Some(std)) =
+        (density.wrapped(), summary.circular_mean(), summary.circular_std())
+    else {
+        return text;
+    };
+    let false_peaks = density.false_peaks();
+    for (_, copies) in false_peaks.iter().take(MOST_PEAKS) {
+        let mut places: Vec<_> = copies.iter().map(|mode| number(mode.at)).collect();
+        let last = places.pop().unwrap_or_default();
+        text += &format!(
+            "The peaks at {} and {last} are one physical state: they differ by whole turns.\n",
+            places.join(", ")
+        );
+    }
+    text += &format!("On the circle it has {}.\n", listed(wrapped.modes()));
+    if !wrapped.modes().is_empty() {
+        let without = if false_peaks.is_empty() {
+            "With whole turns left out"
+        } else {
+            "Without the false peaks"
+        };
+        let (spread, mean, line) = (number(std[k]), number(mean[k]), number(summary.std()[k]));
+        text +=
+            &format!("{without}, its spread is {spread} about {mean}; on the line it is {line}.\n");
+    }
+    text
+}

@@ -1,0 +1,111 @@
+//! `--vary NAME=DIST`.
+
+use std::str::FromStr;
+
+use leastaction::ensemble::Spread;
+use leastaction::{AnyModel, Variable};
+
+use super::{split_name, value};
+use crate::commands::Context;
+use crate::error::{Error, Result, suggestion};
+
+type Constructor = fn(f64, f64) -> Result<Spread, leastaction::Error>;
+
+/// Each distribution's name and arguments.
+const LAWS: [(&str, &str, Constructor); 5] = [
+    ("normal", "mean,sd", Spread::normal),
+    ("uniform", "lo,hi", Spread::uniform),
+    ("lognormal", "mu,sigma", Spread::log_normal),
+    ("vonmises", "mean,kappa", Spread::von_mises),
+    ("grid", "lo,hi", Spread::grid),
+];
+
+/// One `NAME=DIST`. The spread is a `rand` distribution, so `rng.sample(&variation.spread)` draws from it.
+#[derive(Clone, Debug)]
+pub(crate) struct Variation {
+    name: String,
+    pub spread: Spread,
+    text: String,
+}
+
+impl Variation {
+    /// The name as the model spells it, and the parameters or starting values that it stands for.
+    pub(crate) fn resolve<'m>(
+        &self,
+        model: &'m AnyModel,
+        context: &Context,
+    ) -> Result<(String, &'m [Variable])> {
+        let flag = format!("--vary {}", self.text);
+        let name = context.origins.spelling(&flag, &self.name, model);
+        let members =
+            model.find(&name).map_err(|error| Error::input(format!("{flag}: {error}")))?;
+        if !members[0].kind().is_input() {
+            return Err(Error::input(format!(
+                "{flag}: {name} is computed from the state; vary a parameter or a starting value"
+            )));
+        }
+        Ok((name, members))
+    }
+}
+
+impl FromStr for Variation {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, rest) = split_name(text, "NAME=DIST, such as theta=normal(0,10deg)")?;
+        Ok(Self { name, spread: spread(rest)?, text: text.to_owned() })
+    }
+}
+
+fn spread(text: &str) -> Result<Spread, String> {
+    let (written, rest) = text.split_once('(').unwrap_or((text, ""));
+    let law = written.to_lowercase().replace([' ', '_', '-'], "");
+    let Some((law, arguments, make)) = LAWS.iter().find(|(name, ..)| *name == law) else {
+        let known = LAWS.map(|(name, arguments, _)| format!("{name}({arguments})")).join(", ");
+        return Err(format!(
+            "`{}` is none of {known}{}",
+            written.trim(),
+            suggestion(&law, LAWS.map(|law| law.0))
+        ));
+    };
+    let inside = rest
+        .trim_end()
+        .strip_suffix(')')
+        .ok_or_else(|| format!("write it as {law}({arguments})"))?;
+    match value::numbers(inside)?[..] {
+        [first, second] => make(first, second).map_err(|error| error.to_string()),
+        _ => Err(format!("it takes two numbers, with points for decimals: {law}({arguments})")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn arguments_are_written_as_for_set() {
+        assert_eq!(
+            spread("normal(0,90deg)"),
+            Ok(Spread::normal(0.0, std::f64::consts::FRAC_PI_2).unwrap())
+        );
+        assert_eq!(
+            spread("Von Mises( -pi , (1+1)^2 )"),
+            Ok(Spread::von_mises(-std::f64::consts::PI, 4.0).unwrap())
+        );
+    }
+
+    #[test]
+    fn each_mistake_is_named() {
+        for (text, says) in [
+            ("nromal(0,1)", "did you mean `normal`"),
+            ("0.5", "uniform(lo,hi)"),
+            ("normal(0,1", "normal(mean,sd)"),
+            ("normal(0,0,5)", "two numbers"),
+            ("normal(0,-1)", "negative"),
+            ("uniform(2,1)", "lower end"),
+            ("grid(0,nan)", "finite"),
+        ] {
+            assert!(spread(text).unwrap_err().contains(says), "{text}: {:?}", spread(text));
+        }
+    }
+}
