@@ -236,6 +236,26 @@ pub enum Cause {
         /// Its name or text.
         constraint: String,
     },
+    /// A jump has put the state on the wrong side of a contact.
+    #[error("a jump has broken `{contact}` by {depth:.3e}")]
+    #[non_exhaustive]
+    Overlap {
+        /// Its name or text.
+        contact: String,
+        /// How far.
+        depth: f64,
+    },
+    /// An impact has no outcome.
+    #[error(
+        "`{contact}` has restitution {value}: it must not be negative, and an impact with 0 cannot be run backward"
+    )]
+    #[non_exhaustive]
+    Restitution {
+        /// Its name or text.
+        contact: String,
+        /// Its restitution.
+        value: f64,
+    },
     /// An event fires without end while time stands still.
     #[error(
         "`{event}` fires without end as the time between its firings vanishes; for bounces that die out, use `contact`"

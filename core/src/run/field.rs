@@ -1,16 +1,27 @@
 //! The equations as a method sees them: rates from a time and a state.
 
-use crate::model::{Definition, Inputs, Kernel, Role};
-use crate::number::Pack;
+use super::events::contact;
+use super::events::history::History;
+use crate::model::{Definition, Inputs, Kernel, Point, Role};
+use crate::number::{LaneSet, Pack, lane_of, set_lane};
 
 /// The model in every lane, with what it holds fixed during a step.
 pub(crate) struct Field<P> {
     pub definition: Definition,
     derivative: Option<Kernel>,
+    /// Whether the rates need nothing but the kernel.
+    is_plain: bool,
     pub held: Vec<P>,
     /// As the latest call of [`drive`](Self::drive) left it.
     pub driven: Vec<P>,
     pub evaluations: u64,
+    /// The lanes that have a contact at rest.
+    pub resting: LaneSet,
+    pub(super) histories: Vec<History>,
+    /// When the present step began.
+    pub(super) anchor: P,
+    /// Room for one lane.
+    point: Point,
 }
 
 impl<P: Pack> Field<P> {
@@ -18,9 +29,14 @@ impl<P: Pack> Field<P> {
         Self {
             definition: definition.clone(),
             derivative: definition.kernel(Role::Derivative).cloned(),
+            is_plain: definition.layout.driven() == 0 && definition.switches.is_empty(),
             held: vec![P::default(); definition.layout.held()],
             driven: vec![P::default(); definition.layout.driven()],
             evaluations: 0,
+            resting: LaneSet::NONE,
+            histories: vec![History::default(); P::WIDTH],
+            anchor: P::default(),
+            point: Point::new(definition),
         }
     }
 
@@ -28,13 +44,55 @@ impl<P: Pack> Field<P> {
     #[inline]
     pub fn rates(&mut self, time: &P, state: &[P], rates: &mut [P]) {
         self.evaluations += 1;
-        if let Some(kernel) = &self.derivative {
-            P::run(kernel, &self.inputs(time, state, &[]), rates);
+        match &self.derivative {
+            Some(kernel) if self.is_plain => P::run(kernel, &self.inputs(time, state, &[]), rates),
+            _ => self.interrupted_rates(time, state, rates),
+        }
+    }
+
+    #[inline(never)]
+    fn interrupted_rates(&mut self, time: &P, state: &[P], rates: &mut [P]) {
+        self.drive(time, state);
+        self.run(Role::Derivative, time, state, &[], rates);
+        let switches = self.definition.layout.switches.clone();
+        let is_finite =
+            |values: &[f64]| values.iter().fold(true, |all, value| all & value.is_finite());
+        if switches.is_empty() || rates.iter().all(|rate| is_finite(rate.lanes())) {
+            return;
+        }
+        // A branch need not be defined past its switch, as √x is not past x > 0. There the
+        // comparison decides, so that a step can reach across and the crossing be found.
+        for lane in 0..P::WIDTH {
+            if rates.iter().any(|rate| !rate.lanes()[lane].is_finite()) {
+                self.load(lane, time, state);
+                self.point.held[switches.clone()].fill(0.0);
+                set_lane(rates, lane, &self.point.compute(Role::Derivative, &[]));
+            }
         }
     }
 
     /// Finds the delayed values and the forces of resting contacts, for a kernel run next.
-    pub fn drive(&mut self, _time: &P, _state: &[P]) {}
+    pub fn drive(&mut self, time: &P, state: &[P]) {
+        for lane in
+            if self.definition.delays.is_empty() { self.resting } else { LaneSet::all::<P>() }
+        {
+            self.load(lane, time, state);
+            drive_point(&mut self.point, &self.histories[lane], self.anchor.lanes()[lane]);
+            set_lane(&mut self.driven, lane, &self.point.driven);
+        }
+    }
+
+    fn load(&mut self, lane: usize, time: &P, state: &[P]) {
+        self.point.time = time.lanes()[lane];
+        lane_of(state, lane, &mut self.point.state);
+        lane_of(&self.held, lane, &mut self.point.held);
+        lane_of(&self.driven, lane, &mut self.point.driven);
+    }
+
+    /// The same for a point of one lane, in the step that begins at `anchor`.
+    pub(super) fn drive_point(&self, lane: usize, point: &mut Point, anchor: f64) {
+        drive_point(point, &self.histories[lane], anchor);
+    }
 
     #[inline]
     pub fn inputs<'a>(&'a self, time: &'a P, state: &'a [P], argument: &'a [P]) -> Inputs<'a, P> {
@@ -47,5 +105,13 @@ impl<P: Pack> Field<P> {
         if let Some(kernel) = self.definition.kernel(role) {
             P::run(kernel, &self.inputs(time, state, argument), outputs);
         }
+    }
+}
+
+/// Fills in the driven bank of a point in the step that begins at `anchor`.
+pub(super) fn drive_point(point: &mut Point, history: &History, anchor: f64) {
+    history.recall(point, anchor);
+    if !point.definition.layout.touching.is_empty() {
+        contact::support(point);
     }
 }

@@ -3,6 +3,7 @@
 mod batch;
 pub(crate) mod clock;
 mod engine;
+pub(crate) mod events;
 mod failure;
 mod field;
 mod first_step;

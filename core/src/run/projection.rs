@@ -91,6 +91,15 @@ where
     lanes.and(LaneSet((change - size * V::constant(CONVERGED)).positive_lanes()))
 }
 
+/// Projects one point.
+pub(crate) fn project_point(point: &mut Point) {
+    if let Some(mut projection) = Projection::<f64>::new(&point.definition) {
+        let mut field = Field::new(&point.definition);
+        field.held.copy_from_slice(&point.held);
+        projection.apply(&field, &point.time, &mut point.state, LaneSet::only(0));
+    }
+}
+
 /// Flags the best independent rows at `point`, unless that would be fewer than before: rank that
 /// is lost at a singular position comes back just after it. Says whether the flags changed.
 pub(crate) fn review_rows(point: &mut Point) -> bool {

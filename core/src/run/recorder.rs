@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use super::projection::Projection;
 use super::{Engine, Field};
-use crate::model::{Definition, Role};
-use crate::number::{Block, LANES, LaneSet, Pack, Real, dispatch};
+use crate::model::{Definition, Point, Role};
+use crate::number::{Block, LANES, LaneSet, Pack, Real, dispatch, lane_of, set_lane};
 
 /// Where a recorded column comes from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,6 +54,8 @@ pub(super) struct Recorder {
     runs: Vec<(usize, Range<usize>)>,
     /// The points that came from within a step, and so are not yet on the constraints.
     interpolated: LaneSet,
+    /// Room for one of them.
+    point: Point,
 }
 
 impl Recorder {
@@ -81,6 +83,7 @@ impl Recorder {
             length: 0,
             runs: Vec::new(),
             interpolated: LaneSet::NONE,
+            point: Point::new(definition),
         }
     }
 
@@ -180,10 +183,24 @@ impl Recorder {
         for (queued, value) in self.field.held.iter_mut().zip(&engine.field.held) {
             queued.0[slots.clone()].fill(value.lanes()[lane]);
         }
+        if !self.field.driven.is_empty() {
+            self.drive(engine, lane, slots.clone());
+        }
         self.length = slots.end;
         self.runs.push((place, slots));
         if self.length == LANES {
             self.flush(sink);
+        }
+    }
+
+    /// Finds the delayed values and the contact forces of queued points, while their lane still can.
+    fn drive<P: Pack>(&mut self, engine: &Engine<P>, lane: usize, slots: Range<usize>) {
+        lane_of(&engine.field.held, lane, &mut self.point.held);
+        for slot in slots {
+            self.point.time = self.time.0[slot];
+            lane_of(&self.state, slot, &mut self.point.state);
+            engine.field.drive_point(lane, &mut self.point, engine.time(lane));
+            set_lane(&mut self.field.driven, slot, &self.point.driven);
         }
     }
 

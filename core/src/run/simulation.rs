@@ -1,6 +1,7 @@
 //! One run of a model.
 
 use std::marker::PhantomData;
+use std::mem::discriminant;
 
 use super::clock::MOST_TIMES;
 use super::recorder::{Cursor, Recorder};
@@ -113,6 +114,7 @@ impl Settings {
     fn engine(&self, until: f64) -> Result<Engine<f64>, Error> {
         let model = self.model.as_ref().map_err(Clone::clone)?;
         let mut engine = Engine::new(&model.definition, self.method, self.from, until)?;
+        engine.keep_log();
         engine.start(0, model, self.project)?;
         Ok(engine)
     }
@@ -145,6 +147,25 @@ impl Settings {
         }
     }
 
+    /// Moves new events and warnings into the results.
+    fn take_news(&mut self, engine: &mut Engine<f64>, path: &mut Trajectory) {
+        let (time, mut news) = (engine.time(0), None);
+        let most_events = MOST_VALUES / 8 / (2 * engine.field.definition.layout.variables() + 16);
+        if let Some(log) = engine.log() {
+            news = (path.events.len() + log.len() > most_events)
+                .then_some(Warning::LogFull { time, events: most_events });
+            path.events.extend(log.drain(..).take(most_events - path.events.len()));
+        }
+        for warning in
+            [news, engine.crawling.has(0).then_some(Warning::Stiff { time })].into_iter().flatten()
+        {
+            if !path.warnings.iter().any(|known| discriminant(known) == discriminant(&warning)) {
+                (self.on_warning)(&warning);
+                path.warnings.push(warning);
+            }
+        }
+    }
+
     fn record(
         &mut self,
         engine: &mut Engine<f64>,
@@ -170,12 +191,9 @@ impl Settings {
                     recorder.record_now(engine, 0, 0, path);
                 }
             }
+            self.take_news(engine, path);
             if let Some(ending) = engine.take_ending(0) {
                 break ending;
-            }
-            if !engine.crawling.is_empty() && path.warnings.is_empty() {
-                path.warnings.push(Warning::Stiff { time: engine.time(0) });
-                (self.on_warning)(&path.warnings[0]);
             }
             engine.attempt();
             if let Some(times) = grid.filter(|_| engine.step.accepted.has(0)) {

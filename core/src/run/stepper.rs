@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use super::projection::project_point;
 use super::{Ending, Engine, Event};
 use crate::error::{Error, Short};
 use crate::model::{self, AnyModel, Model, Point, State};
@@ -46,9 +47,10 @@ pub(crate) struct Manual {
 }
 
 impl<M: Model> Stepper<M> {
-    pub(super) fn new(engine: Engine<f64>) -> Self {
+    pub(super) fn new(mut engine: Engine<f64>) -> Self {
+        let events = engine.log().map(std::mem::take).unwrap_or_default();
         Self {
-            manual: Manual { end: engine.until, engine, latest: None, events: Vec::new() },
+            manual: Manual { end: engine.until, engine, latest: None, events },
             model: PhantomData,
         }
     }
@@ -146,6 +148,7 @@ impl Manual {
             });
             engine.commit();
         }
+        self.events.extend(engine.log().into_iter().flat_map(|log| log.drain(..)));
         match engine.ending(0) {
             Some(Ending::Failed(error)) => Err(error.clone()),
             _ => Ok(moved),
@@ -176,6 +179,8 @@ impl Manual {
             {
                 let mut point = Point { time, ..start.clone() };
                 self.engine.dense().state(0, (time - start.time) / size, &mut point.state);
+                project_point(&mut point);
+                self.engine.field.drive_point(0, &mut point, start.time);
                 Ok(point)
             }
             _ => Err(Error::invalid(

@@ -243,11 +243,24 @@ pub enum Warning {
         /// When that became clear.
         time: f64,
     },
+    /// The log of events is full. Later ones fire, and are not logged.
+    #[non_exhaustive]
+    LogFull {
+        /// When it filled.
+        time: f64,
+        /// The limit for this model.
+        events: usize,
+    },
 }
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::LogFull { time, events } => write!(
+                f,
+                "the log reached its limit of {events} events at t = {}; later ones fire but are not logged",
+                Short(*time)
+            ),
             Self::Stiff { time } => write!(
                 f,
                 "the model is stiff at t = {}, and stability keeps the steps short; `radau` should be much faster",

@@ -22,7 +22,7 @@ impl<P: Pack> Engine<P> {
     pub fn attempt(&mut self) {
         dispatch!(P, |V| self.plan::<V>());
         let wanted = self.step.proposal;
-        self.interpolated = false;
+        (self.interpolated, self.field.anchor) = (false, self.step.time);
         self.integrator.attempt(&mut self.field, &mut self.step);
         self.step.fresh = LaneSet::NONE;
         dispatch!(P, |V| self.review::<V>(&wanted));
@@ -30,6 +30,9 @@ impl<P: Pack> Engine<P> {
             for lane in self.step.live.without(self.step.accepted) {
                 self.fail_step(lane);
             }
+        }
+        if self.interruptions.is_some() {
+            self.cut_steps();
         }
     }
 
@@ -39,8 +42,10 @@ impl<P: Pack> Engine<P> {
         if self.projection.is_some() && !self.step.accepted.is_empty() {
             self.keep_constraints();
         }
-        for lane in at_horizon.and(self.step.live) {
-            self.end(lane, Ending::Done);
+        if self.interruptions.is_some() {
+            self.settle_steps(at_horizon);
+        } else {
+            at_horizon.and(self.step.live).for_each(|lane| self.end(lane, Ending::Done));
         }
         for lane in over_budget.and(self.step.live) {
             self.fail(lane, Cause::StepBudget { steps: self.method.max_steps });
@@ -55,7 +60,7 @@ impl<P: Pack> Engine<P> {
     fn plan<V: Real<Pack = P>>(&mut self) {
         let step = &mut self.step;
         let (time, direction) = (V::load(&step.time), V::constant(self.clock.direction));
-        let ceiling = V::load(&self.ceiling);
+        let ceiling = V::load(&self.ceiling).at_most(V::load(&self.longest));
         let (length, stretch) = match self.method.fixed_step() {
             None => (V::load(&step.proposal), 1.01),
             Some(length) => {

@@ -4,6 +4,7 @@ use super::{Ending, Engine};
 use crate::error::{Cause, Error};
 use crate::model::{AnyModel, Point, assembly, start};
 use crate::number::{Pack, lane_of, set_lane};
+use crate::run::events::Occasion;
 use crate::run::first_step::first_step;
 use crate::run::{failure, projection};
 
@@ -22,13 +23,18 @@ impl<P: Pack> Engine<P> {
         if self.step.live.is_empty() && self.ended.is_empty() {
             (0..P::WIDTH).for_each(|lane| self.store(lane));
         }
-        self.restart(lane);
+        let stopped = self.settle_start(lane, Occasion::Start)?;
+        self.restart(lane, stopped);
         Ok(())
     }
 
     /// Goes on from `self.point`, whose rates are in `self.rates`, with no memory of earlier steps.
-    fn restart(&mut self, lane: usize) {
+    fn restart(&mut self, lane: usize, stopped: bool) {
         self.store(lane);
+        if stopped {
+            return self.end(lane, Ending::Stopped);
+        }
+        self.longest.lanes_mut()[lane] = self.field.histories[lane].longest_step();
         self.step.live.insert(lane);
         self.step.fresh.insert(lane);
         let length = self.method.fixed_step().unwrap_or_else(|| {
@@ -39,13 +45,14 @@ impl<P: Pack> Engine<P> {
         // A row left out may be needed as soon as the mechanism leaves a singular position.
         let lacks_rank = self.point.held[self.point.definition.layout.rows.clone()].contains(&0.0);
         let creep = (1e-7 * length).max(64.0 * self.clock.blur(self.point.time));
-        self.ceiling.lanes_mut()[lane] = if lacks_rank { creep } else { f64::INFINITY };
+        let ceiling = if self.field.resting.has(lane) { length } else { f64::INFINITY };
+        self.ceiling.lanes_mut()[lane] = if lacks_rank { creep } else { ceiling };
         self.aim(lane);
     }
 
     /// Sets the lane's horizon, or ends it if it is at the end of the run.
-    fn aim(&mut self, lane: usize) {
-        self.horizon.lanes_mut()[lane] = self.until;
+    pub(super) fn aim(&mut self, lane: usize) {
+        self.horizon.lanes_mut()[lane] = self.next_pause(lane);
         if self.time(lane) == self.until {
             self.end(lane, Ending::Done);
         }
@@ -72,8 +79,9 @@ impl<P: Pack> Engine<P> {
         self.point.held[layout.captured.clone()]
             .copy_from_slice(&before.held[layout.captured.clone()]);
         start::check_motion(&self.point, &mut self.rates)?;
+        let stopped = self.settle_start(lane, Occasion::Change)?;
         self.take_ending(lane);
-        self.restart(lane);
+        self.restart(lane, stopped);
         Ok(())
     }
 
@@ -82,21 +90,28 @@ impl<P: Pack> Engine<P> {
         let mut point = Point { time: self.time(lane), ..self.point.clone() };
         lane_of(&self.step.start, lane, &mut point.state);
         lane_of(&self.field.held, lane, &mut point.held);
+        self.field.drive_point(lane, &mut point, self.time(lane));
         point
     }
 
-    fn load(&mut self, lane: usize) {
+    pub(super) fn load(&mut self, lane: usize) {
         self.point.time = self.time(lane);
         lane_of(&self.step.start, lane, &mut self.point.state);
         lane_of(&self.field.held, lane, &mut self.point.held);
+        lane_of(&self.field.driven, lane, &mut self.point.driven);
         lane_of(&self.step.rates, lane, &mut self.rates);
     }
 
-    fn store(&mut self, lane: usize) {
+    pub(super) fn store(&mut self, lane: usize) {
         self.step.time.lanes_mut()[lane] = self.point.time;
         set_lane(&mut self.step.start, lane, &self.point.state);
         set_lane(&mut self.field.held, lane, &self.point.held);
+        set_lane(&mut self.field.driven, lane, &self.point.driven);
         set_lane(&mut self.step.rates, lane, &self.rates);
+        self.field.resting.remove(lane);
+        if self.point.held[self.point.definition.layout.touching.clone()].contains(&1.0) {
+            self.field.resting.insert(lane);
+        }
     }
 
     /// Projects the lanes that have just moved, and fails those that cannot be.
@@ -122,6 +137,7 @@ impl<P: Pack> Engine<P> {
             }
         }
         let step = &mut self.step;
+        self.field.anchor = step.time;
         self.field.rates(&step.time, &step.start, &mut step.end_rates);
         for lane in step.accepted {
             lane_of(&step.end_rates, lane, &mut self.rates);

@@ -4,15 +4,18 @@
 //! within it; [`Engine::commit`] moves to its end and does whatever is due there.
 
 mod advance;
+mod interruptions;
 mod lanes;
 
 use super::Field;
 use super::clock::Clock;
+use super::events::history::History;
 use super::projection::Projection;
 use crate::method::{Dense, Integrator, Step};
 use crate::model::{Definition, Point};
 use crate::number::{LaneSet, Pack};
 use crate::{Error, Method};
+use interruptions::Interruptions;
 
 /// Why a lane is no longer live.
 #[derive(Clone, Debug)]
@@ -47,9 +50,12 @@ pub(crate) struct Engine<P> {
     horizon: P,
     /// The longest that the next step may be. It doubles with every step.
     ceiling: P,
+    /// The longest that any step may be.
+    longest: P,
     /// Up for each step that stability limits, and down for the others.
     stiffness: P,
     projection: Option<Projection<P>>,
+    interruptions: Option<Box<Interruptions<P>>>,
     /// Room for one lane and its rates.
     point: Point,
     rates: Vec<f64>,
@@ -66,13 +72,15 @@ impl<P: Pack> Engine<P> {
         let clock = Clock::new(from, until)?;
         method.check(from, until)?;
         let dimension = definition.layout.dimension;
+        let mut field = Field::new(definition);
+        field.histories.fill(History::new(definition, method.scheme().order()));
         Ok(Self {
             integrator: method.scheme().integrator(
                 definition,
                 method.tolerance,
                 method.fixed_step().is_none(),
             )?,
-            field: Field::new(definition),
+            field,
             step: Step::new(dimension),
             clock,
             until,
@@ -86,7 +94,11 @@ impl<P: Pack> Engine<P> {
             interpolated: false,
             horizon: P::default(),
             ceiling: P::default(),
+            longest: P::splat(f64::INFINITY),
             stiffness: P::default(),
+            interruptions: definition
+                .is_hybrid()
+                .then(|| Box::new(Interruptions::new(definition, clock, method))),
             projection: Projection::new(definition),
             point: Point::new(definition),
             rates: vec![0.0; dimension],

@@ -1,0 +1,151 @@
+//! Runs the bodies of events, and the impacts of contacts.
+
+use super::super::contact::contacts;
+use super::super::impact::{self, Closed};
+use super::super::watch::Side;
+use super::{Instant, Lane, Turn};
+use crate::error::Cause;
+use crate::model::assembly::{self, SLACK};
+use crate::model::{Point, Role};
+use crate::run::Event;
+use crate::run::projection::project_point;
+
+/// Of the impacts at one instant, this many get an entry in the log; the last takes in the rest.
+const MOST_LOGGED: usize = 256;
+/// How many times in a row a contact may close while the clock all but stands still.
+const MOST_STRIKES: u32 = 10_000;
+
+impl Instant {
+    pub(super) fn would_stop(&mut self, lane: &Lane<'_>, event: usize) -> bool {
+        lane.point.run(Role::Jump(event), &[], &mut self.jump);
+        self.jump[0] > 0.0 && self.jump[1] > 0.0
+    }
+
+    /// Runs an event's body if its guard holds. Says whether it changed anything, and whether it stops.
+    pub(super) fn fire(
+        &mut self,
+        lane: &mut Lane<'_>,
+        event: usize,
+    ) -> Result<(bool, bool), Cause> {
+        self.turns[event] = Turn::Fired;
+        let stops = self.would_stop(lane, event);
+        if self.jump[0] <= 0.0 {
+            return Ok((false, false));
+        }
+        let before = self.log.as_ref().map(|_| lane.point.variables());
+        let point = &mut *lane.point;
+        let rule = point.definition.events[event];
+        if let Some((&index, _)) =
+            rule.writes.iter().zip(&self.jump[2..]).find(|(_, value)| !value.is_finite())
+        {
+            return Err(Cause::NotFinite {
+                name: format!(
+                    "{}, as `{}` sets it,",
+                    point.definition.series[index].name(),
+                    rule.label
+                ),
+            });
+        }
+        let mut changed = false;
+        for (&index, &value) in rule.writes.iter().zip(&self.jump[2..]) {
+            changed |= std::mem::replace(point.variable_mut(index), value) != value;
+        }
+        if changed && !point.definition.constraints.is_empty() {
+            project_point(point);
+            assembly::regain(point).map_err(|constraint| Cause::ConstraintLost { constraint })?;
+        }
+        if let (Some(log), Some(before)) = (&mut self.log, before) {
+            log.push(entry(event, before, point));
+        }
+        Ok((changed, stops))
+    }
+
+    /// A gap below which a bounce is not worth following.
+    fn closeness(&self, event: usize) -> f64 {
+        1e-3 * self.method.tolerance.absolute.min(1e-6) + 64.0 * self.readings[event].band
+    }
+
+    pub(super) fn is_closed(&self, lane: &Lane<'_>, event: usize) -> bool {
+        let slack = lane.memory.watches[event].slack;
+        self.readings[event].value <= self.closeness(event) + slack
+    }
+
+    fn closed(&self, lane: &Lane<'_>) -> Vec<Closed> {
+        let closed =
+            contacts(&lane.point.definition).filter(|&(event, _)| self.is_closed(lane, event));
+        closed.map(|place| Closed { place, tolerance: self.closeness(place.0) }).collect()
+    }
+
+    /// Resolves the impacts of all closed contacts. Says whether there were any.
+    pub(super) fn collide(&mut self, lane: &mut Lane<'_>) -> Result<bool, Cause> {
+        let (closed, mut before, mut count) = (self.closed(lane), lane.point.variables(), 0);
+        impact::collide(lane.point, &closed, self.clock.direction, |event, point| {
+            count += 1;
+            match self.log.as_mut() {
+                Some(log) if count <= MOST_LOGGED => {
+                    log.push(entry(event, std::mem::replace(&mut before, point.variables()), point))
+                }
+                Some(log) => {
+                    log.last_mut().into_iter().for_each(|last| last.after = point.variables())
+                }
+                None => {}
+            }
+        })?;
+        Ok(count > 0)
+    }
+
+    /// Chooses the resting contacts. Says whether that changed anything.
+    pub(super) fn rest(&mut self, lane: &mut Lane<'_>) -> Result<bool, Cause> {
+        let closed = self.closed(lane);
+        for event in closed.iter().map(|closed| closed.place.0) {
+            let depth = -self.readings[event].value;
+            if depth
+                > SLACK + lane.memory.watches[event].slack + 100.0 * self.tolerance_of(lane, event)
+            {
+                return Err(Cause::Overlap {
+                    contact: lane.point.definition.events[event].label.into(),
+                    depth,
+                });
+            }
+        }
+        let touching = lane.point.definition.layout.touching.clone();
+        let before = lane.point.held[touching.clone()].to_vec();
+        if closed.is_empty() && !before.contains(&1.0) {
+            return Ok(false);
+        }
+        // A method of first order cannot follow a bounce that is over within a few steps.
+        let brief = self
+            .method
+            .fixed_step()
+            .filter(|_| self.method.scheme().order() == 1)
+            .map_or(0.0, |step| 4.0 * step);
+        impact::choose_resting(lane.point, &closed, self.clock.direction, brief);
+        Ok(before != lane.point.held[touching] || before.contains(&1.0))
+    }
+
+    pub(super) fn watch_contact(&self, lane: &mut Lane<'_>, event: usize) -> Result<(), Cause> {
+        let rests = contacts(&lane.point.definition)
+            .any(|(other, flag)| other == event && lane.point.held[flag] > 0.0);
+        let (crossed, now, watch) =
+            (lane.has_crossed(event), lane.point.time, &mut lane.memory.watches[event]);
+        watch.side = if rests { Side::Any } else { Side::Positive };
+        if crossed {
+            let is_stuck = (now - watch.latest).abs() <= 64.0 * self.clock.blur(now);
+            (watch.latest, watch.strikes) = (now, if is_stuck { watch.strikes + 1 } else { 0 });
+        }
+        if watch.strikes > MOST_STRIKES {
+            return Err(Cause::PileUp { event: lane.point.definition.events[event].label.into() });
+        }
+        Ok(())
+    }
+}
+
+fn entry(index: usize, before: Vec<f64>, point: &Point) -> Event {
+    Event {
+        index,
+        name: point.definition.events[index].label,
+        time: point.time,
+        before,
+        after: point.variables(),
+    }
+}
