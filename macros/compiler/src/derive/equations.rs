@@ -23,15 +23,6 @@ pub(crate) struct Explicit {
     pub inertial: Vec<Expr>,
 }
 
-impl Explicit {
-    pub fn simplified(&self, graph: &mut Graph, form: Simplification) -> Self {
-        let (places, entries) = self.mass.upper();
-        let mut values = graph.simplify(&[&entries[..], &self.inertial].concat(), form, EFFORT);
-        let inertial = values.split_off(entries.len());
-        Self { mass: Symmetric::from_upper(self.mass.size(), &places, &values), inertial }
-    }
-}
-
 /// The equations of motion.
 #[derive(Clone, Debug)]
 pub(crate) struct Equations {
@@ -71,17 +62,27 @@ impl Equations {
         let loads = kinetic.loads(graph, physics);
         let network = Network::new(graph, &kinetic.channels, &general_mass, &physics.velocities, 2);
         let forces = network.spread(graph, &general_forcing, &loads);
-        let mut forms = vec![Explicit {
+        let forms = vec![Explicit {
             mass: network.mass_matrix(graph),
             inertial: network.gather(graph, forces),
         }];
-        if forms[0].mass.upper().1.len() <= SIMPLIFIED.max(2 * physics.positions.len()) {
-            forms.push(forms[0].simplified(graph, Simplification::Nested));
-        }
         let applied = physics.applied_forces(graph);
         let slopes = graph.gradient(kinetic.potential_terms(), &physics.positions);
         let active = add(graph, &slopes, &applied);
         Self { kinetic, general_mass, forms, applied, active, network, loads, general_forcing }
+    }
+
+    /// Adds the simplified form, if M is small.
+    pub fn simplify(&mut self, graph: &mut Graph) {
+        let Explicit { mass, inertial } = &self.forms[0];
+        let (places, entries) = mass.upper();
+        if entries.len() <= SIMPLIFIED.max(2 * mass.size()) {
+            let roots = [&entries[..], inertial].concat();
+            let mut values = graph.simplify(&roots, Simplification::Nested, EFFORT);
+            let inertial = values.split_off(entries.len());
+            let mass = Symmetric::from_upper(mass.size(), &places, &values);
+            self.forms.push(Explicit { mass, inertial });
+        }
     }
 
     /// M with as many of its zeros found as can be.

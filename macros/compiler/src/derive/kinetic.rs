@@ -84,7 +84,13 @@ impl Kinetic {
         graph.sum([kinetic, self.weight, self.general])
     }
 
-    /// The rest of L.
+    /// L.
+    pub fn lagrangian(&self, graph: &mut Graph) -> Expr {
+        let inertial = self.inertial_lagrangian(graph);
+        graph.add(inertial, self.potential)
+    }
+
+    /// The potentials that are written as such, with their sign in L.
     pub fn potential_terms(&self) -> Expr {
         self.potential
     }

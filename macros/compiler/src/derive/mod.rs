@@ -1,7 +1,7 @@
 //! From a mechanism to the kernels of its equations of motion.
 
 mod assembler;
-pub(crate) mod constraints;
+mod constraints;
 pub(crate) mod equations;
 mod error;
 mod kernel;
@@ -13,6 +13,8 @@ mod regularity;
 mod resolve;
 mod solve;
 mod switches;
+#[cfg(test)]
+pub(crate) mod tests;
 
 pub use error::DeriveError;
 pub use kernel::{Derived, Role, Row};
@@ -45,7 +47,8 @@ fn stages(mechanism: &mut Mechanism) -> Result<Derived, Vec<DeriveError>> {
     let mut switches = Switches::default();
     physics.rewrite(|roots| Ok::<_, DeriveError>(switches.lock(graph, roots)))?;
     let constraints = constraints(graph, &physics)?;
-    let equations = Equations::new(graph, &physics);
+    let mut equations = Equations::new(graph, &physics);
+    equations.simplify(graph);
     let definite = check_mass(mechanism, &equations, &constraints, &switches)?;
 
     let (mut assembler, row_flags, contact_forces) = lay_out(mechanism, &physics, &switches);

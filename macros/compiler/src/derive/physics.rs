@@ -174,6 +174,6 @@ pub(crate) fn add(graph: &mut Graph, a: &[Expr], b: &[Expr]) -> Vec<Expr> {
 }
 
 /// The difference of two vectors.
-pub(super) fn subtract(graph: &mut Graph, a: &[Expr], b: &[Expr]) -> Vec<Expr> {
+pub(crate) fn subtract(graph: &mut Graph, a: &[Expr], b: &[Expr]) -> Vec<Expr> {
     a.iter().zip(b).map(|(&a, &b)| graph.sub(a, b)).collect()
 }

@@ -1,12 +1,20 @@
 //! The equations, for people.
 
+mod hamilton;
+mod latex;
 mod names;
+mod sheet;
+mod sympy;
+#[cfg(test)]
+mod tests;
+mod text;
 
 use crate::derive::{Derived, Role};
 use crate::mechanism::Mechanism;
 use leastaction_symbolic::instruction::Program;
 use leastaction_symbolic::{Expr, Notation};
 use names::Names;
+use sheet::Sheet;
 
 /// The equations in the forms that `show` prints.
 #[derive(Clone, Debug, Default)]
@@ -26,9 +34,23 @@ pub struct Listing {
 }
 
 /// Writes out the equations of a model that has been derived.
-pub fn listing(_mechanism: &mut Mechanism, derived: &Derived) -> Listing {
+pub fn listing(mechanism: &mut Mechanism, derived: &Derived) -> Listing {
     let operations = derived.kernel(Role::Derivative).map_or(0, Program::operations);
-    Listing { operations, ..Listing::default() }
+    // Derivation has succeeded once, so only the graph's limit can stop it now.
+    let Some(sheet) = Sheet::of(mechanism) else {
+        return Listing { text: format!("{}\n", text::OMITTED), operations, ..Listing::default() };
+    };
+    let [plain, typeset, python] = [Notation::Text, Notation::Latex, Notation::Python]
+        .map(|notation| Names::new(mechanism, notation, &sheet.values));
+    let (latex, formulas) = latex::latex(&mut mechanism.graph, &mechanism.name, &sheet, &typeset);
+    Listing {
+        text: text::text(&mut mechanism.graph, &sheet, &plain),
+        latex,
+        formulas,
+        sympy: sympy::sympy(mechanism, &sheet, &python),
+        hamiltonian: hamilton::hamiltonian(mechanism, &sheet, derived.quadratic),
+        operations,
+    }
 }
 
 /// `g > 0` as text, for each gap g.
@@ -37,8 +59,6 @@ pub(crate) fn comparisons(mechanism: &mut Mechanism, gaps: &[Expr]) -> Vec<Strin
         return Vec::new();
     }
     let names = Names::new(mechanism, Notation::Text, gaps);
-    let comparison = |&gap: &Expr| {
-        format!("{} > 0", names.print(&mut mechanism.graph, &[gap]).terms[0].join(" "))
-    };
-    gaps.iter().map(comparison).collect()
+    let printed = names.print(&mut mechanism.graph, gaps);
+    printed.terms.iter().map(|terms| format!("{} > 0", terms.join(" "))).collect()
 }

@@ -4,52 +4,20 @@ use crate::mechanism::Mechanism;
 use leastaction_symbolic::{Expr, Graph, Notation, Printed, Printer};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-const GREEK: [(&str, char); 34] = [
-    ("alpha", 'α'),
-    ("beta", 'β'),
-    ("gamma", 'γ'),
-    ("delta", 'δ'),
-    ("epsilon", 'ε'),
-    ("zeta", 'ζ'),
-    ("eta", 'η'),
-    ("theta", 'θ'),
-    ("iota", 'ι'),
-    ("kappa", 'κ'),
-    ("lambda", 'λ'),
-    ("mu", 'μ'),
-    ("nu", 'ν'),
-    ("xi", 'ξ'),
-    ("pi", 'π'),
-    ("rho", 'ρ'),
-    ("sigma", 'σ'),
-    ("tau", 'τ'),
-    ("upsilon", 'υ'),
-    ("phi", 'φ'),
-    ("chi", 'χ'),
-    ("psi", 'ψ'),
-    ("omega", 'ω'),
-    ("Gamma", 'Γ'),
-    ("Delta", 'Δ'),
-    ("Theta", 'Θ'),
-    ("Lambda", 'Λ'),
-    ("Xi", 'Ξ'),
-    ("Pi", 'Π'),
-    ("Sigma", 'Σ'),
-    ("Upsilon", 'Υ'),
-    ("Phi", 'Φ'),
-    ("Psi", 'Ψ'),
-    ("Omega", 'Ω'),
-];
+/// The Greek letters that LaTeX has commands for, and their names in the same order.
+const GREEK: &str = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ";
+const GREEK_NAMES: &str = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi \
+    rho sigma tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega";
 
 /// Python's keywords, and the names that the program itself defines.
 const RESERVED: &str = "False None True and as assert async await break class continue def del elif \
     else except finally for from global if import in is lambda nonlocal not or pass raise return try \
-    while with yield sp print __name__ __debug__ M f L Q A q q_dot x_dot_ rates states parameters \
-    constraints momenta mass_matrix forcing";
+    while with yield sp print __name__ __debug__ M f L Q q q_dot rates parameters constraints momenta \
+    _state _rate";
 
 /// Prints the expressions of one model in one notation.
 pub(super) struct Names {
-    pub notation: Notation,
+    notation: Notation,
     spellings: FxHashMap<Expr, String>,
     /// What the names of shared parts begin with, which no symbol's does.
     prefix: String,
@@ -64,8 +32,10 @@ impl Names {
         roots.extend(
             mechanism.coordinates.iter().flat_map(|q| [q.position, q.velocity, q.acceleration]),
         );
-        roots.extend(mechanism.states.iter().map(|state| state.symbol));
         let graph = &mut mechanism.graph;
+        roots.extend(
+            mechanism.states.iter().flat_map(|x| [x.symbol, graph.time_derivative(x.symbol)]),
+        );
         let mut taken: FxHashSet<String> = FxHashSet::default();
         if notation == Notation::Python {
             taken.extend(RESERVED.split_whitespace().map(str::to_owned));
@@ -125,8 +95,7 @@ pub(super) fn plain(graph: &Graph, symbol: Expr) -> String {
 
 /// An identifier. Python takes some distinct letters to be one, so only Greek ones are kept.
 fn python(name: &str) -> String {
-    let is_kept =
-        |c: char| c.is_ascii_alphanumeric() || c == '_' || GREEK.iter().any(|letter| letter.1 == c);
+    let is_kept = |c: char| c.is_ascii_alphanumeric() || c == '_' || GREEK.contains(c);
     let words: Vec<&str> = name.split(|c| !is_kept(c)).filter(|word| !word.is_empty()).collect();
     let name = words.join("_");
     if name.starts_with(|c: char| !c.is_ascii_digit()) { name } else { format!("s{name}") }
@@ -153,8 +122,12 @@ fn latex(graph: &Graph, symbol: Expr) -> String {
     if subscripts.is_empty() { head } else { format!("{head}_{{{}}}", subscripts.join(",")) }
 }
 
+fn greek() -> impl Iterator<Item = (&'static str, char)> {
+    GREEK_NAMES.split(' ').zip(GREEK.chars())
+}
+
 fn word(word: &str) -> String {
-    match GREEK.iter().find(|letter| letter.0 == word || word.chars().eq([letter.1])) {
+    match greek().find(|letter| letter.0 == word || word.chars().eq([letter.1])) {
         Some(letter) => format!("\\{}", letter.0),
         None if word.bytes().all(|byte| byte.is_ascii_digit()) => word.to_owned(),
         None if word.len() == 1 && word != "_" => word.to_owned(),
@@ -164,7 +137,7 @@ fn word(word: &str) -> String {
 
 /// Text that any LaTeX engine sets as it stands.
 pub(super) fn escape(text: &str) -> String {
-    let spell = |c: char| match GREEK.iter().find(|letter| letter.1 == c) {
+    let spell = |c: char| match greek().find(|letter| letter.1 == c) {
         Some(letter) => format!("$\\{}$", letter.0),
         None if "_&%#${}".contains(c) => format!("\\{c}"),
         None if "<>|".contains(c) => format!("${c}$"),

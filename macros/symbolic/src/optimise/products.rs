@@ -38,7 +38,7 @@ struct Plan {
 
 pub(super) fn regroup(graph: &mut Graph, roots: &[Expr], goal: Goal) -> Vec<Expr> {
     let order = graph.order(roots);
-    let products = flatten(graph, &order);
+    let products = flatten(graph, &order, goal);
     let mut plan = Plan { order, products, parts: Vec::new(), numbers: FxHashMap::default() };
     plan.drop_needless_guards(graph);
     plan.gather_fixed(graph);
@@ -49,13 +49,16 @@ pub(super) fn regroup(graph: &mut Graph, roots: &[Expr], goal: Goal) -> Vec<Expr
     plan.build(graph, roots)
 }
 
-fn flatten(graph: &Graph, order: &Order) -> Vec<Option<Product>> {
+fn is_fixed(graph: &Graph, x: Expr) -> bool {
+    matches!(graph.level(x), Level::Constant | Level::Parameter)
+}
+
+fn flatten(graph: &Graph, order: &Order, goal: Goal) -> Vec<Option<Product>> {
     let uses = order.uses();
     let mut products: Vec<Option<Product>> = Vec::with_capacity(order.steps.len());
     for &(x, at) in &order.steps {
         let node = graph.node(x);
-        if !matches!(node.kind, Kind::Mul | Kind::Div) || node.level as u8 <= Level::Parameter as u8
-        {
+        if !matches!(node.kind, Kind::Mul | Kind::Div) || is_fixed(graph, x) {
             products.push(None);
             continue;
         }
@@ -63,12 +66,22 @@ fn flatten(graph: &Graph, order: &Order) -> Vec<Option<Product>> {
         for i in 0..2 {
             let divides = i == 1 && matches!(node.kind, Kind::Div);
             // 1/(1/x) is left alone, since it is 0 and not NaN where x is.
-            let fits = |inner: &mut Product| {
-                uses[at[i]] == 1
-                    && inner.above.len() + inner.below.len() <= FACTORS / 2
+            let fits = |inner: &Product| {
+                inner.above.len() + inner.below.len() <= FACTORS / 2
                     && (!divides || inner.below.is_empty())
             };
-            let inner = products[at[i]].take_if(fits);
+            // In a series, a shared value that is merely scaled is seen through: k x · x is a square.
+            let is_scaling = |inner: &Product| {
+                let varies = |at: &&usize| !is_fixed(graph, order.steps[**at].0);
+                goal == Goal::Series
+                    && inner.above.iter().filter(varies).count() == 1
+                    && inner.below.iter().filter(varies).count() == 0
+            };
+            let inner = match &products[at[i]] {
+                Some(inner) if fits(inner) && uses[at[i]] == 1 => products[at[i]].take(),
+                Some(inner) if fits(inner) && is_scaling(inner) => Some(inner.clone()),
+                _ => None,
+            };
             let mut inner =
                 inner.unwrap_or_else(|| Product { above: vec![at[i]], ..Product::default() });
             product.negated ^= inner.negated ^ node.operands[i].is_negated();
@@ -117,8 +130,7 @@ impl Plan {
         self.each(|plan, product| {
             let steps = &plan.order.steps;
             product.above.retain(|&at| steps[at].0.0 != Expr::ONE.0);
-            let is_fixed =
-                |at: &mut usize| graph.level(steps[*at].0) as u8 <= Level::Parameter as u8;
+            let is_fixed = |at: &mut usize| is_fixed(graph, steps[*at].0);
             let mut above: Vec<usize> = product.above.extract_if(.., is_fixed).collect();
             // A division by a number was put there on purpose.
             let is_parameter = |at: &mut usize| graph.level(steps[*at].0) == Level::Parameter;
@@ -201,9 +213,7 @@ impl Plan {
                     let value = values.quotient(graph, &product.above, &product.below);
                     Some(value.negated_if(product.negated))
                 }
-                None if node.level as u8 <= Level::Parameter as u8 || node.kind.arity() == 0 => {
-                    Some(x)
-                }
+                None if is_fixed(graph, x) || node.kind.arity() == 0 => Some(x),
                 None if matches!(node.kind, Kind::Mul | Kind::Div) => None,
                 None => {
                     let mut operands = node.operands;

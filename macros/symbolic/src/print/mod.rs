@@ -30,8 +30,8 @@ pub struct Printer<'a> {
 /// Expressions in print.
 #[derive(Clone, Debug, Default)]
 pub struct Printed {
-    /// The name and value of each named part; each uses only those before it.
-    pub parts: Vec<(String, String)>,
+    /// The name and terms of each named part; each uses only those before it.
+    pub parts: Vec<(String, Vec<String>)>,
     /// The terms of each expression. All but the first begin with their sign and a space.
     pub terms: Vec<Vec<String>>,
 }
@@ -79,7 +79,7 @@ impl Printer<'_> {
             if read_by_steps[position] && sum.size > if uses[position] > 1 { SHARED } else { LONG }
             {
                 let name = (self.part)(printed.parts.len() + 1);
-                printed.parts.push((name.clone(), self.text(&sum)));
+                printed.parts.push((name.clone(), self.terms(&sum)));
                 sum = atom(graph, x, name, 1);
             }
             sums.push(sum);
@@ -109,12 +109,7 @@ impl Printer<'_> {
             (Kind::Call(Function::Nonzero | Function::Finite | Function::Frozen), _) => {
                 return operands.remove(0);
             }
-            (Kind::Add, _) => {
-                return Sum {
-                    terms: operands.into_iter().flat_map(|sum| sum.terms).collect(),
-                    size,
-                };
-            }
+            (Kind::Add, _) => return add(operands.remove(0), operands.remove(0)),
             (Kind::Mul | Kind::Div, _) => {
                 let pair = [operands.remove(0), operands.remove(0)];
                 return product(graph, pair, if node.kind == Kind::Mul { 1 } else { -1 });
@@ -156,7 +151,7 @@ impl Printer<'_> {
         }
         // The sign goes outside if the sum would begin with a minus.
         sort(&mut sum.terms);
-        let negate = sum.terms[0].coefficient.is_negative();
+        let negate = sum.terms.first().is_some_and(|term| term.coefficient.is_negative());
         if negate {
             sum.terms = negated(sum.terms);
         }
@@ -230,6 +225,22 @@ fn negated(mut terms: Vec<Term>) -> Vec<Term> {
 fn signed(sum: &Sum, x: Expr) -> Sum {
     let terms = sum.terms.clone();
     Sum { terms: if x.is_negated() { negated(terms) } else { terms }, size: sum.size }
+}
+
+/// The terms of both, with like terms collected.
+fn add(mut a: Sum, b: Sum) -> Sum {
+    let spelling = |factor: &Factor| (factor.rank, factor.power);
+    for term in b.terms {
+        let is_like = |other: &&mut Term| {
+            other.factors.iter().map(spelling).eq(term.factors.iter().map(spelling))
+        };
+        match a.terms.iter_mut().find(is_like) {
+            Some(other) => other.coefficient = other.coefficient + term.coefficient,
+            None => a.terms.push(term),
+        }
+    }
+    a.terms.retain(|term| term.coefficient != Number::ZERO);
+    Sum { terms: a.terms, size: a.size + b.size }
 }
 
 /// `a` times a power of `b`.

@@ -48,7 +48,7 @@ impl Notation {
     fn fraction(self, number: Number) -> (String, String) {
         let value = number.to_f64();
         let decimal =
-            if (1e-5..1e9).contains(&value) { format!("{value}") } else { format!("{value:e}") };
+            if (1e-5..1e7).contains(&value) { format!("{value}") } else { format!("{value:e}") };
         let is_decimal =
             self != Self::Python && decimal.len() < 12 && Number::parse(&decimal) == Some(number);
         match number {

@@ -172,15 +172,16 @@ impl<'a> Sweep<'a> {
         moved
     }
 
-    /// The coordinates, grouped by how many joints they move.
+    /// The coordinates, grouped by the longest chain of joints that they move.
     fn leaves_first(&self) -> Vec<Vec<usize>> {
-        let mut reach: Vec<_> =
-            (0..self.network.coordinates).map(|i| (self.moved_by(i).len(), i)).collect();
-        reach.sort_unstable();
-        reach
-            .chunk_by(|a, b| a.0 == b.0)
-            .map(|level| level.iter().map(|entry| entry.1).collect())
-            .collect()
+        let mut heights = vec![0; self.users.len()];
+        for variable in (0..heights.len()).rev() {
+            heights[variable] =
+                self.users[variable].iter().map(|&user| heights[user] + 1).max().unwrap_or(0);
+        }
+        let mut coordinates: Vec<usize> = (0..self.network.coordinates).collect();
+        coordinates.sort_by_key(|&i| heights[i]);
+        coordinates.chunk_by(|&a, &b| heights[a] == heights[b]).map(<[usize]>::to_vec).collect()
     }
 
     /// Replaces every joint that a coordinate moves, outermost first.

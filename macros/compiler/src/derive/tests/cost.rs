@@ -1,0 +1,73 @@
+//! Operation counts, so that a regression shows in review.
+
+use super::{Model, Role, chain, planar_chain};
+use std::fmt::Write;
+
+/// Kinds of tree, as the position of the i-th point.
+const TREES: [(&str, &str); 7] = [
+    ("summed from the tip", "sum(k in 0..=i, l[i - k] * down(a[i - k]))"),
+    ("relative angles", "sum(k in 0..=i, l[k] * down(sum(j in 0..=k, a[j])))"),
+    ("stretching", "sum(k in 0..=i, b[k] * down(a[k]))"),
+    (
+        "spherical",
+        "sum(k in 0..=i, l[k] * [sin(a[k]) * cos(b[k]), sin(a[k]) * sin(b[k]), -cos(a[k])])",
+    ),
+    ("one length outside", "g * sum(k in i..N, down(a[k]))"),
+    ("on a shaken pivot", "[0, g * cos(t)] + sum(k in 0..=i, l[k] * down(a[k]))"),
+    ("with side branches", "sum(k in 0..=i, l[k] * down(a[k])); mass 1 at p[i] + down(b[i])"),
+];
+
+fn operations(model: &Model, role: Role) -> usize {
+    model.derived.kernel(role).map_or(0, |program| program.operations())
+}
+
+fn tree(n: usize, point: &str) -> String {
+    let source = chain(n, point);
+    if point.contains("b[") { source } else { source.replace(", b[N] = 0.5", "") }
+}
+
+#[test]
+fn the_cost_of_a_tree_is_linear_in_its_links() {
+    let mut table = String::new();
+    for (name, point) in TREES {
+        let [short, long] =
+            [10, 20].map(|n| operations(&Model::new(&tree(n, point)), Role::Derivative));
+        assert!(long * 10 < short * 25, "{name}: {short}, {long}");
+        let _ = writeln!(table, "{name}: {} a link", (long - short) / 10);
+    }
+    insta::assert_snapshot!(table, @r"
+    summed from the tip: 31 a link
+    relative angles: 42 a link
+    stretching: 68 a link
+    spherical: 106 a link
+    one length outside: 29 a link
+    on a shaken pivot: 31 a link
+    with side branches: 52 a link
+    ");
+}
+
+#[test]
+fn the_kernels_of_chains_are_short() {
+    let roles = [
+        Role::Hoist,
+        Role::Derivative,
+        Role::Series,
+        Role::Tangent,
+        Role::Jacobian,
+        Role::Hamilton,
+    ];
+    let mut table = format!("{roles:?}\n");
+    for n in [1, 2, 3, 5, 10, 30] {
+        let model = Model::new(&planar_chain(n));
+        let _ = writeln!(table, "{n}: {:?}", roles.map(|role| operations(&model, role)));
+    }
+    insta::assert_snapshot!(table, @r"
+    [Hoist, Derivative, Series, Tangent, Jacobian, Hamilton]
+    1: [6, 3, 3, 6, 3, 4]
+    2: [18, 21, 20, 49, 55, 20]
+    3: [38, 50, 45, 126, 180, 51]
+    5: [97, 141, 142, 453, 892, 153]
+    10: [27, 301, 296, 963, 3481, 328]
+    30: [67, 941, 916, 3003, 0, 1028]
+    ");
+}

@@ -1,0 +1,126 @@
+//! Kernels, run by the plain interpreter, against mechanics done by hand.
+
+mod constraints;
+mod cost;
+mod events;
+mod lagrangians;
+mod random;
+mod switches;
+
+use super::{Derived, Role};
+use crate::diagnostics::Diagnostics;
+use crate::mechanism::Mechanism;
+use crate::parse::token::{Kind, Source};
+use crate::{check, parse};
+use proc_macro2::{Delimiter, Group, Span};
+
+/// A derived model, and the inputs of its kernels.
+pub(crate) struct Model {
+    pub mechanism: Mechanism,
+    pub derived: Derived,
+    pub time: f64,
+    pub state: Vec<f64>,
+    /// The held bank, without the hoisted values.
+    pub held: Vec<f64>,
+    pub driven: Vec<f64>,
+}
+
+impl Model {
+    /// The model with this body, at its start, or its mistakes.
+    pub fn try_new(body: &str) -> Result<Self, Vec<String>> {
+        let mut source = Source::default();
+        source.push(Kind::End, "Sample", Span::call_site());
+        assert!(source.flatten(Group::new(Delimiter::Brace, body.parse().unwrap()).into()).is_ok());
+        source.push(Kind::End, "", Span::call_site());
+        let mut diagnostics = Diagnostics::default();
+        let statements = parse::statements(&source.tokens, &mut diagnostics);
+        let check::Checked { mechanism, derived, diagnostics, .. } =
+            check::check(&source.tokens, &statements, diagnostics);
+        let Some(derived) = derived else {
+            return Err(diagnostics
+                .into_sorted()
+                .into_iter()
+                .map(|mistake| mistake.message)
+                .collect());
+        };
+        let mut held: Vec<f64> =
+            mechanism.parameters.iter().map(|parameter| parameter.default).collect();
+        held.resize(derived.held - derived.hoisted, 0.0);
+        let driven = vec![0.0; mechanism.delays.len() + mechanism.coordinates.len()];
+        let mut model = Self { mechanism, derived, time: 0.0, state: Vec::new(), held, driven };
+        model.row_flags().fill(1.0);
+        model.state = model.run_with(Role::Start, &vec![0.0; 4_000]);
+        model.state.truncate(model.state.len() - model.mechanism.discretes.len());
+        Ok(model)
+    }
+
+    pub fn new(body: &str) -> Self {
+        Self::try_new(body).unwrap_or_else(|mistakes| panic!("{mistakes:?} in {body}"))
+    }
+
+    pub fn at(mut self, state: &[f64]) -> Self {
+        self.state = state.to_vec();
+        self
+    }
+
+    /// The flags of the switches, then all that is held after them.
+    pub fn flags(&mut self) -> &mut [f64] {
+        let Mechanism { parameters, discretes, captures, .. } = &self.mechanism;
+        &mut self.held[parameters.len() + discretes.len() + captures.len()..]
+    }
+
+    pub fn row_flags(&mut self) -> &mut [f64] {
+        let (switches, rows) = (self.derived.switches.len(), self.derived.rows.len());
+        &mut self.flags()[switches..switches + rows]
+    }
+
+    pub fn run_with(&self, role: Role, argument: &[f64]) -> Vec<f64> {
+        let hoisted = self
+            .derived
+            .kernel(Role::Hoist)
+            .map(|hoist| hoist.run([&[], &[], &self.held, &[], &[]]));
+        let held = [&self.held[..], &hoisted.unwrap_or_default()].concat();
+        self.derived.kernel(role).unwrap().run([
+            &[self.time],
+            &self.state,
+            &held,
+            &self.driven,
+            argument,
+        ])
+    }
+
+    pub fn run(&self, role: Role) -> Vec<f64> {
+        self.run_with(role, &[])
+    }
+
+    pub fn accelerations(&self) -> Vec<f64> {
+        let n = self.mechanism.coordinates.len();
+        self.run(Role::Derivative)[n..2 * n].to_vec()
+    }
+}
+
+/// Whether two lists agree, relative to the larger of 1 and the largest expected value.
+pub fn agree(found: &[f64], expected: &[f64], tolerance: f64) -> bool {
+    let scale = expected.iter().fold(1.0, |scale: f64, value| scale.max(value.abs()));
+    found.len() == expected.len()
+        && found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= tolerance * scale)
+}
+
+#[track_caller]
+pub fn assert_close(found: &[f64], expected: &[f64]) {
+    assert!(agree(found, expected, 1e-13), "{found:?} is not {expected:?}");
+}
+
+/// A chain of `n` masses whose i-th point is `point`.
+pub fn chain(n: usize, point: &str) -> String {
+    format!(
+        "const N = {n}; param m[N] = 1, l[N] = 1, g = 9.81; coord a[N] = 1, b[N] = 0.5;
+         fn down(a) = [sin(a), -cos(a)];
+         for i in 0..N {{ let p[i] = {point}; mass m[i] at p[i]; }}"
+    )
+}
+
+/// The usual planar chain.
+pub fn planar_chain(n: usize) -> String {
+    chain(n, "sum(k in 0..=i, l[k] * down(a[k]))").replace(", b[N] = 0.5", "") + "gravity [0, -g];"
+}

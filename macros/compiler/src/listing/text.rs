@@ -1,0 +1,89 @@
+//! The equations as plain text.
+
+use super::names::Names;
+use super::sheet::{Detail, Sheet, Subject};
+use leastaction_symbolic::{Expr, Graph};
+
+/// The column beyond which the next term goes on a new line.
+const WIDTH: usize = 100;
+
+pub(super) const OMITTED: &str = "The equations are too long to list.";
+
+pub(super) fn text(graph: &mut Graph, sheet: &Sheet, names: &Names) -> String {
+    let printed = names.print(graph, &sheet.values);
+    let coordinate = |i: usize| names.symbol(sheet.physics.positions[i]);
+    let mut blocks = vec![heading(sheet, names)];
+    let mut last = None;
+    for (subject, terms) in sheet.subjects.iter().zip(&printed.terms) {
+        if last.replace(std::mem::discriminant(subject)) != Some(std::mem::discriminant(subject)) {
+            blocks.push(String::new());
+        }
+        let left = match *subject {
+            Subject::Mass(i, j) => format!("M[{}, {}]", coordinate(i), coordinate(j)),
+            Subject::Forcing(i) => format!("f[{}]", coordinate(i)),
+            Subject::Lagrangian => "L".into(),
+            Subject::Applied(i) => format!("Q[{}]", coordinate(i)),
+            Subject::Constraint => "0".into(),
+            Subject::Rate(i) => format!("der({})", names.symbol(sheet.physics.states[i])),
+        };
+        blocks.last_mut().expect("there is a heading").push_str(&equation(&left, terms));
+    }
+    blocks.push(definitions(&printed.parts));
+    blocks.retain(|block| !block.is_empty());
+    if blocks.is_empty() { "Nothing changes between events.\n".into() } else { blocks.join("\n") }
+}
+
+fn heading(sheet: &Sheet, names: &Names) -> String {
+    if sheet.detail == Detail::Omitted {
+        return format!("{OMITTED}\n");
+    }
+    if sheet.physics.positions.is_empty() {
+        return String::new();
+    }
+    let reactions = if sheet.has_constraints() { " + constraint forces" } else { "" };
+    let note = match sheet.detail {
+        Detail::Lagrangian => {
+            "M = d²L/dq_dot², and f = dL/dq + Q - (d²L/dq_dot dq) q_dot - d²L/dq_dot dt.\n"
+        }
+        _ if sheet.physics.positions.len() > 1 => {
+            "M is symmetric, and is zero where it is not given.\n"
+        }
+        _ => "",
+    };
+    format!(
+        "M q_ddot = f{reactions}, where q = ({}).\n{note}",
+        list(names, &sheet.physics.positions)
+    )
+}
+
+fn list(names: &Names, symbols: &[Expr]) -> String {
+    let spelled: Vec<&str> = symbols.iter().map(|&symbol| names.symbol(symbol)).collect();
+    match spelled[..] {
+        [first, second, _, _, _, _, _, _, _, _, _, _, .., last] => {
+            format!("{first}, {second}, ..., {last}")
+        }
+        _ => spelled.join(", "),
+    }
+}
+
+/// One equation, broken between terms where it is long.
+pub(super) fn equation(left: &str, terms: &[String]) -> String {
+    let mut text = format!("{left} =");
+    let mut column = text.chars().count();
+    for (i, term) in terms.iter().enumerate() {
+        let length = 1 + term.chars().count();
+        if i > 0 && column + length > WIDTH {
+            text.push_str("\n   ");
+            column = 3;
+        }
+        text.extend([" ", term]);
+        column += length;
+    }
+    text + "\n"
+}
+
+/// The named parts, if there are any.
+pub(super) fn definitions(parts: &[(String, Vec<String>)]) -> String {
+    let lines = parts.iter().map(|(name, terms)| equation(name, terms));
+    if parts.is_empty() { String::new() } else { format!("where\n{}", lines.collect::<String>()) }
+}
