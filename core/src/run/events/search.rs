@@ -290,7 +290,7 @@ impl Search {
                     })
                 };
                 // A contact stops just short, so that bodies never overlap.
-                let theta = if owner == Owner::Event(Trigger::Contact) || outside == 0.0 {
+                let theta = if owner == Owner::Event(Trigger::Contact) || inside <= 4.0 * resolution {
                     outside
                 } else {
                     inside
