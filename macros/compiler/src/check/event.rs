@@ -88,17 +88,24 @@ impl<'a> Checker<'a> {
         source: &'a Expression,
         restitution: &'a Expression,
     ) -> Option<()> {
-        let (gap, bounce) = (self.gap(source), self.amount(restitution, "a restitution"));
+        let gap = self.gap(source);
+        let law = gap.zip(self.restitution(restitution));
         let called = label.map_or_else(|| self.text(source.site), |label| self.text(label.site));
         let touching = self.graph().symbol(format!("touching({called})"), Level::Held);
         self.quantities.insert(touching, Quantity::Touching);
-        let flag = Value::truth(Condition::flag(touching));
-        let name = label.and_then(|label| self.label(label, "touching", Some(flag)));
-        if self.graph().constant_value(bounce?).is_some_and(|value| value < 0.0) {
-            return self.fail(restitution.site, "a restitution cannot be negative");
-        }
-        let event = Event::Contact { gap: gap?, restitution: bounce?, touching };
+        let flag = law.map(|_| Value::truth(Condition::flag(touching)));
+        let name = label.and_then(|label| self.label(label, "touching", flag));
+        let (gap, restitution) = law?;
+        let event = Event::Contact { gap, restitution, touching };
         self.event(event, Trigger::Contact, name, head.to(source.site), None)
+    }
+
+    fn restitution(&mut self, source: &'a Expression) -> Option<Expr> {
+        let restitution = self.amount(source, "a restitution")?;
+        if self.graph().constant_value(restitution).is_some_and(|value| value < 0.0) {
+            return self.fail(source.site, "a restitution cannot be negative");
+        }
+        Some(restitution)
     }
 
     /// What a contact keeps from going below zero.

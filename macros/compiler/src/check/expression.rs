@@ -69,23 +69,6 @@ impl<'a> Checker<'a> {
         Some(value)
     }
 
-    pub(super) fn gather(
-        &mut self,
-        place: usize,
-        name: &str,
-        prefix: &[usize],
-        site: Site,
-    ) -> Option<Value> {
-        if prefix.len() < self.families[place].rank {
-            let size = self.families[place].size();
-            self.spend(size, site)?;
-        }
-        match self.families[place].gather(name, prefix) {
-            Ok(value) => Some(value),
-            Err(message) => self.fail(site, message?),
-        }
-    }
-
     /// A number, or an array of them.
     pub(super) fn numbers(&mut self, expression: &'a Expression) -> Option<Value> {
         let value = self.evaluate(expression)?;
@@ -163,96 +146,6 @@ impl<'a> Checker<'a> {
             let message = || format!("index {value} is out of range: indices begin at 0");
             usize::try_from(value).ok().or_else(|| checker.fail(index.site, message()))
         })
-    }
-
-    fn vector_of(&mut self, members: &'a [Expression], site: Site) -> Option<Value> {
-        let values = self.each(members, Self::numbers)?;
-        let Some(largest) = values.iter().map(|value| value.entries().len()).max() else {
-            return self.fail(site, "a vector needs at least one component");
-        };
-        self.within_limit(largest * values.len(), limits::MEMBERS, "numbers in an array", site)?;
-        Value::stack(&values).map_or_else(
-            |[first, odd]| {
-                let wanted = format!("{}, like the other members", values[first].describe());
-                self.mismatch(members[odd].site, &wanted, &values[odd])
-            },
-            Some,
-        )
-    }
-
-    fn index(&mut self, base: &'a Expression, indices: &'a [Expression]) -> Option<Value> {
-        match &base.form {
-            Form::Name(name) => self.member(name, base.site, indices),
-            _ => {
-                let value = self.numbers(base);
-                self.subscript(value, base.site, indices)
-            }
-        }
-    }
-
-    /// `name[i][j]`, without making the whole of a family.
-    pub(super) fn member(
-        &mut self,
-        name: &'a str,
-        site: Site,
-        indices: &'a [Expression],
-    ) -> Option<Value> {
-        match self.scope.meaning(name) {
-            Some(&Meaning::Family(place)) => {
-                self.reads.push(name.into());
-                self.family_member(place, name, site, indices)
-            }
-            _ => {
-                let value = self.name(name, site);
-                self.subscript(value, site, indices)
-            }
-        }
-    }
-
-    pub(super) fn family_member(
-        &mut self,
-        place: usize,
-        name: &str,
-        site: Site,
-        indices: &'a [Expression],
-    ) -> Option<Value> {
-        let (own, rest) = indices.split_at(self.families[place].rank.min(indices.len()));
-        // The closing bracket follows the last index.
-        let site = own.last().map_or(site, |index| site.to(Site::at(index.site.last + 1)));
-        let prefix = self.indices(own)?;
-        let value = self.gather(place, name, &prefix, site);
-        self.subscript(value, site, rest)
-    }
-
-    fn subscript(
-        &mut self,
-        value: Option<Value>,
-        mut site: Site,
-        indices: &'a [Expression],
-    ) -> Option<Value> {
-        let places = self.each(indices, |checker, index| checker.whole(index, "an index"));
-        let mut value = value?;
-        for (place, index) in places?.into_iter().zip(indices) {
-            value = match (&value, value.shape().first()) {
-                (Value::Zero, _) => Value::Zero,
-                (_, Some(&length)) if (0..length as i64).contains(&place) => {
-                    value.member(place as usize)
-                }
-                (_, length) => {
-                    let (text, kind) = (self.text(site), value.describe());
-                    let message = match length {
-                        None => format!("`{text}` is {kind}, and takes no index"),
-                        Some(length) => format!(
-                            "index {place} is out of range: `{text}` is {kind}, indexed from 0 to {}",
-                            length - 1
-                        ),
-                    };
-                    return self.fail(index.site, message);
-                }
-            };
-            site.last = index.site.last + 1;
-        }
-        Some(value)
     }
 
     /// Runs `turn` for each value of an index. If the bounds are a mistake, it runs once to find more.

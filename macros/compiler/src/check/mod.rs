@@ -1,6 +1,7 @@
 //! From statements to a mechanism: names are resolved, loops unrolled, functions expanded and
 //! vectors taken apart, and every mistake on the way is reported.
 
+mod array;
 mod builtin;
 mod declaration;
 mod equation;

@@ -1,5 +1,7 @@
 //! Declaring names, and explaining those that have no meaning.
 
+use std::collections::btree_map::Entry;
+
 use rustc_hash::FxHashMap;
 
 use super::Checker;
@@ -142,13 +144,13 @@ impl<'a> Checker<'a> {
         } else if indices.len() > limits::RANK {
             family.spoiled = true;
             format!("this is past the limit of {} subscripts", limits::RANK)
-        } else if family.members.contains_key(&indices) {
-            let looped = indices.is_empty() && self.scope.depth() > 0;
+        } else if let Entry::Vacant(slot) = family.members.entry(indices) {
+            slot.insert(value);
+            return Some(full);
+        } else {
+            let looped = member.indices.is_empty() && self.scope.depth() > 0;
             let hint = if looped { format!("; in a loop, write `{name}[i]`") } else { "".into() };
             format!("`{full}` is already declared{hint}")
-        } else {
-            family.members.insert(indices, value);
-            return Some(full);
         };
         self.fail(member.site, message)
     }

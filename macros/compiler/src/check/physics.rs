@@ -53,18 +53,8 @@ impl<'a> Checker<'a> {
         Some(Point { components, size, site: source.site })
     }
 
-    fn inertia(&mut self, source: &'a Expression, what: &str) -> Option<Expr> {
-        let x = self.amount(source, what)?;
-        match self.graph().constant_value(x) {
-            Some(value) if value < 0.0 => {
-                self.fail(source.site, format!("{what} cannot be negative"))
-            }
-            _ => Some(x),
-        }
-    }
-
     pub(super) fn mass(&mut self, source: &'a Mass) -> Option<()> {
-        let mass = self.inertia(&source.mass, "a mass");
+        let mass = self.amount(&source.mass, "a mass");
         let point = self.point(&source.position, Needs::VELOCITY, "a position");
         let spin =
             source.attitude.as_ref().map_or(Some(Spin::None), |attitude| self.spin(attitude));
@@ -86,7 +76,7 @@ impl<'a> Checker<'a> {
         let (site, banned) = (attitude.value.site, Needs::RESULTS | Needs::VELOCITY);
         if !attitude.spatial {
             let angle = self.scalar(&attitude.value);
-            let inertia = self.inertia(&attitude.inertia, "a moment of inertia");
+            let inertia = self.amount(&attitude.inertia, "a moment of inertia");
             self.forbid(&[angle?], banned, site, "an angle")?;
             return Some(Spin::Planar { angle: angle?, inertia: inertia? });
         }
@@ -175,7 +165,12 @@ impl<'a> Checker<'a> {
     ) -> Option<()> {
         let site = left.site.to(right.site);
         let residual = self.residual(left, right, site);
-        let reactions = residual.map(|residual| residual.map(|x| self.mechanism.add_constraint(x)));
+        let reactions = residual.map(|residual| {
+            // A plane linkage that is written in space has a component that says 0 = 0.
+            let vacuous = residual.entries().iter().all(|x| x.is_zero());
+            residual
+                .map(|x| if x.is_zero() && !vacuous { x } else { self.mechanism.add_constraint(x) })
+        });
         let name = label.and_then(|label| self.label(label, "reaction", reactions.clone()));
         let reactions = reactions?;
         let name = name.unwrap_or_else(|| match reactions.entries() {
@@ -184,8 +179,10 @@ impl<'a> Checker<'a> {
         });
         let shape = if reactions.entries().len() > 1 { reactions.shape() } else { &[] };
         for (label, &symbol) in member_names(&name, shape).into_iter().zip(reactions.entries()) {
-            self.quantities.insert(symbol, Quantity::Reaction);
-            self.interface.constraints.push(Labelled { label, site });
+            if !symbol.is_zero() {
+                self.quantities.insert(symbol, Quantity::Reaction);
+                self.interface.constraints.push(Labelled { label, site });
+            }
         }
         self.within_limit(
             self.mechanism.constraints.len(),

@@ -22,6 +22,12 @@ impl<'a> Checker<'a> {
                 return;
             }
             let done = self.placement(statement).and_then(|()| self.statement(statement));
+            debug_assert!(
+                done.is_some()
+                    || !self.diagnostics.is_empty()
+                    || self.mechanism.graph.is_exhausted(),
+                "a statement is never dropped in silence"
+            );
             let inertial = matches!(
                 statement.action,
                 Action::Mass(_)
@@ -181,7 +187,7 @@ impl<'a> Checker<'a> {
                 }
                 undecided => {
                     if undecided.is_some() {
-                        let message = "an `if` round statements must be settled at compile time; \
+                        let message = "an `if` that holds statements must be settled at compile time; \
                                        put it inside the expression, as in `force if x > 0 { f } else { 0 } on x;`";
                         self.report(test.site, message);
                     }

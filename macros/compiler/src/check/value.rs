@@ -151,7 +151,7 @@ impl Family {
     /// the mistake has been reported before.
     pub fn gather(&self, name: &str, prefix: &[usize]) -> Result<Value, Option<String>> {
         let missing = |indices: &[usize]| {
-            let text = format!("`{}` has not been declared", indexed(name, indices));
+            let text = format!("`{}` is out of range, or not declared yet", indexed(name, indices));
             let ends = self.members.keys().next().zip(self.members.keys().next_back());
             let (first, last) = ends.filter(|_| !self.spoiled)?;
             let (first, last) = (indexed(name, first), indexed(name, last));

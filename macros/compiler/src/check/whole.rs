@@ -27,7 +27,6 @@ impl Checker<'_> {
         self.every_state_has_an_equation();
         self.gravity_fits_every_mass();
         self.physics_has_coordinates();
-        self.guesses_have_constraints();
     }
 
     fn something_is_declared(&mut self) {
@@ -92,19 +91,6 @@ impl Checker<'_> {
             let message = "this model has energies or forces, and no `coord` for them to move; \
                            a `state` obeys only its own equation";
             self.report(MODEL_NAME, message);
-        }
-    }
-
-    fn guesses_have_constraints(&mut self) {
-        let guess = self.interface.coordinates.iter().find(|coordinate| coordinate.guess);
-        if let Some(guess) =
-            guess.filter(|_| self.complete && self.mechanism.constraints.is_empty())
-        {
-            let message = format!(
-                "`{}` starts from a guess, but no constraint can correct it; write `=`",
-                guess.name
-            );
-            self.report(guess.site, message);
         }
     }
 

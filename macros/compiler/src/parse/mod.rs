@@ -5,6 +5,7 @@ mod cursor;
 mod expression;
 mod header;
 mod number;
+mod physics;
 mod statement;
 pub(crate) mod syntax;
 pub(crate) mod token;

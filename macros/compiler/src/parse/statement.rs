@@ -2,8 +2,8 @@
 
 use super::cursor::{Cursor, Parsed};
 use super::syntax::{
-    Action, Attitude, Attributes, Class, Expression, Form, Function, Item, Mass, Member, Name,
-    Operator, Statement, Target, Term,
+    Action, Attributes, Class, Expression, Form, Function, Item, Member, Name, Operator, Statement,
+    Target, Term,
 };
 use super::token::Kind;
 use crate::diagnostics::{Site, likeliest};
@@ -160,7 +160,7 @@ impl Cursor<'_> {
         })
     }
 
-    fn member(&mut self) -> Parsed<Member> {
+    pub(super) fn member(&mut self) -> Parsed<Member> {
         let first = self.place;
         Ok(Member { name: self.name()?, indices: self.indices()?, site: self.since(first) })
     }
@@ -211,7 +211,7 @@ impl Cursor<'_> {
     }
 
     /// The place after a name and the brackets that follow it.
-    fn after_member(&self) -> usize {
+    pub(super) fn after_member(&self) -> usize {
         let mut place = self.place + 1;
         while self.token(place).is("[") {
             place = self.after(place);
@@ -251,105 +251,5 @@ impl Cursor<'_> {
         let operator = compounds.into_iter().find(|(mark, _)| self.eat(mark)).map(|pair| pair.1);
         let value = if operator.is_some() { self.expression()? } else { self.value()? };
         Ok(Action::Assign { target, operator, value })
-    }
-
-    /// Takes `, word` if it comes next.
-    fn clause(&mut self, word: &str) -> bool {
-        self.token(self.place + 1).is(word) && self.eat(",") && self.eat(word)
-    }
-
-    fn required_clause(&mut self, word: &str, example: &str) -> Parsed<Expression> {
-        if !self.clause(word) {
-            self.eat(",");
-            return self.expected(&format!("`, {word}`, as in `{example}`"));
-        }
-        self.expression()
-    }
-
-    fn color(&mut self) -> Parsed<Option<String>> {
-        if !self.eat(",") {
-            return Ok(None);
-        }
-        self.expect_in("color", ", color \"red\"")?;
-        if self.peek().kind != Kind::String {
-            return self.expected("a string, as in `color \"red\"`");
-        }
-        self.place += 1;
-        Ok(Some(self.token(self.place - 1).text.clone()))
-    }
-
-    fn drawing(&mut self) -> Parsed<Action> {
-        let (shape, arguments) = (self.name()?, self.list("(", Self::expression)?);
-        Ok(Action::Draw { shape, arguments, color: self.color()? })
-    }
-
-    fn mass(&mut self, rigid: bool) -> Parsed<Mass> {
-        const BODY: &str = "body m at p, angle phi, inertia I;";
-        let mass = self.expression()?;
-        self.expect_in("at", if rigid { BODY } else { "mass m at [x, y];" })?;
-        let position = self.expression()?;
-        let mut attitude = None;
-        if rigid {
-            let spatial = self.clause("rotation");
-            let value =
-                if spatial { self.expression()? } else { self.required_clause("angle", BODY)? };
-            let inertia = self.required_clause("inertia", BODY)?;
-            attitude = Some(Attitude { spatial, value, inertia });
-        }
-        Ok(Mass { mass, position, attitude, color: self.color()? })
-    }
-
-    fn force(&mut self) -> Parsed<Action> {
-        let force = self.expression()?;
-        if self.eat("at") {
-            Ok(Action::ForceAt { force, point: self.expression()? })
-        } else if self.eat("on") {
-            Ok(Action::ForceOn { force, coordinate: self.expression()? })
-        } else {
-            self.expected("`at` and a point, or `on` and a coordinate")
-        }
-    }
-
-    fn label(&mut self) -> Parsed<Option<Member>> {
-        if !(self.peek().is_name() && self.token(self.after_member()).is(":")) {
-            return Ok(None);
-        }
-        let label = self.member()?;
-        self.expect(":")?;
-        Ok(Some(label))
-    }
-
-    fn constraint(&mut self) -> Parsed<Action> {
-        let (label, left) = (self.label()?, self.arithmetic()?);
-        if ["<", "<=", ">", ">="].iter().any(|mark| self.peek().is(mark)) {
-            let message = "a constraint is an equation; a one-sided one is written \
-                           `contact y >= 0, restitution e;`";
-            return self.fail(self.here(), message);
-        }
-        self.expect_in("=", "constraint x^2 + y^2 = 1;")?;
-        Ok(Action::Constraint { label, left, right: self.arithmetic()? })
-    }
-
-    fn when(&mut self) -> Parsed<Action> {
-        let (label, condition) = (self.label()?, self.expression()?);
-        if self.peek().is("=") {
-            let message = "`when` waits for a comparison to turn true: write `<=` or `>=`";
-            return self.fail(self.here(), message);
-        }
-        let guard = self.clause("if").then(|| self.expression()).transpose()?;
-        Ok(Action::When { label, condition, guard, body: self.block()? })
-    }
-
-    fn every(&mut self) -> Parsed<Action> {
-        let (label, period) = (self.label()?, self.expression()?);
-        let from = self.clause("from").then(|| self.expression()).transpose()?;
-        Ok(Action::Every { label, period, from, body: self.block()? })
-    }
-
-    fn contact(&mut self) -> Parsed<Action> {
-        let (label, condition) = (self.label()?, self.expression()?);
-        let restitution =
-            self.required_clause("restitution", "contact y >= 0, restitution 0.5;")?;
-        Ok(Action::Contact { label, condition, restitution })
     }
 }
