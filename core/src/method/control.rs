@@ -17,7 +17,7 @@ impl Tolerance {
         start
             .abs()
             .at_least(end.abs())
-            .mul_add(V::constant(self.relative), V::constant(self.absolute.max(1e-150)))
+            .mul_add(V::constant(self.relative), V::constant(self.absolute.max(1e-280)))
     }
 }
 

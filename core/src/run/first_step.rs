@@ -6,11 +6,12 @@ use crate::model::{Inputs, Point, Role};
 
 pub(super) fn first_step(point: &Point, rates: &[f64], method: &Method, direction: f64) -> f64 {
     let state = &point.state;
+    // The floor keeps the squares finite for a variable at zero with no absolute tolerance.
     let norm = |values: &[f64]| {
         let scaled = values
             .iter()
             .zip(state)
-            .map(|(value, &x)| (value / method.tolerance.scale(x, x)).powi(2));
+            .map(|(value, &x)| (value / method.tolerance.scale(x, x).max(1e-150)).powi(2));
         (scaled.sum::<f64>() / state.len().max(1) as f64).sqrt()
     };
     let (size, speed) = (norm(state), norm(rates));
