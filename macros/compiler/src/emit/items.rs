@@ -207,6 +207,8 @@ pub(crate) fn items(
         const _: () = {
             // A module, so that none of the user's items is in scope.
             mod __leastaction {
+                #[allow(unused_imports)]
+                use ::core::option::Option::{None, Some};
                 use #core::__private as rt;
                 #module
             }
