@@ -88,12 +88,12 @@ impl Tape {
                 Opcode::Min => at!(0).min(at!(1)),
                 Opcode::Max => at!(0).max(at!(1)),
                 Opcode::Ceil => at!(0).ceil(),
-                Opcode::Sin => at!(0).sin(),
-                Opcode::Cos => at!(0).cos(),
-                Opcode::SinCos => {
+                Opcode::Sin | Opcode::Cos | Opcode::SinCos => {
                     let (sin, cos) = at!(0).sin_cos();
-                    cos.put(&mut registers[operands[1] as usize]);
-                    sin
+                    if instruction.opcode == Opcode::SinCos {
+                        cos.put(&mut registers[operands[1] as usize]);
+                    }
+                    if instruction.opcode == Opcode::Cos { cos } else { sin }
                 }
                 Opcode::Tan => at!(0).tan(),
                 Opcode::Asin => at!(0).asin(),

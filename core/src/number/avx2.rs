@@ -51,6 +51,12 @@ operators!([] Avx, |a, b|
 
 impl Avx {
     #[inline(always)]
+    fn from_array(lanes: [f64; 4]) -> Self {
+        // SAFETY: any four `f64` are a valid `__m256d`.
+        Self(unsafe { std::mem::transmute::<[f64; 4], __m256d>(lanes) })
+    }
+
+    #[inline(always)]
     fn compare<const PREDICATE: i32>(self, other: Self) -> Self {
         Self(avx!(_mm256_cmp_pd::<PREDICATE>(self.0, other.0)))
     }
@@ -71,8 +77,7 @@ impl Number for Avx {
 
     #[inline(always)]
     fn constant(value: f64) -> Self {
-        // SAFETY: four `f64` are a valid `__m256d`.
-        Self(unsafe { std::mem::transmute::<[f64; 4], __m256d>([value, value, value, value]) })
+        Self::from_array([value, value, value, value])
     }
     #[inline(always)]
     fn mul_add(self, b: Self, c: Self) -> Self {
@@ -138,15 +143,14 @@ impl Real for Avx {
 
     #[inline(always)]
     fn read(values: &[f64]) -> Self {
-        assert!(values.len() >= 4);
-        // SAFETY: four values are there, and the load needs no alignment.
-        Self(unsafe { _mm256_loadu_pd(values.as_ptr()) })
+        let Some(&four) = values.first_chunk() else { unreachable!("fewer than four lanes") };
+        Self::from_array(four)
     }
     #[inline(always)]
     fn write(self, values: &mut [f64]) {
-        assert!(values.len() >= 4);
-        // SAFETY: there is room for four values, and the store needs no alignment.
-        unsafe { _mm256_storeu_pd(values.as_mut_ptr(), self.0) }
+        let Some(four) = values.first_chunk_mut() else { unreachable!("fewer than four lanes") };
+        // SAFETY: any `__m256d` is four valid `f64`.
+        *four = unsafe { std::mem::transmute::<__m256d, [f64; 4]>(self.0) };
     }
     #[inline(always)]
     fn lanes(pack: &Block) -> &[f64] {

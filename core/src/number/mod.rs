@@ -18,7 +18,7 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 pub(crate) use avx2::{Avx, Avx2, Fused};
 pub(crate) use dual::Dual;
 pub(crate) use interval::Interval;
-pub(crate) use pack::{Block, InMemory, LANES, LaneSet, Pack, dispatch, lane_of, set_lane};
+pub(crate) use pack::{Block, InMemory, LANES, LaneSet, Pack, apart, dispatch, lane_of, set_lane};
 #[cfg(target_arch = "x86_64")]
 pub(crate) use pair::Pair;
 #[cfg(not(target_arch = "x86_64"))]

@@ -175,6 +175,12 @@ impl Iterator for LaneSet {
     }
 }
 
+/// Keeps the portable code from swelling the function that chooses.
+#[inline(never)]
+pub(crate) fn apart<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
 /// `dispatch!(P, |V| expression)` evaluates the expression with `V` as the fastest [`Real`] for the
 /// pack `P` that this processor has, in a function compiled for that instruction set.
 macro_rules! dispatch {
@@ -193,7 +199,7 @@ macro_rules! dispatch {
                     || $($function)*::<<$pack as $crate::number::Pack>::Fast>($($argument),*),
                 );
             }
-            break 'done $($function)*::<<$pack as $crate::number::Pack>::Plain>($($argument),*);
+            break 'done $crate::number::apart(|| $($function)*::<<$pack as $crate::number::Pack>::Plain>($($argument),*));
         }
     };
 }

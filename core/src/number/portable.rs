@@ -95,12 +95,13 @@ impl Real for f64 {
     }
 }
 
-/// `N` lanes of a [`Block`].
+/// `N` lanes of a [`Block`]. On x86 it serves only processors without AVX2, so it is kept out of
+/// line there, which keeps this crate quick to build.
 #[derive(Clone, Copy, Debug)]
 pub struct Array<const N: usize>([f64; N]);
 
 impl<const N: usize> Array<N> {
-    #[inline]
+    #[cfg_attr(target_arch = "x86_64", inline(never))]
     fn zip(self, b: Self, c: Self, function: impl Fn(f64, f64, f64) -> f64) -> Self {
         Self(std::array::from_fn(|i| function(self.0[i], b.0[i], c.0[i])))
     }
@@ -131,11 +132,11 @@ impl<const N: usize> Number for Array<N> {
     elementwise!(Number: abs ceil sqrt; min max; mul_add if_positive if_non_negative if_zero);
     lane_by_lane!(sin cos tan asin acos atan sinh cosh tanh exp ln; atan2 = atan2 pow = powf);
 
-    #[inline]
+    #[cfg_attr(target_arch = "x86_64", inline(never))]
     fn constant(value: f64) -> Self {
         Self([value; N])
     }
-    #[inline]
+    #[inline(never)]
     fn sin_cos(self) -> (Self, Self) {
         let sin = elementary::each_lane(self, self, |a, _| a.sin_cos().0);
         (sin, elementary::each_lane(self, self, |a, _| a.sin_cos().1))
@@ -147,7 +148,7 @@ impl<const N: usize> Real for Array<N> {
     const WIDTH: usize = N;
     elementwise!(Real: ; at_least at_most;);
 
-    #[inline]
+    #[cfg_attr(target_arch = "x86_64", inline(never))]
     fn read(values: &[f64]) -> Self {
         Self(std::array::from_fn(|i| values[i]))
     }
@@ -163,7 +164,7 @@ impl<const N: usize> Real for Array<N> {
     fn lanes_mut(pack: &mut Block) -> &mut [f64] {
         &mut pack.0
     }
-    #[inline]
+    #[inline(never)]
     fn positive_lanes(self) -> u32 {
         self.0.iter().rev().fold(0, |bits, &value| bits << 1 | u32::from(value > 0.0))
     }

@@ -290,7 +290,8 @@ impl Search {
                     })
                 };
                 // A contact stops just short, so that bodies never overlap.
-                let theta = if owner == Owner::Event(Trigger::Contact) || inside <= 4.0 * resolution {
+                let theta = if owner == Owner::Event(Trigger::Contact) || inside <= 4.0 * resolution
+                {
                     outside
                 } else {
                     inside
