@@ -338,7 +338,7 @@ impl<'a> Settings<'a> {
 /// Refuses a study whose pilot and bins would not fit, before any of them is made.
 fn check_memory(samples: u64, series: usize, times: f64) -> Result<(), Error> {
     let smallest = super::pilot::SMALLEST as u64;
-    let bytes_a_cell = 1024 + 8 * samples.min(smallest) + if samples > smallest { 4096 } else { 0 };
+    let bytes_a_cell = 1024 + 8 * samples.min(smallest) + if samples > smallest { 5120 } else { 0 };
     let bytes = series as f64 * times * bytes_a_cell as f64;
     if bytes > MOST_MEMORY && bytes.is_finite() {
         let (need, limit) = (bytes / 1e9, MOST_MEMORY / 1e9);

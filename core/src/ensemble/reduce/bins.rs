@@ -1,13 +1,11 @@
 //! Counting values into bins whose edges are fixed. Counts are integers, so they merge in any order.
 
-use std::hint::select_unpredictable;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::search::Guide;
 use super::{BINS, BLANK, Row, TILE};
 use crate::ensemble::shape::wrap;
-
-/// Searches that advance together, to hide the latency of each. Their tables fit the first-level cache.
-const ABREAST: usize = 8;
+use crate::number::{Block, Real};
 
 /// The [`key`] of each bin's lower edge. Bin 0 has none, and bins that are not in use have `i64::MAX`.
 pub(crate) type Table = [i64; BINS];
@@ -38,6 +36,7 @@ pub(crate) struct Bins {
     pub wrapped: Vec<usize>,
     /// The cells' tables and then the wrapped ones, each kind padded to whole tiles.
     pub tables: Vec<Table>,
+    guides: Vec<Guide>,
     /// The counts, a tile to a lock. All threads share them, so memory does not grow with threads.
     counts: Vec<Mutex<Box<[[u64; BINS]; TILE]>>>,
 }
@@ -46,7 +45,8 @@ impl Bins {
     pub fn new(wrapped: Vec<usize>, tables: Vec<Table>) -> Self {
         let counts =
             (0..tables.len() / TILE).map(|_| Mutex::new(Box::new([[0; BINS]; TILE]))).collect();
-        Self { wrapped, tables, counts }
+        let guides = tables.as_chunks().0.iter().map(Guide::new).collect();
+        Self { wrapped, tables, guides, counts }
     }
 
     pub fn tile(&self, tile: usize) -> MutexGuard<'_, Box<[[u64; BINS]; TILE]>> {
@@ -85,31 +85,19 @@ impl Bins {
 
     /// Counts the first `width` columns of `rows`, of which `blanks` values are [`BLANK`].
     #[inline(always)]
-    pub(super) fn count(
+    pub(super) fn count<V: Real<Pack = Block>>(
         &self,
         tile: usize,
         rows: &[Row],
         width: usize,
         blanks: [u16; TILE],
-        keys: &mut Vec<[i64; ABREAST]>,
     ) {
-        let mut fresh = [[0; BINS]; TILE];
-        let tables = self.tables[tile * TILE..][..TILE].as_chunks::<ABREAST>().0;
-        keys.resize(rows.len(), [0; ABREAST]);
-        for (group, fresh) in
-            fresh.as_chunks_mut::<ABREAST>().0.iter_mut().enumerate().take(width.div_ceil(ABREAST))
-        {
-            for (keys, row) in keys.iter_mut().zip(rows) {
-                let row = &row.0.as_chunks::<ABREAST>().0[group];
-                for column in 0..ABREAST {
-                    keys[column] = key(row[column]);
-                }
-            }
-            search(&tables[group], keys, fresh);
-        }
+        let (guide, mut fresh) = (&self.guides[tile], [[0; BINS]; TILE]);
+        guide.count::<V>(&self.tables.as_chunks().0[tile], rows, &mut fresh);
         let mut counts = self.tile(tile);
-        for ((counts, fresh), blanks) in counts.iter_mut().zip(&mut fresh).zip(blanks).take(width) {
-            fresh[BINS - 1] = fresh[BINS - 1].saturating_sub(blanks);
+        for (cell, (counts, fresh)) in counts.iter_mut().zip(&mut fresh).enumerate().take(width) {
+            fresh[guide.blank_bin(cell)] =
+                fresh[guide.blank_bin(cell)].saturating_sub(blanks[cell]);
             for (count, fresh) in counts.iter_mut().zip(fresh) {
                 *count += u64::from(*fresh);
             }
@@ -117,12 +105,12 @@ impl Bins {
     }
 
     /// Counts the wrapped values of a chunk.
-    pub(super) fn count_wrapped(
+    #[inline(always)]
+    pub(super) fn count_wrapped<V: Real<Pack = Block>>(
         &self,
         values: &[f64],
         cells: usize,
         rows: &mut [Row],
-        keys: &mut Vec<[i64; ABREAST]>,
     ) {
         for (tile, group) in self.wrapped.chunks(TILE).enumerate() {
             let mut blanks = [0; TILE];
@@ -132,28 +120,7 @@ impl Bins {
                     row.0[column] = if sample[cell].is_nan() { BLANK } else { wrap(sample[cell]) };
                 }
             }
-            self.count(self.first_wrapped() + tile, rows, group.len(), blanks, keys);
-        }
-    }
-}
-
-/// Bisection without branches, on eight tables at once.
-#[inline(never)]
-fn search(tables: &[Table; ABREAST], keys: &[[i64; ABREAST]], counts: &mut [[u16; BINS]; ABREAST]) {
-    for keys in keys {
-        let mut bins = [0; ABREAST];
-        for level in (0..BINS.ilog2()).rev() {
-            for column in 0..ABREAST {
-                let higher = bins[column] + (1 << level);
-                bins[column] = select_unpredictable(
-                    tables[column][higher % BINS] <= keys[column],
-                    higher,
-                    bins[column],
-                );
-            }
-        }
-        for column in 0..ABREAST {
-            counts[column][bins[column] % BINS] += 1;
+            self.count::<V>(self.first_wrapped() + tile, rows, group.len(), blanks);
         }
     }
 }

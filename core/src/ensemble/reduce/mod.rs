@@ -6,6 +6,7 @@
 pub(super) mod bins;
 pub(super) mod edges;
 mod moments;
+mod search;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -31,12 +32,11 @@ pub(super) struct Reducer {
     /// For each cell, whether it is an angle.
     angles: Vec<bool>,
     rows: Vec<Row>,
-    keys: Vec<[i64; 8]>,
 }
 
 impl Reducer {
     pub fn new(angles: Vec<bool>) -> Self {
-        Self { angles, rows: Vec::new(), keys: Vec::new() }
+        Self { angles, rows: Vec::new() }
     }
 
     /// The moments of each cell of a chunk, whose values are also counted into `bins`.
@@ -46,9 +46,6 @@ impl Reducer {
         self.rows.resize(values.len() / cells, Row::default());
         let mut moments = Vec::with_capacity(cells);
         dispatch!(Block, |V| self.tiles::<V>(values, gaps, bins, &mut moments));
-        if let Some(bins) = bins {
-            bins.count_wrapped(values, cells, &mut self.rows, &mut self.keys);
-        }
         moments
     }
 
@@ -76,8 +73,11 @@ impl Reducer {
             moments.extend(&found[..width]);
             if let Some(bins) = bins {
                 let blanks = found.map(|cell| self.rows.len() as u16 - cell.count as u16);
-                bins.count(tile, &self.rows, width, blanks, &mut self.keys);
+                bins.count::<V>(tile, &self.rows, width, blanks);
             }
+        }
+        if let Some(bins) = bins {
+            bins.count_wrapped::<V>(values, cells, &mut self.rows);
         }
     }
 }

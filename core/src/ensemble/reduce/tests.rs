@@ -99,7 +99,13 @@ fn quantiles_are_within_half_a_percent_in_rank_for_awkward_shapes() {
             .for_each(|chunk| drop(Reducer::new(vec![false]).reduce(chunk, false, Some(&bins))));
         values.sort_by(f64::total_cmp);
         let histogram = Histogram::between(values[0], values[20_479], &edges, &bins.column(0).1);
-        assert_eq!(histogram.total(), 20_480.0);
+        let ranks =
+            histogram.edges.iter().map(|&edge| values.partition_point(|&x| x < edge) as f64);
+        let ranks: Vec<f64> = ranks.collect();
+        assert_eq!(
+            histogram.counts,
+            ranks.windows(2).map(|pair| pair[1] - pair[0]).collect::<Vec<_>>()
+        );
         for level in QUANTILES {
             let (found, bound) = histogram.quantile(level);
             let [below, up_to] =

@@ -3,6 +3,7 @@
 mod density;
 mod histogram;
 mod modes;
+mod shares;
 #[cfg(test)]
 mod tests;
 

@@ -4,13 +4,13 @@
 //! explains. The peaks of what is left are real; those too close together or too light are then
 //! joined to their neighbours.
 
-use std::f64::consts::TAU;
 use std::ops::RangeInclusive;
 
+use super::shares::Shares;
 use super::{Histogram, likelihood, wrap};
 
 /// The χ² that a step must exceed. It is high because the best of thousands of steps is tested.
-const SIGNIFICANT: f64 = 17.0;
+const SIGNIFICANT: f64 = 20.0;
 /// Peaks closer than this share of the range are one mode.
 const RESOLUTION: f64 = 0.02;
 /// A peak that holds less than this share of the samples is no mode.
@@ -66,7 +66,7 @@ pub(super) fn find(histogram: &Histogram, circular: bool) -> Vec<Mode> {
     landscape.drop_light(&mut peaks);
     let total = histogram.total();
     let mode = |i: usize| {
-        let at = landscape.summit(landscape.cap(&peaks, i));
+        let at = landscape.shares(landscape.cap(&peaks, i)).densest();
         Mode {
             at: if circular { wrap(at) } else { at },
             weight: (landscape.basin(&peaks, i) / total).min(1.0),
@@ -143,6 +143,14 @@ struct Landscape<'a> {
 }
 
 impl Landscape<'_> {
+    fn shares(&self, steps: &[Step]) -> Shares {
+        let first = steps[0].first;
+        Shares::new(
+            self.histogram,
+            first..first + steps.iter().map(|step| step.bins).sum::<usize>(),
+        )
+    }
+
     /// The local maxima, with those closer than the resolution joined.
     fn peaks(&self) -> Vec<Peak> {
         let range: f64 = self.steps.iter().map(|step| step.width).sum();
@@ -185,7 +193,12 @@ impl Landscape<'_> {
 
     /// How many values lie between the middles of the valleys of peak `i`.
     fn basin(&self, peaks: &[Peak], i: usize) -> f64 {
-        let below = |step: usize| count(&self.steps[..step]) + self.steps[step].count / 2.0;
+        let below = |valley: usize| {
+            let around = self.shares(&self.steps[valley - 1..=valley + 1]);
+            let (before, within) = (self.steps[valley - 1].count, self.steps[valley].count);
+            count(&self.steps[..valley - 1])
+                + around.below_thinnest(within).unwrap_or(before + within / 2.0)
+        };
         self.valley(peaks, i + 1).map_or_else(|| count(&self.steps), below)
             - self.valley(peaks, i).map_or(0.0, below)
     }
@@ -202,65 +215,7 @@ impl Landscape<'_> {
             peaks.remove(i);
         }
     }
-
-    /// The densest place in some steps: the middle of the shortest stretch that holds a given share of
-    /// their values. The share is halved for as long as that finds a clearly higher density.
-    fn summit(&self, steps: &[Step]) -> f64 {
-        let marks = self.equal_shares(steps);
-        let shortest = |marks: &[f64], span: usize| {
-            let widths = marks.windows(span + 1).map(|window| window[span] - window[0]).enumerate();
-            widths.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
-        };
-        let noise = |span: usize| (count(steps) * span as f64 / SHARES as f64).sqrt().recip();
-        let (mut span, mut near) = (SHARES / 2, &marks[..]);
-        let (mut start, mut width) = shortest(near, span);
-        while span > 2 && width > 0.0 {
-            let window = &near[start..=start + span];
-            let (inner, narrower) = shortest(window, span / 2);
-            if 2.0 * narrower * (1.0 + 2.5 * noise(span / 2)) > width {
-                break;
-            }
-            (span, near, start, width) = (span / 2, window, inner, narrower);
-        }
-        if width <= 8.0 * f64::EPSILON * near[start].abs() {
-            return near[start];
-        }
-        // Stretches that are as short within the noise all have a say, which steadies a flat top.
-        let (mut sum, mut weights) = (0.0, 0.0);
-        for window in near.windows(span + 1) {
-            let weight = (-((window[span] - window[0]) / width - 1.0) / noise(span)).exp();
-            sum += weight * (window[0].midpoint(window[span]) - near[start]);
-            weights += weight;
-        }
-        near[start] + sum / weights
-    }
-
-    /// The `SHARES + 1` places that part the values of some steps equally, unrolled past the end of a circle.
-    fn equal_shares(&self, steps: &[Step]) -> Vec<f64> {
-        let Histogram { edges, counts } = self.histogram;
-        let (first, bins) = (steps[0].first, steps.iter().map(|step| step.bins).sum::<usize>());
-        let share = (first..first + bins).map(|bin| counts[bin % counts.len()]).sum::<f64>()
-            / SHARES as f64;
-        let (mut marks, mut below) = (Vec::with_capacity(SHARES + 1), 0.0);
-        for bin in first..first + bins {
-            let (turn, bin) = (TAU * (bin / counts.len()) as f64, bin % counts.len());
-            let width = edges[bin + 1] - edges[bin];
-            let is_atom = width <= 8.0 * f64::EPSILON * edges[bin].abs()
-                || edges[bin] == 0.0 && width <= 1e-15;
-            while counts[bin] > 0.0
-                && marks.len() <= SHARES
-                && share * marks.len() as f64 <= (below + counts[bin]) * (1.0 + 1e-12)
-            {
-                let into = ((share * marks.len() as f64 - below) / counts[bin]).clamp(0.0, 1.0);
-                marks.push(turn + edges[bin] + if is_atom { 0.0 } else { into * width });
-            }
-            below += counts[bin];
-        }
-        marks
-    }
 }
-
-const SHARES: usize = 256;
 
 fn count(steps: &[Step]) -> f64 {
     steps.iter().map(|step| step.count).sum()

@@ -25,20 +25,27 @@ struct Raster {
 impl Raster {
     fn new(series: &Shown, wrapped: bool, most: usize) -> Option<Self> {
         let densities = series.summary.densities()?;
+        // The circle is cut opposite to where the samples end, at ±π or at 0, lest their peak be drawn as two.
+        let ends_astride = series
+            .summary
+            .circular_mean()
+            .is_some_and(|mean| mean[mean.len() - 1].abs() > PI / 2.0);
+        let turned = if wrapped && ends_astride { PI * series.scale } else { 0.0 };
         let (low, high) =
             if wrapped { (-PI * series.scale, PI * series.scale) } else { series.range() };
         let (cell, last) = ((high - low) / CELLS as f64, densities.len() - 1);
         let chosen = (0..last).step_by(last.div_ceil(most - 1).max(1)).chain([last]);
         let column = |k: usize| {
             let density = if wrapped { densities[k].wrapped()? } else { &densities[k] };
-            let masses = masses(density, |edge| (edge * series.scale - low) / cell);
+            let mut masses = masses(density, |edge| (edge * series.scale - low) / cell);
+            masses.rotate_left(if turned > 0.0 { CELLS / 2 } else { 0 });
             Some(blurred(&masses, wrapped).map(|mass| mass / cell).collect())
         };
         Some(Self {
-            centres: (0..CELLS).map(|i| low + cell * (i as f64 + 0.5)).collect(),
+            centres: (0..CELLS).map(|i| turned + low + cell * (i as f64 + 0.5)).collect(),
             times: chosen.clone().map(|k| series.times[k]).collect(),
             columns: chosen.map(column).collect::<Option<_>>()?,
-            range: (low, high),
+            range: (turned + low, turned + high),
         })
     }
 
@@ -81,7 +88,11 @@ fn axis_label(series: &Shown, wrapped: bool) -> String {
 pub(super) fn over_time(series: &Shown, wrapped: bool) -> Option<Panel> {
     let raster = Raster::new(series, wrapped, MOST_COLUMNS)?;
     let highest = raster.ceiling();
-    let heat = Heat::grid("density", &raster.times, &raster.centres, |k, i| raster.columns[k][i]);
+    // Far below the scale's end is left white, as no sample at all is.
+    let shown =
+        |k: usize, i: usize| Some(raster.columns[k][i]).filter(|&height| height > highest / 2000.0);
+    let heat =
+        Heat::grid("density", &raster.times, &raster.centres, |k, i| shown(k, i).unwrap_or(0.0));
     let panel = Panel::new("t", axis_label(series, wrapped)).title(if wrapped {
         "density on the circle"
     } else {
