@@ -11,6 +11,11 @@ pub(crate) struct Tolerance {
 }
 
 impl Tolerance {
+    /// One number for how tight it is: the relative tolerance, unless that is as good as unset.
+    pub fn level(self) -> f64 {
+        if self.relative > 1e-18 { self.relative } else { self.absolute }
+    }
+
     /// The error allowed in a variable that goes from `start` to `end`; never zero.
     #[inline(always)]
     pub fn scale<V: Real>(self, start: V, end: V) -> V {

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::Integrator;
 use super::control::Tolerance;
 use super::euler::Euler;
 use super::explicit::{self, Explicit};
+use super::gauss::Gauss;
+use super::{Integrator, radau, taylor};
 use crate::Error;
 use crate::model::Definition;
 use crate::number::Pack;
@@ -28,9 +29,10 @@ pub enum Scheme {
     Dop853,
     /// A Taylor series, whose order follows from the tolerance. It needs a generated model.
     Taylor,
-    /// Radau IIA, for stiff models.
+    /// Radau IIA, for stiff models: of order 9 at tight tolerances, and otherwise 5.
     Radau,
-    /// Gauss–Legendre collocation on Hamilton's equations, which is symplectic. It needs a fixed step.
+    /// Gauss–Legendre collocation on Hamilton's equations, which is symplectic and of order 8. It
+    /// needs a fixed step.
     Gauss,
 }
 
@@ -66,15 +68,21 @@ impl Scheme {
         matches!(self, Self::Tsit5 | Self::Dop853 | Self::Taylor | Self::Radau)
     }
 
-    /// The order of accuracy; for a method whose order varies, a typical one.
+    /// The order of accuracy; for `radau` the higher of its two, and for `taylor` a typical one.
     pub(crate) fn order(self) -> usize {
         match self {
             Self::Euler | Self::SemiImplicitEuler => 1,
             Self::Rk4 => 4,
-            Self::Tsit5 | Self::Radau => 5,
+            Self::Tsit5 => 5,
             Self::Dop853 | Self::Gauss => 8,
+            Self::Radau => 9,
             Self::Taylor => 12,
         }
+    }
+
+    /// Whether a block of lanes is worth its memory. `radau` holds several matrices for each lane.
+    pub(crate) fn suits_lanes(self, definition: &Definition) -> bool {
+        self != Self::Radau || definition.layout.dimension <= 64
     }
 
     /// Sets the method to work on a model, or says why it cannot serve it.
@@ -98,9 +106,15 @@ impl Scheme {
             Self::Rk4 => Box::new(Explicit::<P, explicit::Rk4>::new(dimension, None)),
             Self::Tsit5 => Box::new(Explicit::<P, explicit::Tsit5>::new(dimension, control)),
             Self::Dop853 => Box::new(Explicit::<P, explicit::Dop853>::new(dimension, control)),
-            Self::Taylor | Self::Radau | Self::Gauss => {
-                return Err(Error::unsupported(self, "it is not built yet; use `dop853`"));
+            Self::Taylor => taylor::integrator(definition, tolerance, adaptive)?,
+            Self::Radau => radau::integrator(dimension, control)?,
+            Self::Gauss if !definition.constraints.is_empty() => {
+                return Err(Error::unsupported(
+                    self,
+                    "it is not symplectic under constraints; use `dop853` or `taylor`",
+                ));
             }
+            Self::Gauss => Box::new(Gauss::new(definition)),
         })
     }
 }

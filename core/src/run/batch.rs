@@ -33,7 +33,7 @@ pub(crate) struct Batch(Box<dyn Runs>);
 impl Batch {
     /// With `lanes`, a block of samples at a time; otherwise one.
     pub fn new(model: &AnyModel, plan: &Plan, lanes: bool) -> Result<Self, Error> {
-        Ok(Self(if lanes {
+        Ok(Self(if lanes && plan.method.scheme().suits_lanes(&model.definition) {
             Box::new(Lanes::<Block>::new(model, plan)?)
         } else {
             Box::new(Lanes::<f64>::new(model, plan)?)

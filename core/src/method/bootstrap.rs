@@ -1,0 +1,112 @@
+//! Dense output of order 8 for a method that has none, from the ends of its step alone.
+//!
+//! It starts from the cubic Hermite polynomial. Each sweep evaluates the rates on the present
+//! polynomial and fits one with those slopes, which gains an order (Enright, Jackson, Nørsett and
+//! Thomsen, *ACM TOMS* 12, 1986).
+
+use nalgebra::DMatrix;
+
+use super::{Dense, Step};
+use crate::number::{Pack, Real};
+use crate::run::Field;
+
+/// Where the slopes are matched. The nodes of Gauss's or Lobatto's rule would leave the fit singular.
+const FEW_NODES: [f64; 2] = [1.0 / 3.0, 2.0 / 3.0];
+const ALL_NODES: [f64; 4] = [0.15, 0.38, 0.62, 0.85];
+
+/// From the slopes of θ²(1 − θ)² Σⱼ θʲ bⱼ at the nodes to the b.
+struct Fit<const N: usize> {
+    nodes: [f64; N],
+    weights: [[f64; N]; N],
+}
+
+impl<const N: usize> Fit<N> {
+    fn new(nodes: [f64; N]) -> Self {
+        let slopes = DMatrix::from_fn(N, N, |node, j| {
+            let (theta, power) = (nodes[node], (j + 2) as f64);
+            theta.powi(j as i32 + 1) * (1.0 - theta) * (power * (1.0 - theta) - 2.0 * theta)
+        });
+        let inverse = slopes.try_inverse().expect("the nodes determine the fit");
+        Self { nodes, weights: std::array::from_fn(|j| std::array::from_fn(|k| inverse[(j, k)])) }
+    }
+
+    #[inline(always)]
+    fn sweep<V: Real<Pack: Pack>>(
+        &self,
+        field: &mut Field<V::Pack>,
+        step: &Step<V::Pack>,
+        dense: &mut Dense<V::Pack>,
+        scratch: &mut [V::Pack],
+    ) {
+        let (length, size) = (step.start.len(), V::load(&step.size));
+        let (state, rates) = scratch.split_at_mut(length);
+        for (&node, rates) in self.nodes.iter().zip(rates.chunks_exact_mut(length.max(1))) {
+            for (i, value) in state.iter_mut().enumerate() {
+                horner(dense.component(i), V::constant(node)).store(value);
+            }
+            let mut time = step.time;
+            size.mul_add(V::constant(node), V::load(&step.time)).store(&mut time);
+            field.rates(&time, state, rates);
+        }
+        dense.resize(3 + N);
+        for i in 0..length {
+            let change = V::load(&step.end[i]) - V::load(&step.start[i]);
+            let first = V::load(&step.rates[i]).mul_sub(size, change);
+            let last = V::load(&step.end_rates[i]).mul_sub(size, change);
+            let mut bubble = [V::constant(0.0); N];
+            for (k, &theta) in self.nodes.iter().enumerate() {
+                let beyond_cubic = V::load(&rates[k * length + i]).mul_sub(size, change)
+                    - first * V::constant((1.0 - theta) * (1.0 - 3.0 * theta))
+                    - last * V::constant(theta * (3.0 * theta - 2.0));
+                for (term, weights) in bubble.iter_mut().zip(&self.weights) {
+                    *term = beyond_cubic.mul_add(V::constant(weights[k]), *term);
+                }
+            }
+            dense.set_hermite(i, step, &bubble);
+        }
+    }
+}
+
+/// Σₖ θᵏ `coefficients[k]`
+#[inline(always)]
+fn horner<V: Real>(coefficients: &[V::Pack], theta: V) -> V {
+    let mut sum = V::constant(0.0);
+    for coefficient in coefficients.iter().rev() {
+        sum = sum.mul_add(theta, V::load(coefficient));
+    }
+    sum
+}
+
+pub(super) struct Bootstrap<P> {
+    few: Fit<2>,
+    all: Fit<4>,
+    /// A state, then the rates at each node.
+    scratch: Vec<P>,
+}
+
+impl<P: Pack> Bootstrap<P> {
+    pub fn new(dimension: usize) -> Self {
+        let scratch = vec![P::default(); (1 + ALL_NODES.len()) * dimension];
+        Self { few: Fit::new(FEW_NODES), all: Fit::new(ALL_NODES), scratch }
+    }
+
+    #[inline(always)]
+    pub fn fill<V: Real<Pack = P>>(
+        &mut self,
+        field: &mut Field<P>,
+        step: &Step<P>,
+        dense: &mut Dense<P>,
+    ) {
+        dense.resize(3);
+        for i in 0..step.start.len() {
+            dense.set_hermite::<V>(i, step, &[]);
+        }
+        for _ in 0..2 {
+            self.few.sweep::<V>(field, step, dense, &mut self.scratch);
+        }
+        // Two reach the order, and a third brings the error down to that of the step.
+        for _ in 0..3 {
+            self.all.sweep::<V>(field, step, dense, &mut self.scratch);
+        }
+    }
+}

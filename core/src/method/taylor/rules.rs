@@ -1,0 +1,295 @@
+//! The recurrence of each operation on a tape (Griewank and Walther, *Evaluating Derivatives*, §13.2).
+
+use std::collections::HashMap;
+
+use leastaction_symbolic::instruction::{Bank, Instruction, Opcode};
+
+use super::algebra::{Algebra, ONE, Series, ZERO};
+use super::recurrences::{Recurrences, Register, Term};
+use crate::model::tape::Tape;
+
+/// The recurrences for the rates that `tape` computes.
+pub(super) fn derive(tape: Tape) -> Recurrences {
+    let mut rules = Rules { algebra: Algebra::new(tape.outputs), pairs: HashMap::new() };
+    let mut registers = vec![Series::default(); tape.registers];
+    let mut rates = vec![Series::default(); tape.outputs];
+    for (instruction, readers) in tape.instructions().zip(count_readers(tape)) {
+        let Instruction { opcode, target, operands } = instruction;
+        let read = |i: usize| {
+            if i < opcode.reads() {
+                registers[operands[i] as usize].clone()
+            } else {
+                Series::default()
+            }
+        };
+        let [a, b, c] = [0, 1, 2].map(read);
+        let result = match opcode {
+            Opcode::Store => {
+                rates[target as usize] = a;
+                continue;
+            }
+            Opcode::Load | Opcode::Constant => rules.input(instruction),
+            Opcode::SinCos => {
+                let [sin, cos] = rules.pair(false, &a);
+                registers[operands[1] as usize] = cos;
+                sin
+            }
+            _ => rules.apply(opcode, &a, &b, &c),
+        };
+        // A sum with one reader becomes part of that reader's sum.
+        registers[target as usize] = if readers > 1 { rules.stored(&result) } else { result };
+    }
+    rules.algebra.finish(&rates)
+}
+
+/// For each instruction, how many later ones read its result.
+fn count_readers(tape: Tape) -> Vec<usize> {
+    let (mut readers, mut writers) = (Vec::new(), vec![None; tape.registers]);
+    for Instruction { opcode, target, operands } in tape.instructions() {
+        let reads = &operands[..opcode.reads()];
+        reads
+            .iter()
+            .filter_map(|&read| writers[read as usize])
+            .for_each(|writer: usize| readers[writer] += 1);
+        if opcode != Opcode::Store {
+            writers[target as usize] = Some(readers.len());
+        }
+        if opcode == Opcode::SinCos {
+            writers[operands[1] as usize] = None;
+        }
+        readers.push(0);
+    }
+    readers
+}
+
+fn constant(head: Register) -> Series {
+    Series { head, tail: Vec::new() }
+}
+
+struct Rules {
+    algebra: Algebra,
+    /// The sine and cosine of each argument, circular or hyperbolic, since each needs the other.
+    pairs: HashMap<(bool, Register), [Series; 2]>,
+}
+
+impl Rules {
+    fn input(&mut self, Instruction { opcode, operands, .. }: Instruction) -> Series {
+        let offset = match (opcode, operands[0]) {
+            (Opcode::Load, bank) if bank == Bank::Time as u32 => Some(0),
+            (Opcode::Load, bank) if bank == Bank::State as u32 => Some(1 + operands[1] as usize),
+            _ => None,
+        };
+        let tail = offset.map(|offset| Term { factor: ONE, cell: self.algebra.time() + offset });
+        Series {
+            head: self.algebra.instruction(opcode, operands),
+            tail: tail.into_iter().collect(),
+        }
+    }
+
+    fn apply(&mut self, opcode: Opcode, a: &Series, b: &Series, c: &Series) -> Series {
+        use Opcode::*;
+        let is_constant = [a, b, c].iter().all(|operand| operand.tail.is_empty());
+        if !is_constant && matches!(opcode, Sin | Cos | Sinh | Cosh) {
+            return self.pair(matches!(opcode, Sinh | Cosh), a)
+                [usize::from(matches!(opcode, Cos | Cosh))]
+            .clone();
+        }
+        let head = self.algebra.head(opcode, &[a.head, b.head, c.head][..opcode.reads()]);
+        let minus = self.algebra.number(-1.0);
+        let tail = match opcode {
+            _ if is_constant => Vec::new(),
+            Add => self.algebra.combine(&[(ONE, &a.tail), (ONE, &b.tail)]),
+            Sub => self.algebra.combine(&[(ONE, &a.tail), (minus, &b.tail)]),
+            Neg => self.algebra.combine(&[(minus, &a.tail)]),
+            Mul => self.product(a, b),
+            MulAdd | MulSub | NegMulAdd => {
+                let product = self.product(a, b);
+                let sign = |negative| if opcode == negative { minus } else { ONE };
+                self.algebra.combine(&[(sign(NegMulAdd), &product), (sign(MulSub), &c.tail)])
+            }
+            Div => self.quotient(head, a, b),
+            Sqrt => self.root(head, a),
+            Pow => self.power(head, a, b),
+            Exp => self.exponential(head, a).tail,
+            Tan | Tanh => self.tangent(opcode, head, a),
+            Ln | Atan | Asin | Acos => self.inverse_function(opcode, a),
+            Atan2 => self.bearing(a, b),
+            Abs => {
+                let sign = self.algebra.head(IfNonNegative, &[a.head, ONE, minus]);
+                self.algebra.combine(&[(sign, &a.tail)])
+            }
+            Min | Max => {
+                let heads = if opcode == Max { [a.head, b.head] } else { [b.head, a.head] };
+                let test = self.algebra.head(Sub, &heads);
+                self.algebra.choose(test, &a.tail, &b.tail)
+            }
+            IfPositive | IfNonNegative | IfZero => {
+                let test = self.algebra.head(opcode, &[a.head, ONE, ZERO]);
+                self.algebra.choose(test, &b.tail, &c.tail)
+            }
+            Sign | Ceil => Vec::new(),
+            Load | Constant | Store | SinCos | Sin | Cos | Sinh | Cosh => {
+                unreachable!("handled before")
+            }
+        };
+        Series { head, tail }
+    }
+
+    fn unary(&mut self, opcode: Opcode, a: &Series) -> Series {
+        self.binary(opcode, a, &Series::default())
+    }
+
+    fn binary(&mut self, opcode: Opcode, a: &Series, b: &Series) -> Series {
+        self.apply(opcode, a, b, &Series::default())
+    }
+
+    fn stored(&mut self, series: &Series) -> Series {
+        Series { head: series.head, tail: self.algebra.store(&series.tail) }
+    }
+
+    /// A series whose recurrence reads its own lower orders, and its cell to be defined.
+    fn unknown(&mut self, head: Register) -> (Series, Register) {
+        let cell = self.algebra.cell();
+        (Series { head, tail: vec![Term { factor: ONE, cell }] }, cell)
+    }
+
+    /// Defines `cell` as (`gain` − `loss`) / `divisor`.
+    fn solve(&mut self, cell: Register, gain: &[Term], loss: &[Term], divisor: Register) {
+        let scale = self.algebra.head(Opcode::Div, &[ONE, divisor]);
+        let negated = self.algebra.head(Opcode::Neg, &[scale]);
+        let tail = self.algebra.combine(&[(scale, gain), (negated, loss)]);
+        self.algebra.define(cell, tail);
+    }
+
+    fn product(&mut self, a: &Series, b: &Series) -> Vec<Term> {
+        if a.tail.is_empty() || b.tail.is_empty() {
+            return self.algebra.combine(&[(b.head, &a.tail), (a.head, &b.tail)]);
+        }
+        let (is_square, a) = (a.tail == b.tail, self.stored(a));
+        let b = if is_square { Series { head: b.head, ..a.clone() } } else { self.stored(b) };
+        let inner = self.algebra.convolve(&a.tail, &b.tail, false);
+        self.algebra.combine(&[(ONE, &inner), (b.head, &a.tail), (a.head, &b.tail)])
+    }
+
+    /// From y b = a.
+    fn quotient(&mut self, head: Register, a: &Series, b: &Series) -> Vec<Term> {
+        if b.tail.is_empty() {
+            let scale = self.algebra.head(Opcode::Div, &[ONE, b.head]);
+            return self.algebra.combine(&[(scale, &a.tail)]);
+        }
+        let ((y, cell), b) = (self.unknown(head), self.stored(b));
+        let inner = self.algebra.convolve(&y.tail, &b.tail, false);
+        let loss = self.algebra.combine(&[(ONE, &inner), (head, &b.tail)]);
+        self.solve(cell, &a.tail, &loss, b.head);
+        y.tail
+    }
+
+    /// From y² = a.
+    fn root(&mut self, head: Register, a: &Series) -> Vec<Term> {
+        let (y, cell) = self.unknown(head);
+        let inner = self.algebra.convolve(&y.tail, &y.tail, false);
+        let twice = self.algebra.head(Opcode::Add, &[head, head]);
+        self.solve(cell, &a.tail, &inner, twice);
+        self.algebra.watch(head, cell);
+        y.tail
+    }
+
+    /// The tail of ∫ `slope` du, for stored series.
+    fn integral(&mut self, slope: &Series, u: &Series) -> Vec<Term> {
+        let inner = self.algebra.convolve(&u.tail, &slope.tail, true);
+        self.algebra.combine(&[(ONE, &inner), (slope.head, &u.tail)])
+    }
+
+    /// The tail of the y with `divisor` y′ = u′, for a stored divisor.
+    fn divided_integral(&mut self, u: &[Term], divisor: &Series) -> Vec<Term> {
+        let (y, cell) = self.unknown(ZERO);
+        let inner = self.algebra.convolve(&y.tail, &divisor.tail, true);
+        self.solve(cell, u, &inner, divisor.head);
+        y.tail
+    }
+
+    /// From y′ = y u′.
+    fn exponential(&mut self, head: Register, u: &Series) -> Series {
+        let (u, (y, cell)) = (self.stored(u), self.unknown(head));
+        let tail = self.integral(&y, &u);
+        self.algebra.define(cell, tail);
+        y
+    }
+
+    /// From y′ = y (b ln a)′. With a constant b, ln a is needed only beyond order 0, so a may be
+    /// negative.
+    fn power(&mut self, head: Register, a: &Series, b: &Series) -> Vec<Term> {
+        let logarithm = self.unary(Opcode::Ln, a);
+        let exponent = self.binary(Opcode::Mul, &logarithm, b);
+        let y = self.exponential(head, &exponent);
+        self.algebra.watch(head, y.tail[0].cell);
+        y.tail
+    }
+
+    /// From s′ = c u′ and c′ = ∓s u′.
+    fn pair(&mut self, hyperbolic: bool, u: &Series) -> [Series; 2] {
+        if let Some(pair) = self.pairs.get(&(hyperbolic, u.head)) {
+            return pair.clone();
+        }
+        let heads = match hyperbolic {
+            true => [Opcode::Sinh, Opcode::Cosh].map(|opcode| self.algebra.head(opcode, &[u.head])),
+            false => self.algebra.sin_cos(u.head),
+        };
+        if u.tail.is_empty() {
+            return heads.map(constant);
+        }
+        let (u, [(sin, sin_cell), (cos, cos_cell)]) =
+            (self.stored(u), heads.map(|head| self.unknown(head)));
+        let (rise, fall) = (self.integral(&cos, &u), self.integral(&sin, &u));
+        let sign = self.algebra.number(if hyperbolic { 1.0 } else { -1.0 });
+        let fall = self.algebra.combine(&[(sign, &fall)]);
+        self.algebra.define(sin_cell, rise);
+        self.algebra.define(cos_cell, fall);
+        self.pairs.entry((hyperbolic, u.head)).or_insert([sin, cos]).clone()
+    }
+
+    /// From y′ = (1 ± y²) u′.
+    fn tangent(&mut self, opcode: Opcode, head: Register, u: &Series) -> Vec<Term> {
+        // 1 − tanh² u would round to zero long before 1 / cosh² u does.
+        let (cosine, sign) =
+            if opcode == Opcode::Tan { (Opcode::Cos, 1.0) } else { (Opcode::Cosh, -1.0) };
+        let cosine = self.algebra.head(cosine, &[u.head]);
+        let square = self.algebra.head(Opcode::Mul, &[cosine, cosine]);
+        let slope = self.algebra.head(Opcode::Div, &[ONE, square]);
+        let (u, (y, cell), (slope, slope_cell)) =
+            (self.stored(u), self.unknown(head), self.unknown(slope));
+        let tail = self.integral(&slope, &u);
+        self.algebra.define(cell, tail);
+        let (square, sign) = (self.product(&y, &y), self.algebra.number(sign));
+        let tail = self.algebra.combine(&[(sign, &square)]);
+        self.algebra.define(slope_cell, tail);
+        y.tail
+    }
+
+    /// From u y′ = u′, (1 + u²) y′ = u′ and ±√(1 − u²) y′ = u′.
+    fn inverse_function(&mut self, opcode: Opcode, u: &Series) -> Vec<Term> {
+        let u = self.stored(u);
+        let divisor = match opcode {
+            Opcode::Ln => u.clone(),
+            Opcode::Atan => self.apply(Opcode::MulAdd, &u, &u, &constant(ONE)),
+            _ => {
+                let rest = self.apply(Opcode::NegMulAdd, &u, &u, &constant(ONE));
+                let root = self.unary(Opcode::Sqrt, &rest);
+                if opcode == Opcode::Acos { self.unary(Opcode::Neg, &root) } else { root }
+            }
+        };
+        let divisor = self.stored(&divisor);
+        self.divided_integral(&u.tail, &divisor)
+    }
+
+    /// From (x² + y²) θ′ = x y′ − y x′.
+    fn bearing(&mut self, y: &Series, x: &Series) -> Vec<Term> {
+        let (x, y, minus) = (self.stored(x), self.stored(y), self.algebra.number(-1.0));
+        let (forwards, backwards) = (self.integral(&x, &y), self.integral(&y, &x));
+        let area = self.algebra.combine(&[(ONE, &forwards), (minus, &backwards)]);
+        let square = self.binary(Opcode::Mul, &x, &x);
+        let square = self.apply(Opcode::MulAdd, &y, &y, &square);
+        let square = self.stored(&square);
+        self.divided_integral(&area, &square)
+    }
+}
