@@ -114,7 +114,7 @@ impl Graph {
             }
         }
         let mut totals = vec![Expr::ZERO; symbols.len()];
-        let (mut selects, mut select_weights) = (Vec::new(), Vec::new());
+        let choices = self.choice_rows(&order);
         for (position, &(x, at)) in order.steps.iter().enumerate().rev() {
             let (node, weight) = (self.node(x), weights[position]);
             match node.kind {
@@ -124,10 +124,10 @@ impl Graph {
                         totals[j] = weight;
                     }
                 }
-                // In reverse, a branch not taken would add 0 × NaN. So these go forwards.
                 Kind::Select(_) | Kind::Min | Kind::Max => {
-                    selects.push(x);
-                    select_weights.push(weight);
+                    for &(below, entry) in &choices[position] {
+                        weights[below] = self.mul_add(weight, entry, weights[below]);
+                    }
                 }
                 _ => {
                     for i in (0..2).filter(|&i| at[i] != Order::OUTSIDE) {
@@ -139,12 +139,41 @@ impl Graph {
                 }
             }
         }
-        for (row, weight) in self.jacobian(&selects, symbols).into_iter().zip(select_weights) {
-            for (j, entry) in row {
-                totals[j] = self.mul_add(weight, entry, totals[j]);
+        totals
+    }
+
+    /// In reverse, a branch that is not taken would add 0 × NaN. So each choice is differentiated
+    /// forwards, by the steps below it whose own derivatives are finite everywhere.
+    fn choice_rows(&mut self, order: &Order) -> Vec<SparseRow> {
+        let mut wanted = vec![false; order.steps.len()];
+        for (position, &(x, at)) in order.steps.iter().enumerate().rev() {
+            wanted[position] |=
+                matches!(self.node(x).kind, Kind::Select(_) | Kind::Min | Kind::Max);
+            if wanted[position] {
+                at.into_iter().filter(|&at| at != Order::OUTSIDE).for_each(|at| wanted[at] = true);
             }
         }
-        totals
+        let mut finite = vec![false; order.steps.len()];
+        let mut rows = vec![SparseRow::new(); order.steps.len()];
+        for (position, &(x, at)) in order.steps.iter().enumerate().filter(|step| wanted[step.0]) {
+            let node = self.node(x);
+            let is_finite = |i: usize| {
+                finite.get(at[i]).copied().unwrap_or(self.node(node.operands[i]).kind.arity() == 0)
+            };
+            finite[position] = match node.kind {
+                Kind::Symbol(_) => true,
+                Kind::Add | Kind::Mul | Kind::Call(Function::Sin | Function::Cos) => {
+                    is_finite(0) && is_finite(1)
+                }
+                _ => false,
+            };
+            rows[position] = if finite[position] {
+                vec![(position, Expr::ONE)]
+            } else {
+                self.chain_rows(x, at.map(|at| rows.get(at).map_or(&[][..], Vec::as_slice)))
+            };
+        }
+        rows
     }
 
     /// The derivatives of `x` by each of the varying `symbols`.

@@ -1,9 +1,9 @@
 //! M q̈ = f, and the ways of solving it among which the cheapest is chosen.
 
 use super::constraints::Constraint;
-use super::kinetic::Kinetic;
+use super::kinetic::{Channel, Kinetic};
 use super::physics::{Physics, add};
-use super::solve::{Elimination, Network, Saddle, Symmetric};
+use super::solve::{Linkage, Network, Saddle, Symmetric};
 use leastaction_symbolic::{Expr, Graph, Simplification, SparseRow};
 
 /// The effort spent on simplifying M and f.
@@ -27,40 +27,33 @@ pub(crate) struct Explicit {
 #[derive(Clone, Debug)]
 pub(crate) struct Equations {
     pub kinetic: Kinetic,
-    /// What the terms of L that are not bodies add to M.
-    pub general_mass: Vec<SparseRow>,
     /// M and f as derived, and then simplified if they are small.
     pub forms: Vec<Explicit>,
     /// The part of f that comes from `force` and `dissipation`.
     pub applied: Vec<Expr>,
     /// That, and the part from potentials. It is never simplified, which could cost accuracy.
     pub active: Vec<Expr>,
-    network: Network,
+    /// The channels that make up M, and what is added to theirs.
+    inertia: (Vec<Channel>, Vec<SparseRow>),
     loads: Vec<Expr>,
     general_forcing: Vec<Expr>,
 }
 
-/// One way to solve M a = F + Aᵀλ and A a = r.
+/// One way to solve M a = F + Aᵀλ and A a = r. Each has the forces of inertia and weight on its
+/// variables, as far as it does not find them itself.
 #[derive(Clone, Debug)]
-pub(super) struct Solver {
-    method: Method,
-    /// The forces of inertia and weight on each of the method's variables.
-    inertial: Vec<Expr>,
-}
-
-#[derive(Clone, Debug)]
-enum Method {
-    Tree(Elimination),
-    Explicit(Saddle),
+pub(super) enum Solver {
+    General(Saddle, Vec<Expr>),
+    Planar(Linkage, Vec<Expr>),
 }
 
 impl Equations {
     pub fn new(graph: &mut Graph, physics: &Physics) -> Self {
         let kinetic = Kinetic::new(graph, physics);
-        let general_mass = kinetic.general_mass(graph, physics);
+        let inertia = kinetic.inertia(graph, physics);
         let general_forcing = kinetic.general_forcing(graph, physics);
         let loads = kinetic.loads(graph, physics);
-        let network = Network::new(graph, &kinetic.channels, &general_mass, &physics.velocities, 2);
+        let network = Network::new(graph, &inertia, &[], &physics.velocities, 2);
         let forces = network.spread(graph, &general_forcing, &loads);
         let forms = vec![Explicit {
             mass: network.mass_matrix(graph),
@@ -69,7 +62,7 @@ impl Equations {
         let applied = physics.applied_forces(graph);
         let slopes = graph.gradient(kinetic.potential_terms(), &physics.positions);
         let active = add(graph, &slopes, &applied);
-        Self { kinetic, general_mass, forms, applied, active, network, loads, general_forcing }
+        Self { kinetic, forms, applied, active, inertia, loads, general_forcing }
     }
 
     /// Adds the simplified form, if M is small.
@@ -90,35 +83,51 @@ impl Equations {
         &self.forms[self.forms.len() - 1].mass
     }
 
-    /// The ways to solve the equations that might be the cheapest.
+    /// Whether M is free of the velocities.
+    pub fn is_quadratic(&self, graph: &mut Graph, physics: &Physics) -> bool {
+        let entries: Vec<Expr> = self.inertia.1.iter().flatten().map(|entry| entry.1).collect();
+        !physics.reads_velocities(graph, &entries)
+    }
+
+    /// The ways to solve the equations that might be the cheapest. Each constraint has a flag.
     pub(super) fn solvers(
         &self,
         graph: &mut Graph,
         physics: &Physics,
-        rows: &[(SparseRow, Expr)],
+        constraints: &[Constraint],
+        flags: &[Expr],
         definite: bool,
     ) -> Vec<Solver> {
-        let mut solvers = Vec::new();
-        let has_tree = definite && rows.is_empty() && self.network.has_joints();
-        if !has_tree || self.forms[0].mass.upper().1.len() <= DENSE * physics.positions.len() {
-            for form in self.forms.iter().rev() {
-                let method = Method::Explicit(Saddle::new(graph, &form.mass, rows, definite));
-                solvers.push(Solver { method, inertial: form.inertial.clone() });
+        let rates: Vec<Expr> = constraints.iter().map(|constraint| constraint.rate).collect();
+        let gradients: Vec<SparseRow> =
+            constraints.iter().map(|constraint| constraint.gradient.clone()).collect();
+        let mass = &self.forms[0].mass;
+        let mut trees = Vec::new();
+        // Near the root, and for links with two angles, fewer joints can be cheaper.
+        for least in [2, 3].into_iter().filter(|_| definite && !mass.is_diagonal()) {
+            let network = Network::new(graph, &self.inertia, &rates, &physics.velocities, least);
+            if network.has_joints() {
+                let inertial = network.spread(graph, &self.general_forcing, &self.loads);
+                trees.push(Solver::General(
+                    Saddle::new(graph, &network, mass, &gradients, flags, true),
+                    inertial,
+                ));
             }
         }
-        if has_tree {
-            // Near the root, and for links with two angles, fewer joints can be cheaper.
-            let sparing = Network::new(
-                graph,
-                &self.kinetic.channels,
-                &self.general_mass,
-                &physics.velocities,
-                3,
-            );
-            for network in [&self.network, &sparing] {
-                let inertial = network.spread(graph, &self.general_forcing, &self.loads);
-                solvers.push(Solver { method: Method::Tree(network.factorise(graph)), inertial });
+        let mut solvers = Vec::new();
+        if trees.is_empty() || mass.upper().1.len() <= DENSE * mass.size() {
+            for Explicit { mass, inertial } in self.forms.iter().rev() {
+                let network = Network::explicit(mass, &gradients);
+                let saddle = Saddle::new(graph, &network, mass, &gradients, flags, definite);
+                solvers.push(Solver::General(saddle, inertial.clone()));
             }
+        }
+        solvers.append(&mut trees);
+        if constraints.is_empty() && self.kinetic.is_all_bodies() && !mass.is_diagonal() {
+            let linkage = Linkage::find(graph, physics, &self.kinetic.channels);
+            solvers.extend(
+                linkage.map(|linkage| Solver::Planar(linkage, self.general_forcing.clone())),
+            );
         }
         solvers
     }
@@ -127,7 +136,10 @@ impl Equations {
 impl Solver {
     /// a and then λ, for the generalised forces F and the demands r.
     pub fn respond(&self, graph: &mut Graph, forces: &[Expr], demands: &[Expr]) -> Vec<Expr> {
-        self.solve(graph, forces.to_vec(), forces.len(), demands)
+        match self {
+            Self::General(saddle, _) => saddle.solve(graph, forces, demands),
+            Self::Planar(linkage, _) => linkage.solve(graph, forces, false),
+        }
     }
 
     /// q̈ and then λ, when `active` forces join those of inertia and weight.
@@ -137,25 +149,12 @@ impl Solver {
         active: &[Expr],
         constraints: &[Constraint],
     ) -> Vec<Expr> {
-        let mut forces = self.inertial.clone();
-        forces
-            .iter_mut()
-            .zip(active)
-            .for_each(|(force, &active)| *force = graph.add(*force, active));
+        let (Self::General(_, inertial) | Self::Planar(_, inertial)) = self;
+        let forces = [add(graph, inertial, active), inertial[active.len()..].to_vec()].concat();
         let demands: Vec<Expr> = constraints.iter().map(|constraint| constraint.demand).collect();
-        self.solve(graph, forces, active.len(), &demands)
-    }
-
-    fn solve(
-        &self,
-        graph: &mut Graph,
-        forces: Vec<Expr>,
-        coordinates: usize,
-        demands: &[Expr],
-    ) -> Vec<Expr> {
-        match &self.method {
-            Method::Tree(elimination) => elimination.solve(graph, forces)[..coordinates].to_vec(),
-            Method::Explicit(saddle) => saddle.solve(graph, &forces, demands),
+        match self {
+            Self::General(saddle, _) => saddle.solve(graph, &forces, &demands),
+            Self::Planar(linkage, _) => linkage.solve(graph, &forces, true),
         }
     }
 }

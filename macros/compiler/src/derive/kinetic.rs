@@ -5,16 +5,11 @@
 //! from Newton's and Euler's laws. All other terms of L go through the Euler–Lagrange equations.
 
 use super::physics::{Physics, add, placement, subtract};
+use super::shorten::shorten;
+use super::terms::Terms;
 use crate::mechanism::{Body, Spin};
-use leastaction_symbolic::{Expr, Graph, Kind, Level, Number, Simplification, SparseRow};
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::cmp::Reverse;
-
-/// The effort spent on simplifying angular velocities.
-const EFFORT: usize = 6_000;
-
-/// The most sums that are opened to find the terms of one expression.
-const OPENED: usize = 4_000;
+use leastaction_symbolic::{Expr, Graph, Level, Number, SparseRow};
+use rustc_hash::FxHashSet;
 
 /// One component of the motion of a body.
 #[derive(Clone, Debug)]
@@ -23,9 +18,11 @@ pub(crate) struct Channel {
     /// Its row of the bodies' block-diagonal inertia, by channel.
     pub inertia: SparseRow,
     /// The component of gravity along it.
-    gravity: Expr,
+    pub gravity: Expr,
+    /// For the velocity of a centre of mass, a number that its body alone has, and the axis.
+    pub point: Option<(usize, usize)>,
     /// For an angular velocity in body axes, the channels of the next two axes.
-    next_axes: Option<[usize; 2]>,
+    pub next_axes: Option<[usize; 2]>,
 }
 
 /// L, sorted by how each part is best derived.
@@ -34,11 +31,9 @@ pub(crate) struct Kinetic {
     pub channels: Vec<Channel>,
     /// The part of L that the channels' weight gives.
     weight: Expr,
-    /// The other terms that read velocities.
-    general: Expr,
-    /// The other terms that do not: minus the potential energy.
-    potential: Expr,
-    /// The derivatives of `general` by the velocities.
+    /// The rest of L.
+    terms: Terms,
+    /// Its derivatives by the velocities.
     general_momenta: Vec<Expr>,
 }
 
@@ -73,26 +68,26 @@ impl Kinetic {
             }
         }
         shorten(graph, &mut channels);
-        let (general, potential) = sort_terms(graph, physics, &terms);
-        let general_momenta = graph.gradient(general, &physics.velocities);
-        Self { channels, weight, general, potential, general_momenta }
+        let terms = Terms::sort(graph, &physics.velocities, &terms);
+        let general_momenta = graph.gradient(terms.moving, &physics.velocities);
+        Self { channels, weight, terms, general_momenta }
     }
 
     /// L without the potentials that are written as such.
     pub fn inertial_lagrangian(&self, graph: &mut Graph) -> Expr {
         let kinetic = kinetic_energy(graph, &self.channels);
-        graph.sum([kinetic, self.weight, self.general])
+        graph.sum([kinetic, self.weight, self.terms.moving])
     }
 
     /// L.
     pub fn lagrangian(&self, graph: &mut Graph) -> Expr {
         let inertial = self.inertial_lagrangian(graph);
-        graph.add(inertial, self.potential)
+        graph.add(inertial, self.terms.potential)
     }
 
     /// The potentials that are written as such, with their sign in L.
     pub fn potential_terms(&self) -> Expr {
-        self.potential
+        self.terms.potential
     }
 
     /// Σ q̇ ∂L/∂q̇ − L.
@@ -111,8 +106,8 @@ impl Kinetic {
         let momenta = weigh(graph, &self.channels, &velocities);
         let bodies = graph.dot(&momenta, &shares);
         let general = graph.dot(&self.general_momenta, &physics.velocities);
-        let general = graph.sub(general, self.general);
-        graph.sum([bodies, general, -self.weight, -self.potential])
+        let general = graph.sub(general, self.terms.moving);
+        graph.sum([bodies, general, -self.weight, -self.terms.potential])
     }
 
     /// ∂L/∂q̇.
@@ -142,14 +137,31 @@ impl Kinetic {
         loads
     }
 
-    /// What the terms that are not bodies add to M.
-    pub fn general_mass(&self, graph: &mut Graph, physics: &Physics) -> Vec<SparseRow> {
-        graph.jacobian(&self.general_momenta, &physics.velocities)
+    /// Whether bodies alone make up M.
+    pub fn is_all_bodies(&self) -> bool {
+        self.terms.squares.is_empty() && self.terms.rest.is_zero()
     }
 
-    /// What those of them that read velocities add to f.
+    /// M, as the channels followed by any squares in L, and a matrix that is added to theirs.
+    pub fn inertia(&self, graph: &mut Graph, physics: &Physics) -> (Vec<Channel>, Vec<SparseRow>) {
+        let mut channels = self.channels.clone();
+        for &(factor, velocity) in &self.terms.squares {
+            let inertia = vec![(channels.len(), graph.add(factor, factor))];
+            channels.push(Channel {
+                velocity,
+                inertia,
+                gravity: Expr::ZERO,
+                point: None,
+                next_axes: None,
+            });
+        }
+        let momenta = graph.gradient(self.terms.rest, &physics.velocities);
+        (channels, graph.jacobian(&momenta, &physics.velocities))
+    }
+
+    /// What the other terms of L that read velocities add to f.
     pub fn general_forcing(&self, graph: &mut Graph, physics: &Physics) -> Vec<Expr> {
-        let slopes = graph.gradient(self.general, &physics.positions);
+        let slopes = graph.gradient(self.terms.moving, &physics.positions);
         let drifts = physics.drift(graph, &self.general_momenta);
         subtract(graph, &slopes, &drifts)
     }
@@ -171,20 +183,17 @@ fn push_channels(
     rates: &[Expr],
     gravity: [Expr; 3],
 ) {
-    let mut push = |velocity: Expr, inertia: Expr, gravity| {
+    let number = channels.len();
+    let mut push = |velocity: Expr, inertia: Expr, gravity, point| {
         if !velocity.is_zero() && !inertia.is_zero() {
-            channels.push(Channel {
-                velocity,
-                inertia: vec![(channels.len(), inertia)],
-                gravity,
-                next_axes: None,
-            });
+            let inertia = vec![(channels.len(), inertia)];
+            channels.push(Channel { velocity, inertia, gravity, point, next_axes: None });
         }
     };
-    (0..3).for_each(|i| push(rates[i], body.mass, gravity[i]));
+    (0..3).for_each(|i| push(rates[i], body.mass, gravity[i], Some((number, i))));
     match body.spin {
         Spin::None => {}
-        Spin::Planar { inertia, .. } => push(rates[3], inertia, Expr::ZERO),
+        Spin::Planar { inertia, .. } => push(rates[3], inertia, Expr::ZERO, None),
         Spin::Spatial { rotation, inertia } => {
             let first = channels.len();
             for i in 0..3 {
@@ -202,6 +211,7 @@ fn push_channels(
                     velocity,
                     inertia,
                     gravity: Expr::ZERO,
+                    point: None,
                     next_axes: Some([first + j, first + k]),
                 });
             }
@@ -229,72 +239,4 @@ fn kinetic_energy(graph: &mut Graph, channels: &[Channel]) -> Expr {
     let momenta = weigh(graph, channels, &velocities);
     let twice = graph.dot(&momenta, &velocities);
     graph.scale(Number::ratio(1, 2), twice)
-}
-
-/// Rewrites the velocities in each of two ways, where that makes them smaller.
-fn shorten(graph: &mut Graph, channels: &mut [Channel]) {
-    let mut best = velocities(channels);
-    let spins: Vec<usize> =
-        (0..channels.len()).filter(|&i| channels[i].next_axes.is_some()).collect();
-    let written: Vec<Expr> = spins.iter().map(|&i| best[i]).collect();
-    let mut simplified = best.clone();
-    for (i, spin) in spins.into_iter().zip(graph.simplify(&written, Simplification::Nested, EFFORT))
-    {
-        simplified[i] = spin;
-    }
-    let keep_smaller = |graph: &mut Graph, best: &mut Vec<Expr>, other: Vec<Expr>| {
-        if *best != other && graph.varying(&other).steps.len() < graph.varying(best).steps.len() {
-            *best = other;
-        }
-    };
-    keep_smaller(graph, &mut best, simplified);
-    let shared = share_beginnings(graph, &best);
-    keep_smaller(graph, &mut best, shared);
-    channels.iter_mut().zip(best).for_each(|(channel, velocity)| channel.velocity = velocity);
-}
-
-/// Reorders sums with their commonest terms first. In a tree of points each velocity is then its
-/// parent's plus a little, in whatever order the positions were written.
-fn share_beginnings(graph: &mut Graph, sums: &[Expr]) -> Vec<Expr> {
-    let mut counts: FxHashMap<Expr, usize> = FxHashMap::default();
-    let mut lists = Vec::with_capacity(sums.len());
-    for &sum in sums {
-        // A length that all the links have may stand outside the sum.
-        let (number, rest) = graph.split(sum);
-        let node = graph.node(rest);
-        let [a, b, _] = node.operands;
-        let is_scaled = node.kind == Kind::Mul && graph.level(a) <= Level::Held;
-        let (scale, inner) = if is_scaled { (graph.mul(number, a), b) } else { (Expr::ONE, sum) };
-        let terms = graph.terms(inner, OPENED, |_| false);
-        graph.spend(4 * terms.len());
-        let terms: Vec<Expr> =
-            terms.into_iter().map(|(number, term)| graph.scale(number, term)).collect();
-        terms.iter().for_each(|term| *counts.entry(term.unsigned()).or_default() += 1);
-        lists.push((scale, terms));
-    }
-    let reorder = |(scale, mut terms): (Expr, Vec<Expr>)| {
-        terms.sort_by_cached_key(|term| (Reverse(counts[&term.unsigned()]), *term));
-        let sum = graph.sum(terms);
-        graph.mul(scale, sum)
-    };
-    lists.into_iter().map(reorder).collect()
-}
-
-/// The sum of the terms that read velocities, and that of the others.
-fn sort_terms(graph: &mut Graph, physics: &Physics, sums: &[Expr]) -> (Expr, Expr) {
-    let mut moving: FxHashSet<Expr> = physics.velocities.iter().copied().collect();
-    for (x, _) in graph.order(sums).steps {
-        if graph.node(x).inputs().iter().any(|operand| moving.contains(&operand.unsigned())) {
-            moving.insert(x);
-        }
-    }
-    let mut totals = [Expr::ZERO; 2];
-    for &sum in sums {
-        for (number, term) in graph.terms(sum, OPENED, |x| !moving.contains(&x)) {
-            let total = &mut totals[usize::from(moving.contains(&term))];
-            let term = graph.scale(number, term);
-            *total = graph.add(*total, term);
-        }
-    }
-    (totals[1], totals[0])
 }

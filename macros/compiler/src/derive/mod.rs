@@ -11,8 +11,10 @@ mod observation;
 pub(crate) mod physics;
 mod regularity;
 mod resolve;
+mod shorten;
 mod solve;
 mod switches;
+mod terms;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -53,11 +55,8 @@ fn stages(mechanism: &mut Mechanism) -> Result<Derived, Vec<DeriveError>> {
 
     let (mut assembler, row_flags, contact_forces) = lay_out(mechanism, &physics, &switches);
     let graph = &mut mechanism.graph;
-    let rows: Vec<_> =
-        constraints.iter().map(|constraint| constraint.gradient.clone()).zip(row_flags).collect();
-    let solvers = equations.solvers(graph, &physics, &rows, definite);
-    let general: Vec<Expr> = equations.general_mass.iter().flatten().map(|entry| entry.1).collect();
-    let quadratic = !physics.reads_velocities(graph, &general);
+    let solvers = equations.solvers(graph, &physics, &constraints, &row_flags, definite);
+    let quadratic = equations.is_quadratic(graph, &physics);
     let (equations, constraints, contact_forces) =
         (&equations, &constraints[..], &contact_forces[..]);
     let motion = Motion { physics: &physics, equations, constraints, contact_forces, quadratic };
@@ -106,7 +105,7 @@ fn check_mass(
     }
     let sampler = Sampler::new(mass, constraints, &mechanism.parameters, &switches.flags);
     sampler.check_rank(graph)?;
-    Ok(equations.general_mass.iter().all(Vec::is_empty)
+    Ok(equations.kinetic.is_all_bodies()
         || (constraints.is_empty() && mass.is_diagonal())
         || sampler.is_semidefinite(graph))
 }

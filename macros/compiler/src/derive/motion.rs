@@ -11,6 +11,9 @@ use rustc_hash::FxHashMap;
 /// The most that the cost of ẋ times its length may be for the Jacobian to be written out.
 const JACOBIAN: usize = 30_000;
 
+/// The most nodes, in all the forms of ẋ together, with which factoring them is tried.
+const FACTORED: usize = 4_000;
+
 /// The most rows for which a square matrix is written out.
 const ROWS: usize = 40;
 
@@ -42,13 +45,19 @@ impl Motion<'_> {
             .iter()
             .map(|solver| solver.accelerate(graph, &active, self.constraints))
             .collect();
-        let derivatives: Vec<Vec<Expr>> = solutions
+        let mut derivatives: Vec<Vec<Expr>> = solutions
             .iter()
             .map(|solution| [&physics.velocities, &solution[..n], &physics.rates].concat())
             .collect();
+        if graph.order(&derivatives.concat()).steps.len() <= FACTORED {
+            let factored: Vec<Vec<Expr>> =
+                derivatives.iter().map(|plain| graph.factor(plain)).collect();
+            derivatives.extend(factored);
+        }
         let (best, cost) = assembler.add_cheapest(graph, Role::Derivative, &derivatives);
         assembler.add_cheapest(graph, Role::Series, &derivatives);
         self.linearise(graph, assembler, &derivatives[best], cost);
+        let best = best % solvers.len();
         if n > 0 {
             self.add_mechanics(graph, assembler);
             let argument = assembler.argument(graph, n + self.constraints.len());

@@ -4,7 +4,7 @@ mod angles;
 mod primitives;
 mod products;
 
-use crate::instruction::{Bank, Opcode, Program};
+use crate::instruction::{Bank, Instruction, Opcode, Program};
 use crate::{Expr, Graph, Kind, Level};
 
 /// What expressions are arranged for.
@@ -42,7 +42,7 @@ impl Graph {
         parts
     }
 
-    /// The cost of optimised `roots`, in additions, once their fixed parts are hoisted.
+    /// The cost of optimised `roots`, to compare with others, once their fixed parts are hoisted.
     pub fn cost(&mut self, roots: &[Expr], goal: Goal) -> usize {
         if goal == Goal::Series {
             return self.series_cost(roots);
@@ -82,16 +82,38 @@ impl Graph {
     }
 }
 
+/// The work, plus half the cycles that the longest chain of dependent instructions takes. One trajectory
+/// mostly waits on that chain, while lanes are held back by both.
 fn cost(program: &Program) -> usize {
+    let mut ready = vec![0; program.registers];
+    let (mut work, mut longest) = (0, 0);
+    for &Instruction { opcode, target, operands } in &program.instructions {
+        let (effort, latency) = timing(opcode);
+        let start =
+            operands[..opcode.reads()].iter().map(|&i| ready[i as usize]).max().unwrap_or(0);
+        match opcode {
+            Opcode::Store => continue,
+            Opcode::SinCos => ready[operands[1] as usize] = start + latency,
+            _ => {}
+        }
+        ready[target as usize] = start + latency;
+        (work, longest) = (work + effort, longest.max(start + latency));
+    }
+    work + longest / 2
+}
+
+/// An instruction's work in additions, and its latency in cycles, on a typical processor.
+fn timing(opcode: Opcode) -> (usize, usize) {
     use Opcode::*;
-    let weight = |opcode| match opcode {
-        Load | Constant | Store => 0,
-        Add | Sub | Mul | Neg | MulAdd | MulSub | NegMulAdd | Abs | Min | Max | Ceil => 1,
-        Sign | IfPositive | IfNonNegative | IfZero => 2,
-        Div => 7,
-        Sqrt => 10,
-        Sin | Cos => 20,
-        _ => 28,
-    };
-    program.instructions.iter().map(|instruction| weight(instruction.opcode)).sum()
+    match opcode {
+        Load | Constant | Store => (0, 0),
+        Neg | Abs | Min | Max => (1, 1),
+        Add | Sub | Mul | Ceil => (1, 3),
+        MulAdd | MulSub | NegMulAdd => (1, 4),
+        Sign | IfPositive | IfNonNegative | IfZero => (2, 2),
+        Div => (7, 13),
+        Sqrt => (10, 20),
+        Sin | Cos => (20, 50),
+        _ => (28, 50),
+    }
 }

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 /// A monomial and what multiplies it.
-type Term = (Monomial, Expr);
+pub(super) type Term = (Monomial, Expr);
 
 pub(super) fn expression(
     graph: &mut Graph,
@@ -35,21 +35,23 @@ fn add_up(graph: &mut Graph, terms: Vec<Term>) -> Expr {
 }
 
 fn times(graph: &mut Graph, monomial: &Monomial, coefficient: Expr) -> Expr {
-    let [above, below] = [1, -1].map(|side| {
-        monomial.iter().filter(|factor| factor.1.signum() == side).fold(
-            Expr::ONE,
-            |product, &(x, n)| {
-                let power = graph.powi(x, n.abs().into());
-                graph.mul(product, power)
-            },
-        )
-    });
-    let above = graph.mul(coefficient, above);
-    graph.div(above, below)
+    let power = |graph: &mut Graph, &(x, n): &(Expr, i32)| graph.powi(x, n.abs().into());
+    let mut product = Expr::ONE;
+    for factor in monomial.iter().filter(|factor| factor.1 > 0) {
+        let factor = power(graph, factor);
+        product = graph.mul(product, factor);
+    }
+    product = graph.mul(coefficient, product);
+    // One at a time, since divisors that are merely kept from zero could have a product of zero.
+    for divisor in monomial.iter().filter(|factor| factor.1 < 0) {
+        let divisor = power(graph, divisor);
+        product = graph.div(product, divisor);
+    }
+    product
 }
 
 /// Horner's rule, taking first the factor that most terms have. It recurses once for each factor.
-fn nest(graph: &mut Graph, mut terms: Vec<Term>) -> Expr {
+pub(super) fn nest(graph: &mut Graph, mut terms: Vec<Term>) -> Expr {
     let mut total = Expr::ZERO;
     while let Some((x, side)) = commonest_factor(&terms) {
         let mut sharing: Vec<Term> =
@@ -69,7 +71,7 @@ fn nest(graph: &mut Graph, mut terms: Vec<Term>) -> Expr {
 }
 
 /// A factor of two or more terms, and the sign of its power in them.
-fn commonest_factor(terms: &[Term]) -> Option<(Expr, i32)> {
+pub(super) fn commonest_factor(terms: &[Term]) -> Option<(Expr, i32)> {
     if terms.len() < 2 {
         return None;
     }

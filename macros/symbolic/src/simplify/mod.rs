@@ -3,6 +3,7 @@
 //! Whatever would grow too large is left as it is, so the cap on effort never costs correctness.
 
 mod collect;
+mod factor;
 mod polynomial;
 mod trigonometry;
 

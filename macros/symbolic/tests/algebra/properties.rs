@@ -39,8 +39,9 @@ proptest! {
         let defined = formulas.iter().filter_map(|f| Some((f.build(&mut bench), f.dual(point, [0.0; 5])?.0)));
         let (roots, expected): (Vec<Expr>, Vec<f64>) = defined.unzip();
         prop_assume!(!roots.is_empty());
-        for goal in GOALS {
-            for (found, &expected) in bench.run(&roots, goal, point).into_iter().zip(&expected) {
+        let factored = bench.graph.factor(&roots);
+        for (goal, roots) in GOALS.into_iter().flat_map(|goal| [(goal, &roots), (goal, &factored)]) {
+            for (found, &expected) in bench.run(roots, goal, point).into_iter().zip(&expected) {
                 agree(found, expected)?;
             }
         }

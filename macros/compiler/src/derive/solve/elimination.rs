@@ -118,9 +118,8 @@ impl Elimination {
         self.steps.push(Step::Pivot(variable, divisor, ratios));
     }
 
-    /// Every variable, once all have been eliminated. A short right-hand side ends in zeros.
+    /// Every variable, once all have been eliminated.
     pub fn solve(&self, graph: &mut Graph, mut values: Vec<Expr>) -> Vec<Expr> {
-        values.resize(self.matrix.size(), Expr::ZERO);
         for step in &self.steps {
             let (source, row) = match step {
                 Step::Substitute(variable, form) => (values[*variable], form),

@@ -18,21 +18,36 @@ pub(crate) struct Network {
     joints: Vec<SparseRow>,
     /// Each channel in terms of the variables.
     channels: Vec<SparseRow>,
-    inertia: Symmetric,
+    /// Each row of A in terms of the variables.
+    pub(super) constraints: Vec<SparseRow>,
+    pub(super) inertia: Symmetric,
 }
 
 impl Network {
+    /// A given M and A, with no joints.
+    pub fn explicit(mass: &Symmetric, constraints: &[SparseRow]) -> Self {
+        Self {
+            coordinates: mass.size(),
+            joints: Vec::new(),
+            channels: Vec::new(),
+            constraints: constraints.to_vec(),
+            inertia: mass.clone(),
+        }
+    }
+
+    /// The network of some channels, a further part of M, and each constraint's A q̇ + b.
+    ///
     /// A shared sum becomes a joint if it has at least `least` terms, or builds on a joint.
     pub fn new(
         graph: &mut Graph,
-        channels: &[Channel],
-        general: &[SparseRow],
+        (channels, general): &(Vec<Channel>, Vec<SparseRow>),
+        constraints: &[Expr],
         speeds: &[Expr],
         least: usize,
     ) -> Self {
         let coordinates = speeds.len();
         let columns: FxHashMap<Expr, usize> = speeds.iter().copied().zip(0..).collect();
-        let roots = velocities(channels);
+        let roots = [&velocities(channels), constraints].concat();
         let order = graph.varying(&roots);
         let mut joints = Vec::new();
         let mut rows: Vec<SparseRow> = Vec::with_capacity(order.steps.len());
@@ -61,11 +76,12 @@ impl Network {
                 .map(|&(j, entry)| (j, entry.negated_if(root.is_negated())))
                 .collect(),
         };
-        let forms: Vec<SparseRow> = roots.iter().zip(&order.roots).map(signed).collect();
+        let mut forms: Vec<SparseRow> = roots.iter().zip(&order.roots).map(signed).collect();
         let mut network = Self {
             coordinates,
             inertia: Symmetric::zero(coordinates + joints.len()),
             joints,
+            constraints: forms.split_off(channels.len()),
             channels: forms,
         };
         network.weigh(graph, channels, general);
@@ -118,7 +134,7 @@ impl Network {
 
     /// M itself.
     pub fn mass_matrix(&self, graph: &mut Graph) -> Symmetric {
-        let mut sweep = Sweep::new(self);
+        let mut sweep = Sweep::new(self, self.inertia.clone());
         for coordinate in sweep.leaves_first().concat() {
             sweep.open(graph, coordinate);
         }
@@ -127,13 +143,20 @@ impl Network {
         matrix
     }
 
-    /// Eliminates each coordinate as soon as the joints that it moves are gone.
-    pub fn factorise(&self, graph: &mut Graph) -> Elimination {
-        let mut sweep = Sweep::new(self);
+    /// Eliminates each coordinate as soon as the joints that it moves are gone, from a matrix
+    /// that begins with the network's variables. `then` is called after each.
+    pub(super) fn factorise(
+        &self,
+        graph: &mut Graph,
+        matrix: Symmetric,
+        mut then: impl FnMut(&mut Graph, &mut Elimination, usize),
+    ) -> Elimination {
+        let mut sweep = Sweep::new(self, matrix);
         for mut level in sweep.leaves_first() {
             while let Some(coordinate) = sweep.elimination.take_cheapest(graph, &mut level) {
                 sweep.open(graph, coordinate);
                 sweep.elimination.pivot(graph, coordinate);
+                then(graph, &mut sweep.elimination, coordinate);
             }
         }
         sweep.elimination
@@ -149,12 +172,12 @@ struct Sweep<'a> {
 }
 
 impl<'a> Sweep<'a> {
-    fn new(network: &'a Network) -> Self {
+    fn new(network: &'a Network, matrix: Symmetric) -> Self {
         let mut users = vec![Vec::new(); network.inertia.size()];
         for (joint, form) in (network.coordinates..).zip(&network.joints) {
             form.iter().for_each(|entry| users[entry.0].push(joint));
         }
-        Self { network, elimination: Elimination::new(network.inertia.clone()), users }
+        Self { network, elimination: Elimination::new(matrix), users }
     }
 
     /// The remaining joints that a variable moves.

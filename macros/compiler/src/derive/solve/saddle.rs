@@ -1,4 +1,4 @@
-//! The equations M a = F + Aᵀλ and A a = r, for an explicit M.
+//! The equations M a = F + Aᵀλ and A a = r.
 //!
 //! Adding ρ Aᵀ(A a − r) to the first changes no solution, and makes its matrix positive definite
 //! wherever M is so on the allowed motions. Elimination then needs no exchanges, provided that
@@ -6,7 +6,7 @@
 //! its own.
 
 use super::elimination::{Divisor, Elimination};
-use super::{Symmetric, pivoting};
+use super::{Network, Symmetric, pivoting};
 use leastaction_symbolic::{Expr, Function, Graph, Level, SparseRow, Test};
 
 /// The fraction of its natural size below which a multiplier's pivot counts as zero.
@@ -18,7 +18,10 @@ const MASSLESS: f64 = 1e-9;
 /// One row of A.
 #[derive(Clone, Debug)]
 struct Row {
+    /// By coordinate.
     entries: SparseRow,
+    /// By the variables of the network.
+    form: SparseRow,
     flag: Expr,
     /// About A M⁻¹ Aᵀ, which is the natural size of its pivot.
     mobility: Expr,
@@ -29,6 +32,8 @@ struct Row {
 #[derive(Clone, Debug)]
 pub(crate) struct Saddle {
     coordinates: usize,
+    /// The coordinates and joints, which the multipliers follow.
+    variables: usize,
     rows: Vec<Row>,
     method: Method,
 }
@@ -40,16 +45,18 @@ enum Method {
 }
 
 impl Saddle {
-    /// `constraints` are the rows of A, each with its flag.
+    /// `mass` and `gradients` are the network's M and A. Unless it is `definite`, it has no joints.
     pub fn new(
         graph: &mut Graph,
+        network: &Network,
         mass: &Symmetric,
-        constraints: &[(SparseRow, Expr)],
+        gradients: &[SparseRow],
+        flags: &[Expr],
         definite: bool,
     ) -> Self {
-        let coordinates = mass.size();
+        let (coordinates, variables) = (mass.size(), network.inertia.size());
         let total = inertia(graph, mass, 0..coordinates, Expr::ONE);
-        let row = |(entries, flag): &(SparseRow, Expr)| {
+        let row = |((entries, form), flag): ((&SparseRow, &SparseRow), &Expr)| {
             let mobility = mobility(graph, mass, entries, total);
             let is_heavy = |&(j, _): &(usize, Expr)| {
                 let diagonal = mass.get(j, j);
@@ -64,20 +71,22 @@ impl Saddle {
             };
             Row {
                 entries: entries.clone(),
+                form: form.clone(),
                 flag: *flag,
                 mobility,
                 rho: graph.call(Function::Frozen, rho),
             }
         };
-        let rows: Vec<Row> = constraints.iter().map(row).collect();
+        let rows: Vec<Row> =
+            gradients.iter().zip(&network.constraints).zip(flags).map(row).collect();
 
-        let mut matrix = mass.clone();
-        matrix.resize(coordinates + rows.len());
-        for (multiplier, row) in (coordinates..).zip(&rows) {
-            for (at, &(i, entry)) in row.entries.iter().enumerate() {
+        let mut matrix = network.inertia.clone();
+        matrix.resize(variables + rows.len());
+        for (multiplier, row) in (variables..).zip(&rows) {
+            for (at, &(i, entry)) in row.form.iter().enumerate() {
                 let weighted = graph.mul(row.rho, entry);
-                if !weighted.is_zero() {
-                    row.entries[at..]
+                if !weighted.is_zero() && !graph.is_exhausted() {
+                    row.form[at..]
                         .iter()
                         .for_each(|&(j, other)| matrix.add_product(graph, (i, j), weighted, other));
                 }
@@ -85,19 +94,20 @@ impl Saddle {
             }
         }
         let method = if definite {
-            Method::Definite(eliminate(graph, matrix, &rows))
+            Method::Definite(eliminate(graph, network, matrix, &rows, coordinates))
         } else {
             Method::Pivoting(matrix)
         };
-        Self { coordinates, rows, method }
+        Self { coordinates, variables, rows, method }
     }
 
-    /// a, then λ.
+    /// a, then λ. There may be forces on the joints too.
     pub fn solve(&self, graph: &mut Graph, forces: &[Expr], demands: &[Expr]) -> Vec<Expr> {
-        let mut right = [forces, demands].concat();
+        let mut right =
+            [forces, &vec![Expr::ZERO; self.variables - forces.len()], demands].concat();
         for (row, &demand) in self.rows.iter().zip(demands) {
             let weighted = graph.mul(row.rho, demand);
-            row.entries
+            row.form
                 .iter()
                 .for_each(|&(j, entry)| right[j] = graph.mul_add(weighted, entry, right[j]));
         }
@@ -105,6 +115,7 @@ impl Saddle {
             Method::Definite(elimination) => elimination.solve(graph, right),
             Method::Pivoting(matrix) => self.solve_with_exchanges(graph, matrix, &right),
         };
+        values.drain(self.coordinates..self.variables);
         values[self.coordinates..].iter_mut().for_each(|multiplier| *multiplier = -*multiplier);
         values
     }
@@ -172,27 +183,29 @@ fn mobility(graph: &mut Graph, mass: &Symmetric, row: &SparseRow, total: Expr) -
     graph.call(Function::Nonzero, sum)
 }
 
-fn eliminate(graph: &mut Graph, matrix: Symmetric, rows: &[Row]) -> Elimination {
-    let coordinates = matrix.size() - rows.len();
+fn eliminate(
+    graph: &mut Graph,
+    network: &Network,
+    matrix: Symmetric,
+    rows: &[Row],
+    coordinates: usize,
+) -> Elimination {
+    let first = matrix.size() - rows.len();
     let mut waiting: Vec<usize> = rows.iter().map(|row| row.entries.len()).collect();
     let mut rows_of = vec![Vec::new(); coordinates];
     for (index, row) in rows.iter().enumerate() {
         row.entries.iter().for_each(|entry| rows_of[entry.0].push(index));
     }
-    let mut elimination = Elimination::new(matrix);
-    let mut candidates: Vec<usize> = (0..coordinates).collect();
-    while let Some(coordinate) = elimination.take_cheapest(graph, &mut candidates) {
-        elimination.pivot(graph, coordinate);
+    network.factorise(graph, matrix, |graph, elimination, coordinate| {
         for &index in &rows_of[coordinate] {
             waiting[index] -= 1;
             if waiting[index] == 0 {
-                let (row, pivot) = (&rows[index], elimination.diagonal(coordinates + index));
+                let (row, pivot) = (&rows[index], elimination.diagonal(first + index));
                 let size = graph.mul(-row.flag, pivot);
                 let margin = margin(graph, size, row.mobility);
                 let divisor = Divisor::unless_vanishing(graph, pivot, margin);
-                elimination.pivot_by(graph, coordinates + index, divisor);
+                elimination.pivot_by(graph, first + index, divisor);
             }
         }
-    }
-    elimination
+    })
 }

@@ -1,6 +1,6 @@
 //! Constraint forces, and rows that are redundant, vanish or have no mass to act on.
 
-use super::{Model, Role, assert_close};
+use super::{Model, Role, agree, assert_close, planar_chain, times};
 
 const PENDULUM: &str = "param m = 2; coord x = 0.6, y = -0.8; init der(x) = 1.6; init der(y) = 1.2;
     mass m at [x, y]; gravity [0, -10]; constraint rod: norm([x, y]) = 1; output tension = -reaction(rod);";
@@ -63,6 +63,30 @@ fn a_disc_rolls_down_a_slope_at_two_thirds_of_the_pull() {
     assert_close(&model.run(Role::ConstraintMatrix), &[0.0, 0.0, 1.0, 1.0, -0.5, 0.0]);
     assert_close(&model.run_with(Role::Response, &[3.0, 0.0, 9.0, 5.0, 0.0]), &[1.0, 2.0, 5.0]);
     assert_close(&model.at(&[0.0, 0.0, 1.0, 3.0, 2.0, 7.0]).run(Role::Residuals), &[0.5, 7.0, 2.0]);
+}
+
+#[test]
+fn a_long_closed_loop_balances_its_forces() {
+    let source = planar_chain(20)
+        + "constraint tip: p[19] = [3, -9]; constraint a[4] = a[5];
+        output pull = reaction(tip); output rest = der(der(p[19]));";
+    let state: Vec<f64> = (0..40).map(|i| f64::from(i * i).sin()).collect();
+    let mut model = Model::new(&source).at(&state);
+    // The last link has no mass of its own, so M is singular.
+    model.held[19] = 0.0;
+    let (outputs, accelerations) = (model.run(Role::Outputs), model.accelerations());
+    assert!(agree(
+        &[outputs[2], outputs[3], accelerations[4]],
+        &[0.0, 0.0, accelerations[5]],
+        1e-11
+    ));
+    let (inertia, forcing) =
+        (times(&model.run(Role::MassMatrix), &accelerations), model.run(Role::Forcing));
+    for i in (0..20).filter(|i| ![4, 5].contains(i)) {
+        let pull = outputs[0] * state[i].cos() + outputs[1] * state[i].sin();
+        assert!(agree(&[inertia[i]], &[forcing[i] + pull], 1e-10), "row {i}");
+    }
+    assert!(model.derived.kernel(Role::Derivative).unwrap().operations() < 3_000);
 }
 
 #[test]

@@ -4,7 +4,9 @@ use super::{Model, Role, chain, planar_chain};
 use std::fmt::Write;
 
 /// Kinds of tree, as the position of the i-th point.
-const TREES: [(&str, &str); 7] = [
+const TREES: [(&str, &str); 9] = [
+    ("with walls", "sum(k in 0..=i, l[k] * down(a[k])); potential max(p[i][0], 0)^2"),
+    ("with kinetic terms", "sum(k in 0..=i, l[k] * down(a[k])); kinetic g * norm(der(p[i]))^2"),
     ("summed from the tip", "sum(k in 0..=i, l[i - k] * down(a[i - k]))"),
     ("relative angles", "sum(k in 0..=i, l[k] * down(sum(j in 0..=k, a[j])))"),
     ("stretching", "sum(k in 0..=i, b[k] * down(a[k]))"),
@@ -36,13 +38,15 @@ fn the_cost_of_a_tree_is_linear_in_its_links() {
         let _ = writeln!(table, "{name}: {} a link", (long - short) / 10);
     }
     insta::assert_snapshot!(table, @r"
-    summed from the tip: 31 a link
-    relative angles: 42 a link
-    stretching: 68 a link
-    spherical: 106 a link
-    one length outside: 29 a link
-    on a shaken pivot: 31 a link
-    with side branches: 52 a link
+    with walls: 38 a link
+    with kinetic terms: 49 a link
+    summed from the tip: 22 a link
+    relative angles: 43 a link
+    stretching: 11 a link
+    spherical: 104 a link
+    one length outside: 22 a link
+    on a shaken pivot: 22 a link
+    with side branches: 33 a link
     ");
 }
 
@@ -64,10 +68,10 @@ fn the_kernels_of_chains_are_short() {
     insta::assert_snapshot!(table, @r"
     [Hoist, Derivative, Series, Tangent, Jacobian, Hamilton]
     1: [6, 3, 3, 6, 3, 4]
-    2: [18, 21, 20, 49, 55, 20]
-    3: [38, 50, 45, 126, 180, 51]
-    5: [97, 141, 142, 453, 892, 153]
-    10: [27, 301, 296, 963, 3481, 328]
-    30: [67, 941, 916, 3003, 0, 1028]
+    2: [13, 20, 20, 47, 56, 23]
+    3: [22, 41, 41, 115, 161, 57]
+    5: [47, 85, 83, 251, 518, 144]
+    10: [43, 195, 188, 591, 2173, 311]
+    30: [123, 635, 608, 1951, 0, 1011]
     ");
 }

@@ -1,6 +1,6 @@
 //! Unconstrained models with known equations.
 
-use super::{Model, Role, assert_close, planar_chain};
+use super::{Model, Role, agree, assert_close, chain, planar_chain, times};
 
 #[test]
 fn a_long_chain_obeys_the_closed_form() {
@@ -15,6 +15,27 @@ fn a_long_chain_obeys_the_closed_form() {
         };
         let residual = (0..N).map(term).sum::<f64>() + (N - i) as f64 * 9.81 * angles[i].sin();
         assert!(residual.abs() < 1e-8, "row {i}: {residual}");
+    }
+}
+
+#[test]
+fn trees_with_massless_joints_carts_and_moving_pivots_are_solved() {
+    let chain = |point: &str| chain(8, point).replace(", b[N] = 0.5", ", x");
+    for source in [
+        chain("[x, 0] + sum(k in 0..=i, l[k] * down(a[k]))")
+            + "mass 2 at [x, 0]; gravity [0.3, -g];",
+        chain("[t^2, x] + sum(k in 0..=i, (1 + t) * down(a[k]))")
+            + "mass 2 at [0, x]; gravity [0.3, -g];",
+        chain("sum(k in 0..=i, [l[k] * sin(a[k]), 0, l[k] * cos(a[k])])")
+            + "mass 1 at [x, 0, 0]; gravity [0, 1, -g];",
+        chain("[0, 0, x] + sum(k in 0..=i, l[k] * [sin(a[k]), cos(a[k]), 0])")
+            + "gravity [0, 1, -g];",
+    ] {
+        let state: Vec<f64> = (0..18).map(|i| 2.0 * f64::from(i * i).sin()).collect();
+        let mut model = Model::new(&source).at(&state);
+        (model.time, model.held[1], model.held[4]) = (0.7, 0.0, 0.0);
+        let inertia = times(&model.run(Role::MassMatrix), &model.accelerations());
+        assert!(agree(&inertia, &model.run(Role::Forcing), 1e-11), "{source}");
     }
 }
 

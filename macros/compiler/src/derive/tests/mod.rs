@@ -49,7 +49,7 @@ impl Model {
         let driven = vec![0.0; mechanism.delays.len() + mechanism.coordinates.len()];
         let mut model = Self { mechanism, derived, time: 0.0, state: Vec::new(), held, driven };
         model.row_flags().fill(1.0);
-        model.state = model.run_with(Role::Start, &vec![0.0; 4_000]);
+        model.state = model.run_with(Role::Start, &vec![0.0; 12_000]);
         model.state.truncate(model.state.len() - model.mechanism.discretes.len());
         Ok(model)
     }
@@ -109,6 +109,14 @@ pub fn agree(found: &[f64], expected: &[f64], tolerance: f64) -> bool {
 #[track_caller]
 pub fn assert_close(found: &[f64], expected: &[f64]) {
     assert!(agree(found, expected, 1e-13), "{found:?} is not {expected:?}");
+}
+
+/// A matrix, by rows, times a vector.
+pub fn times(matrix: &[f64], vector: &[f64]) -> Vec<f64> {
+    matrix
+        .chunks(vector.len())
+        .map(|row| row.iter().zip(vector).map(|(a, b)| a * b).sum())
+        .collect()
 }
 
 /// A chain of `n` masses whose i-th point is `point`.

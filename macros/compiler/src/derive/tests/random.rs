@@ -1,6 +1,6 @@
 //! What must hold for every tree of links.
 
-use super::{Model, Role, agree};
+use super::{Model, Role, agree, times};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::fmt::Write;
@@ -24,13 +24,19 @@ type Tree = Vec<(Link, usize)>;
 
 fn tree() -> impl Strategy<Value = Tree> {
     use Link::*;
-    let link = prop::sample::select(
-        &[Swinging, Swinging, Hinged, Stretching, Sliding, Spherical, Rod, Block][..],
-    );
-    prop::collection::vec((link, prop_oneof![4 => Just(0), 1 => 1..3_usize]), 1..7)
+    let of = |links: &'static [Link]| {
+        let back = prop_oneof![4 => Just(0), 1 => 1..3_usize];
+        prop::collection::vec((prop::sample::select(links), back), 1..8)
+    };
+    // Point masses in a plane have a solver of their own.
+    prop_oneof![
+        of(&[Swinging, Hinged, Stretching, Sliding, Spherical, Rod, Block]),
+        of(&[Swinging, Swinging, Stretching])
+    ]
 }
 
-/// The model with its bodies as such, or else written out as terms of L.
+/// The model with its bodies as such, or else written out as terms of L. There v·v is disguised,
+/// so that it is not taken for a sum of squares.
 fn source(tree: &Tree, base: &str, written_out: bool) -> String {
     let mut text = format!("param g = 2.5; let p0 = {base}; let a0 = 0; let R0 = rot_z(0.3);");
     for (i, &(link, back)) in (1_usize..).zip(tree) {
@@ -59,7 +65,7 @@ fn source(tree: &Tree, base: &str, written_out: bool) -> String {
             (_, true) => "",
         };
         let translation = if written_out {
-            "lagrangian m# * (dot(der(c#), der(c#)) / 2 - g * c#[1]);"
+            "let v# = der(c#); lagrangian m# * (dot(v# + [1, 2, 3], v# - [1, 2, 3]) / 2 + 7 - g * c#[1]);"
         } else {
             ""
         };
@@ -87,7 +93,7 @@ fn model(source: &str, values: &[f64]) -> Model {
 }
 
 fn values() -> impl Strategy<Value = Vec<f64>> {
-    prop::collection::vec(-1.2..1.2, 24)
+    prop::collection::vec(-1.2..1.2, 28)
 }
 
 /// The rate of a kernel's outputs as the state moves along `direction`, by central differences.
@@ -102,18 +108,11 @@ fn rate(model: &mut Model, role: Role, direction: &[f64]) -> Vec<f64> {
     ahead.iter().zip(behind).map(|(ahead, behind)| (ahead - behind) / (2.0 * step)).collect()
 }
 
-fn times(matrix: &[f64], vector: &[f64]) -> Vec<f64> {
-    matrix
-        .chunks(vector.len())
-        .map(|row| row.iter().zip(vector).map(|(a, b)| a * b).sum())
-        .collect()
-}
-
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(5),
         failure_persistence: None,
-        cases: 16,
+        cases: 20,
         max_shrink_iters: 20,
         ..ProptestConfig::default()
     })]
