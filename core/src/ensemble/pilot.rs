@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::sync::Mutex;
 
 use rayon::prelude::*;
@@ -105,8 +105,7 @@ fn replace_failures(
 fn place_bins(study: &Study<'_>, kept: &BTreeMap<u64, Chunk>) -> Bins {
     let (layout, cells) = (&study.layout, study.layout.cells());
     let mut tables = vec![table(&[]); cells.next_multiple_of(TILE)];
-    let place = |(cell, slot): (usize, &mut Table)| {
-        let mut column = sorted_column(kept.values().map(|chunk| &chunk.values[..]), cells, cell);
+    let place = |cell: usize, slot: &mut Table, mut column: Vec<f64>| {
         *slot = table(&edges::choose(&column));
         let series = layout.series_of(cell);
         let wide = series.angle && series.density && column.last()? - column.first()? > FEW_TURNS;
@@ -115,27 +114,40 @@ fn place_bins(study: &Study<'_>, kept: &BTreeMap<u64, Chunk>) -> Bins {
             (cell, Box::new(table(&edges::choose(&column))))
         })
     };
-    let wrapped: Vec<_> = tables[..cells].par_iter_mut().enumerate().filter_map(place).collect();
+    let place_tile = |(tile, slots): (usize, &mut [Table])| {
+        let range = tile * TILE..tile * TILE + slots.len();
+        let columns =
+            sorted_columns(kept.values().map(|chunk| &chunk.values[..]), cells, range.clone());
+        range
+            .zip(slots)
+            .zip(columns)
+            .filter_map(|((cell, slot), column)| place(cell, slot, column))
+            .collect::<Vec<_>>()
+    };
+    let wrapped: Vec<_> =
+        tables[..cells].par_chunks_mut(TILE).enumerate().flat_map_iter(place_tile).collect();
     tables.reserve_exact(wrapped.len().next_multiple_of(TILE));
     tables.extend(wrapped.iter().map(|(_, table)| **table));
     tables.resize(tables.len().next_multiple_of(TILE), table(&[]));
     Bins::new(wrapped.iter().map(|(cell, _)| *cell).collect(), tables)
 }
 
-/// The values of one cell in all the chunks, ascending and without blanks.
-pub(super) fn sorted_column<'c>(
+/// The values of some neighbouring cells in all the chunks, each ascending and without blanks.
+pub(super) fn sorted_columns<'c>(
     chunks: impl Iterator<Item = &'c [f64]>,
     cells: usize,
-    cell: usize,
-) -> Vec<f64> {
-    let mut keys = Vec::with_capacity(SMALLEST);
-    for values in chunks {
-        keys.extend(values.chunks_exact(cells).map(|row| key(row[cell])));
+    wanted: Range<usize>,
+) -> impl Iterator<Item = Vec<f64>> {
+    let mut columns: Vec<Vec<i64>> = wanted.clone().map(|_| Vec::with_capacity(SMALLEST)).collect();
+    for row in chunks.flat_map(|values| values.chunks_exact(cells)) {
+        columns.iter_mut().zip(&row[wanted.clone()]).for_each(|(column, &x)| column.push(key(x)));
     }
-    keys.sort_unstable();
-    // The key of a blank is the greatest.
-    keys.truncate(keys.partition_point(|&key| key < i64::MAX));
-    keys.into_iter().map(value).collect()
+    columns.into_iter().map(|mut keys| {
+        keys.sort_unstable();
+        // The key of a blank is the greatest.
+        keys.truncate(keys.partition_point(|&key| key < i64::MAX));
+        keys.into_iter().map(value).collect()
+    })
 }
 
 pub(super) fn wrap_sorted(angles: &mut [f64]) {

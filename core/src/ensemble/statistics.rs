@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::part::{Part, Tracked};
-use super::pilot::{sorted_column, wrap_sorted};
+use super::pilot::{sorted_columns, wrap_sorted};
 use super::reduce::{Bins, Moments, TILE};
 use super::shape::Histogram;
 use super::{Density, FailureGroup, QUANTILES};
@@ -42,14 +42,22 @@ impl Statistics {
         }
         let summarise = |(i, series): (usize, &Tracked)| {
             let cells = i * times..(i + 1) * times;
-            let shapes = cells.clone().into_par_iter().map(|cell| match &whole.bins {
-                Some(bins) => Shape::binned(bins, cell, series, &moments[cell]),
-                None => Shape::exact(
-                    sorted_column(tally.kept.values().map(Vec::as_slice), layout.cells(), cell),
-                    series,
-                ),
-            });
-            Summary::new(series, &moments[cells], shapes.collect())
+            let shapes = match &whole.bins {
+                Some(bins) => cells
+                    .clone()
+                    .into_par_iter()
+                    .map(|cell| Shape::binned(bins, cell, series, &moments[cell]))
+                    .collect(),
+                None => {
+                    let tile = |first: usize| {
+                        let chunks = tally.kept.values().map(Vec::as_slice);
+                        sorted_columns(chunks, layout.cells(), first..cells.end.min(first + TILE))
+                    };
+                    let firsts = cells.clone().into_par_iter().step_by(TILE);
+                    firsts.flat_map_iter(tile).map(|sorted| Shape::exact(sorted, series)).collect()
+                }
+            };
+            Summary::new(series, &moments[cells], shapes)
         };
         Ok(Self {
             model: layout.model.clone(),

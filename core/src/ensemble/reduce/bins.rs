@@ -92,12 +92,19 @@ impl Bins {
         width: usize,
         blanks: [u16; TILE],
     ) {
-        let (guide, mut fresh) = (&self.guides[tile], [[0; BINS]; TILE]);
-        guide.count::<V>(&self.tables.as_chunks().0[tile], rows, &mut fresh);
+        let (tables, mut fresh) = (&self.tables[tile * TILE..][..width], [[0; BINS]; TILE]);
+        self.guides[tile].count::<V>(tables, rows, &mut fresh);
         let mut counts = self.tile(tile);
         for (cell, (counts, fresh)) in counts.iter_mut().zip(&mut fresh).enumerate().take(width) {
-            fresh[guide.blank_bin(cell)] =
-                fresh[guide.blank_bin(cell)].saturating_sub(blanks[cell]);
+            // Blanks were counted past the last edge, in use or not, where they are taken out again.
+            if blanks[cell] > 0 {
+                let last = if fresh[BINS - 1] > 0 {
+                    BINS - 1
+                } else {
+                    tables[cell].partition_point(|&key| key < i64::MAX) - 1
+                };
+                fresh[last] = fresh[last].saturating_sub(blanks[cell]);
+            }
             for (count, fresh) in counts.iter_mut().zip(fresh) {
                 *count += u64::from(*fresh);
             }

@@ -24,6 +24,9 @@ pub(super) const TILE: usize = LANES;
 /// Stands for the values of a sample after it has failed: the NaN whose key is the greatest.
 pub(super) const BLANK: f64 = f64::from_bits(i64::MAX as u64);
 
+/// Adding 1.5 × 2⁵² rounds to a whole number, and leaves it in the low bits.
+const ROUNDER: f64 = 6_755_399_441_055_744.0;
+
 /// One sample's values in a tile.
 type Row = Block;
 

@@ -1,6 +1,8 @@
 //! The mean, spread, extremes and circular sums of one series at one time.
 
-use super::{Row, TILE};
+use std::f64::consts::TAU;
+
+use super::{ROUNDER, Row, TILE};
 use crate::number::{Block, Real};
 
 /// What a set of values comes to. Merging is exact in `count`, `min` and `max`; the rest depends on
@@ -96,10 +98,11 @@ pub(super) fn of_tile<V: Real<Pack = Block>>(
     } else {
         power_sums::<V, false>(rows, middle, scale)
     };
-    let [sines, cosines] = match (angles, gaps) {
-        (false, _) => [V::constant(0.0); 2],
-        (true, true) => circular_sums::<V, true>(rows),
-        (true, false) => circular_sums::<V, false>(rows),
+    let is_huge = (max.at_least(-min) - V::constant(1e9)).positive_lanes() != 0;
+    let [sines, cosines] = match angles {
+        false => [V::constant(0.0); 2],
+        true if gaps || is_huge => circular_sums(rows),
+        true => quick_circular_sums(rows),
     };
 
     let mut columns = [Block::default(); 8];
@@ -153,12 +156,52 @@ fn power_sums<V: Real<Pack = Block>, const GAPS: bool>(
 }
 
 #[inline(always)]
-fn circular_sums<V: Real<Pack = Block>, const GAPS: bool>(rows: &[Row]) -> [V; 2] {
+fn circular_sums<V: Real<Pack = Block>>(rows: &[Row]) -> [V; 2] {
     let (mut sines, mut cosines) = (V::constant(0.0), V::constant(0.0));
     for row in rows {
         let x = V::load(row);
-        let (sin, cos) = unless_blank::<V, GAPS>(x, x).sin_cos();
-        (sines, cosines) = (sines + sin, cosines + unless_blank::<V, GAPS>(x, cos));
+        let (sin, cos) = unless_blank::<V, true>(x, x).sin_cos();
+        (sines, cosines) = (sines + sin, cosines + unless_blank::<V, true>(x, cos));
     }
     [sines, cosines]
+}
+
+/// sin(r/2) / r and cos(r/2) for |r| ≤ π, in descending powers of r²: mpmath's `chebyfit`, good to 2e-15.
+#[rustfmt::skip]
+const HALF_ANGLE: [[f64; 2]; 8] = [
+    [-2.2504762852683725e-17, -6.718695786281012e-16],
+    [1.95900465913897e-14, 5.092361909609228e-13],
+    [-1.2232364198901888e-11, -2.691106964602148e-10],
+    [5.382288400006762e-09, 9.6881183080522e-08],
+    [-1.550099205066698e-06, -2.1701388845427135e-05],
+    [0.0002604166666650852, 0.002604166666613076],
+    [-0.02083333333333259, -0.12499999999997483],
+    [0.49999999999999994, 0.9999999999999981],
+];
+
+/// The same from half angles, which need no quadrants. A sum has no use for the last bits of each term.
+#[inline(always)]
+fn quick_circular_sums<V: Real<Pack = Block>>(rows: &[Row]) -> [V; 2] {
+    const TAU_TAIL: f64 = 2.4492935982947064e-16;
+    let (mut products, mut squares) = (V::constant(0.0), V::constant(0.0));
+    for row in rows {
+        let x = V::load(row);
+        let turns = x.mul_add(V::constant(1.0 / TAU), V::constant(ROUNDER)) - V::constant(ROUNDER);
+        let r = turns.neg_mul_add(V::constant(TAU_TAIL), turns.neg_mul_add(V::constant(TAU), x));
+        let square = r * r;
+        let sin = r * half_angle(square, 0);
+        squares = sin.mul_add(sin, squares);
+        products = sin.mul_add(half_angle(square, 1), products);
+    }
+    [products + products, V::constant(rows.len() as f64) - (squares + squares)]
+}
+
+#[inline(always)]
+fn half_angle<V: Real>(square: V, column: usize) -> V {
+    let (mut sum, mut term) = (V::constant(HALF_ANGLE[0][column]), 1);
+    while term < HALF_ANGLE.len() {
+        sum = sum.mul_add(square, V::constant(HALF_ANGLE[term][column]));
+        term += 1;
+    }
+    sum
 }

@@ -1,161 +1,175 @@
-//! Finds the bin of each value, in eight cells at once.
+//! Finds the bin of each value of a tile.
 //!
-//! An even grid over a cell's edges says where to begin, and a few steps of bisection finish. The
-//! grid only saves steps: the bins that are found are those of a full search.
+//! Bisection serves any edges on any processor. With AVX2, a cell whose edges differ within 32 bits
+//! of their range takes two rounds of sixteen comparisons instead. Both find the same bins.
 
 use super::bins::{Table, key, value};
-use super::{BINS, Row, TILE};
+use super::{BINS, ROUNDER, Row, TILE};
 use crate::number::{Block, Real};
 
-/// Searches that advance together, to hide the latency of each. Their tables fit the first-level cache.
-pub(super) const ABREAST: usize = 8;
-const GRID: usize = 1024;
-/// Adding 2⁵² rounds to a whole number, and leaves it in the low bits.
-const ROUNDER: f64 = 4_503_599_627_370_496.0;
+/// The rows that are searched together, and stay in the first-level cache meanwhile.
+const ROWS: usize = 64;
+/// The edges' positions run from 0 to this, and those of the values from −1 to one more.
+const SPAN: f64 = (1 << 30) as f64;
 
-/// Where the searches of one tile begin.
+/// The position of each bin's upper edge: every sixteenth, then all by sixteens. The unused are `i32::MAX`.
+#[derive(Clone, Debug)]
+#[repr(align(64))]
+struct Positions {
+    coarse: [i32; 16],
+    fine: [[i32; 16]; 16],
+}
+
+/// What the searches of one tile need beside its tables.
 #[derive(Debug)]
 pub(super) struct Guide {
     origin: Block,
     scale: Block,
-    /// For each group of cells, the steps that its most crowded grid point needs.
-    steps: [u32; TILE / ABREAST],
-    /// For each cell and grid point, a bin that is at most 2^steps − 1 below the right one.
-    first: Box<[[u8; GRID]; TILE]>,
+    positions: Vec<Option<Positions>>,
 }
 
-/// A value made ready for its search.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-pub(super) struct Probes {
-    keys: [i64; ABREAST],
-    points: [f64; ABREAST],
-}
-
-/// The grid point nearest to `x`, in the low bits. It never falls as `x` rises, and a blank has the last.
+/// The position of `x`, in the low bits. It never falls as `x` rises, and a blank has the last.
 #[inline(always)]
-fn grid_point<V: Real>(x: V, origin: V, scale: V) -> V {
-    let place = ((x - origin) * scale).at_most(V::constant((GRID - 1) as f64));
-    place.at_least(V::constant(0.0)) + V::constant(ROUNDER)
+fn position<V: Real>(x: V, origin: V, scale: V) -> V {
+    ((x - origin) * scale).at_most(V::constant(SPAN + 1.0)).at_least(V::constant(-1.0))
+        + V::constant(ROUNDER)
 }
 
 impl Guide {
     pub fn new(tables: &[Table; TILE]) -> Self {
-        let mut guide = Self {
-            origin: Block::default(),
-            scale: Block::default(),
-            steps: [0; _],
-            first: Box::new([[0; GRID]; TILE]),
-        };
+        let mut guide =
+            Self { origin: Block::default(), scale: Block::default(), positions: Vec::new() };
         for (cell, table) in tables.iter().enumerate() {
             let edges = &table[1..table.partition_point(|&key| key < i64::MAX).max(1)];
             let [origin, end] =
                 [edges.first(), edges.last()].map(|key| key.map_or(0.0, |&key| value(key)));
-            let scale = ((GRID - 1) as f64 / (end - origin)).clamp(f64::MIN_POSITIVE, f64::MAX);
+            let scale = (SPAN / (end - origin)).clamp(f64::MIN_POSITIVE, f64::MAX);
             (guide.origin.0[cell], guide.scale.0[cell]) = (origin, scale);
-            let mut crowds = [0_u8; GRID];
-            for &edge in edges {
-                crowds[grid_point(value(edge), origin, scale).to_bits() as usize % GRID] += 1;
+            let mut all = [i32::MAX; BINS];
+            for (slot, &edge) in all.iter_mut().zip(edges) {
+                *slot = position(value(edge), origin, scale).to_bits() as i32;
             }
-            let (steps, mut below) = (&mut guide.steps[cell / ABREAST], 0);
-            for (first, crowd) in guide.first[cell].iter_mut().zip(crowds) {
-                *steps = (*steps).max(u8::BITS - crowd.leading_zeros());
-                (*first, below) = (below, below + crowd);
-            }
-        }
-        for (cells, steps) in guide.first.chunks_mut(ABREAST).zip(guide.steps) {
-            let highest = (BINS - (1 << steps)) as u8;
-            cells.as_flattened_mut().iter_mut().for_each(|first| *first = highest.min(*first));
+            // A value at an edge's own position needs bisection after all, so such values must be rare.
+            let is_spread = all[..edges.len()].windows(2).all(|pair| pair[0] + 16 < pair[1]);
+            guide.positions.push(is_spread.then(|| Positions {
+                coarse: std::array::from_fn(|i| all[16 * i + 15]),
+                fine: std::array::from_fn(|i| all.as_chunks().0[i]),
+            }));
         }
         guide
     }
 
-    /// The bin in which the blanks of a cell are counted.
-    pub fn blank_bin(&self, cell: usize) -> usize {
-        usize::from(self.first[cell][GRID - 1]) + (1 << self.steps[cell / ABREAST]) - 1
-    }
-
-    /// Counts the values of each cell into its bins.
+    /// Counts the values of the first cells into their bins. A blank is counted past the last edge.
     #[inline(always)]
     pub fn count<V: Real<Pack = Block>>(
         &self,
-        tables: &[Table; TILE],
+        tables: &[Table],
         rows: &[Row],
         counts: &mut [[u16; BINS]; TILE],
     ) {
         let (origin, scale) = (V::load(&self.origin), V::load(&self.scale));
-        let mut probes = [[Probes::default(); 64]; TILE / ABREAST];
-        for rows in rows.chunks(64) {
-            for (i, row) in rows.iter().enumerate() {
-                let mut points = Block::default();
-                grid_point(V::load(row), origin, scale).store(&mut points);
-                for (group, probes) in probes.iter_mut().enumerate() {
-                    let [a, b, c, d, e, f, g, h] = row.0.as_chunks().0[group];
-                    let keys = [key(a), key(b), key(c), key(d), key(e), key(f), key(g), key(h)];
-                    probes[i] = Probes { keys, points: points.0.as_chunks().0[group] };
+        let mut places = [Row::default(); ROWS];
+        for rows in rows.chunks(ROWS) {
+            for (row, place) in rows.iter().zip(&mut places) {
+                position(V::load(row), origin, scale).store(place);
+            }
+            for (cell, (table, counts)) in tables.iter().zip(&mut *counts).enumerate() {
+                #[cfg(target_arch = "x86_64")]
+                if let Some(positions) = &self.positions[cell]
+                    && crate::number::Avx2::detect().is_some()
+                {
+                    // SAFETY: the processor has AVX2, and every one that does has `popcnt`.
+                    unsafe { wide::count(positions, table, &places, rows, cell, counts) };
+                    continue;
                 }
-            }
-            for (group, counts) in counts.as_chunks_mut().0.iter_mut().enumerate() {
-                let (tables, first) =
-                    (&tables.as_chunks().0[group], &self.first.as_chunks().0[group]);
-                SEARCHES[self.steps[group] as usize](
-                    tables,
-                    first,
-                    &probes[group][..rows.len()],
-                    counts,
-                );
+                bisect_all(table, rows, cell, counts);
             }
         }
-    }
-}
-
-type Search = fn(&[Table; ABREAST], &[[u8; GRID]; ABREAST], &[Probes], &mut [[u16; BINS]; ABREAST]);
-
-const SEARCHES: [Search; 9] = [
-    search::<0>,
-    search::<1>,
-    search::<2>,
-    search::<3>,
-    search::<4>,
-    search::<5>,
-    search::<6>,
-    search::<7>,
-    search::<8>,
-];
-
-/// Repeats a statement for each of the eight cells, which a loop does slowly until it is optimised.
-macro_rules! abreast {
-    (|$cell:ident| $statement:expr) => { abreast!($cell, $statement, 0 1 2 3 4 5 6 7) };
-    ($cell:ident, $statement:expr, $($index:literal)*) => { $({ let $cell = $index; $statement; })* };
-}
-
-fn search<const STEPS: u32>(
-    tables: &[Table; ABREAST],
-    first: &[[u8; GRID]; ABREAST],
-    probes: &[Probes],
-    counts: &mut [[u16; BINS]; ABREAST],
-) {
-    for Probes { keys, points } in probes {
-        let mut bins = [0; ABREAST];
-        abreast!(|cell| bins[cell] = first[cell][points[cell].to_bits() as usize % GRID] as usize);
-        let mut stride = (1 << STEPS) / 2;
-        while stride > 0 {
-            abreast!(|cell| {
-                let higher = (bins[cell] + stride) % BINS;
-                bins[cell] = choose(tables[cell][higher] <= keys[cell], higher, bins[cell]);
-            });
-            stride /= 2;
-        }
-        abreast!(|cell| counts[cell][bins[cell] % BINS] += 1);
     }
 }
 
 /// Without a branch, which would be mispredicted half of the time. The hint's own checks are slow in a debug build.
 #[inline(always)]
-fn choose(condition: bool, then: usize, otherwise: usize) -> usize {
+fn step(table: &Table, key: i64, bin: usize, stride: usize) -> usize {
+    let passed = table[(bin + stride) % BINS] <= key;
     if cfg!(debug_assertions) {
-        otherwise + condition as usize * (then - otherwise)
+        bin + stride * passed as usize
     } else {
-        std::hint::select_unpredictable(condition, then, otherwise)
+        std::hint::select_unpredictable(passed, bin + stride, bin)
+    }
+}
+
+/// The bins of four values, whose searches overlap to hide the latency of each.
+#[inline(always)]
+fn bisect(table: &Table, [a, b, c, d]: [f64; 4]) -> [usize; 4] {
+    let (a, b, c, d) = (key(a), key(b), key(c), key(d));
+    let ([mut i, mut j, mut k, mut l], mut stride) = ([0; 4], BINS / 2);
+    while stride > 0 {
+        (i, j) = (step(table, a, i, stride), step(table, b, j, stride));
+        (k, l) = (step(table, c, k, stride), step(table, d, l, stride));
+        stride /= 2;
+    }
+    [i, j, k, l]
+}
+
+#[inline(never)]
+fn bisect_all(table: &Table, rows: &[Row], cell: usize, counts: &mut [u16; BINS]) {
+    let (fours, rest) = rows.as_chunks();
+    for [a, b, c, d] in fours {
+        let [i, j, k, l] = bisect(table, [a.0[cell], b.0[cell], c.0[cell], d.0[cell]]);
+        counts[i % BINS] += 1;
+        counts[j % BINS] += 1;
+        counts[k % BINS] += 1;
+        counts[l % BINS] += 1;
+    }
+    for row in rest {
+        counts[bisect(table, [row.0[cell]; 4])[0]] += 1;
+    }
+}
+
+/// Calling this is the one `unsafe` of the reducer. Counting takes three fifths of the time
+/// that it takes by bisection.
+#[cfg(target_arch = "x86_64")]
+mod wide {
+    use std::arch::x86_64::*;
+
+    use super::{BINS, Positions, Row, Table, bisect};
+
+    /// Twice the number of `edges` below `place`.
+    #[inline]
+    #[target_feature(enable = "avx2,popcnt")]
+    fn twice_below(edges: &[i32; 16], place: __m256i) -> usize {
+        let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p] = *edges;
+        let low = _mm256_cmpgt_epi32(place, _mm256_setr_epi32(a, b, c, d, e, f, g, h));
+        let high = _mm256_cmpgt_epi32(place, _mm256_setr_epi32(i, j, k, l, m, n, o, p));
+        _mm256_movemask_epi8(_mm256_packs_epi32(low, high)).count_ones() as usize
+    }
+
+    #[target_feature(enable = "avx2,popcnt")]
+    pub(super) fn count(
+        positions: &Positions,
+        table: &Table,
+        places: &[Row],
+        rows: &[Row],
+        cell: usize,
+        counts: &mut [u16; BINS],
+    ) {
+        for (place, row) in places.iter().zip(rows) {
+            let place = place.0[cell].to_bits() as i32;
+            let wide = _mm256_set1_epi32(place);
+            let group = twice_below(&positions.coarse, wide) / 2 % 16;
+            let bin = (16 * group + twice_below(&positions.fine[group], wide) / 2) % BINS;
+            if positions.fine.as_flattened()[bin] == place {
+                count_tied(table, row.0[cell], counts);
+            } else {
+                counts[bin] += 1;
+            }
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn count_tied(table: &Table, x: f64, counts: &mut [u16; BINS]) {
+        counts[bisect(table, [x; 4])[0]] += 1;
     }
 }

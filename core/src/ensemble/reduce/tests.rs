@@ -67,6 +67,37 @@ fn sums_have_the_same_bits_in_any_order_and_any_shares() {
 }
 
 #[test]
+fn circular_sums_agree_with_the_standard_library() {
+    for angle in (-300..300).map(|i| 0.0371 * f64::from(i)).chain([1e5, 1e15, -1e200]) {
+        let found = moments_of(&[angle]);
+        let within = 1e-14_f64.max(1e-15 * angle.abs().min(1e5));
+        assert!(
+            (found.sines - angle.sin()).abs() < within
+                && (found.cosines - angle.cos()).abs() < within,
+            "{angle}"
+        );
+    }
+}
+
+#[test]
+fn values_on_and_beside_each_edge_find_their_bins() {
+    // The last of these is too crowded for 32 bits, and is bisected on any processor.
+    for (count, power) in [(0, 1), (1, 1), (17, 1), (255, 1), (255, 3), (255, 15)] {
+        let edges: Vec<f64> = (0..count).map(|i| f64::from(i - 100).powi(power)).collect();
+        let beside = edges.iter().flat_map(|&edge| [edge.next_down(), edge, edge.next_up()]);
+        let values: Vec<f64> = beside.chain([-1e300, 1e300, BLANK, BLANK, BLANK]).collect();
+        let bins = Bins::new(Vec::new(), vec![table(&edges); TILE]);
+        Reducer::new(vec![false]).reduce(&values, true, Some(&bins));
+        let mut wanted = vec![0; edges.len() + 1];
+        values
+            .iter()
+            .filter(|x| !x.is_nan())
+            .for_each(|x| wanted[edges.partition_point(|edge| edge <= x)] += 1);
+        assert_eq!(bins.column(0), (edges, wanted));
+    }
+}
+
+#[test]
 fn keys_sort_as_numbers_do() {
     let ascending = [f64::MIN, -1.0, -5e-324, 0.0, 5e-324, 1.0, f64::MAX];
     assert!(ascending.map(key).is_sorted_by(|a, b| a < b));
@@ -91,8 +122,9 @@ fn quantiles_are_within_half_a_percent_in_rank_for_awkward_shapes() {
     for (seed, shape) in (0..90).zip(shapes.iter().cycle()) {
         let rng = &mut generator(2, seed);
         let mut values: Vec<f64> = (0..20_480).map(|_| shape(rng)).collect();
-        let edges =
-            edges::choose(&pilot::sorted_column([&values[..pilot::SMALLEST]].into_iter(), 1, 0));
+        let mut first = values[..pilot::SMALLEST].to_vec();
+        first.sort_by(f64::total_cmp);
+        let edges = edges::choose(&first);
         let bins = Bins::new(Vec::new(), vec![table(&edges); TILE]);
         values
             .chunks(1024)

@@ -82,9 +82,14 @@ impl Histogram {
         let (mut arcs, mut everywhere) = (Vec::new(), 0.0);
         for (ends, &count) in self.edges.windows(2).zip(&self.counts) {
             let width = ends[1] - ends[0];
-            let (rest, start) = (width % TAU, wrap(ends[0]).min(PI.next_down()));
+            let (rest, start) =
+                (if width < TAU { width } else { width % TAU }, wrap(ends[0]).min(PI.next_down()));
             everywhere += count * ((width - rest) / width);
-            let (count, end) = (count * (rest / width), (start + rest).max(start.next_up()));
+            // Ending just where the next bin begins leaves no slivers.
+            let (end, next) = (start + rest, wrap(ends[1]));
+            let end =
+                if (next - end).abs() < 1e-6 * rest { next } else { end }.max(start.next_up());
+            let count = count * (rest / width);
             let beyond = if end - TAU > -PI { (end - PI) / (end - start) } else { 0.0 };
             arcs.push((start, end.min(PI), count * (1.0 - beyond)));
             if beyond > 0.0 {
@@ -93,13 +98,13 @@ impl Histogram {
         }
         arcs.push((-PI, PI, everywhere));
         let mut edges: Vec<f64> = arcs.iter().flat_map(|arc| [arc.0, arc.1]).collect();
+        edges.dedup();
         edges.sort_by(f64::total_cmp);
         edges.dedup();
         let mut counts = vec![0.0; edges.len() - 1];
         for (start, end, count) in arcs {
-            for bin in edges.partition_point(|&edge| edge < start)
-                ..edges.partition_point(|&edge| edge < end)
-            {
+            let first = edges.partition_point(|&edge| edge < start);
+            for bin in (first..counts.len()).take_while(|&bin| edges[bin] < end) {
                 counts[bin] += count * ((edges[bin + 1] - edges[bin]) / (end - start));
             }
         }

@@ -65,11 +65,13 @@ pub(super) fn find(histogram: &Histogram, circular: bool) -> Vec<Mode> {
     let mut peaks = landscape.peaks();
     landscape.drop_light(&mut peaks);
     let total = histogram.total();
+    let divides: Vec<f64> = (1..peaks.len()).filter_map(|i| landscape.divide(&peaks, i)).collect();
+    let divides = [&[0.0], &divides[..], &[total]].concat();
     let mode = |i: usize| {
         let at = landscape.shares(landscape.cap(&peaks, i)).densest();
         Mode {
             at: if circular { wrap(at) } else { at },
-            weight: (landscape.basin(&peaks, i) / total).min(1.0),
+            weight: (divides[i + 1] - divides[i]) / total,
         }
     };
     let mut modes: Vec<Mode> = (0..peaks.len()).map(mode).collect();
@@ -82,34 +84,41 @@ fn staircase(histogram: &Histogram, circular: bool) -> Vec<Step> {
     let bins = histogram.edges.windows(2).zip(&histogram.counts).enumerate();
     let mut steps: Vec<Step> =
         bins.map(|(i, (ends, &count))| Step::new(i, 1, ends[1] - ends[0], count)).collect();
+    // For each step, its union with the next and the χ² of that, kept until either changes.
+    let mut unions: Vec<Option<(Step, f64)>> = vec![None; steps.len()];
     loop {
         let n = steps.len();
-        let pairs = if circular && n > 1 { n } else { n - 1 };
-        let joined: Vec<Step> = (0..pairs).map(|i| steps[i].join(&steps[(i + 1) % n])).collect();
-        let loss = |i: usize| {
-            joined.get(i).map_or(f64::INFINITY, |both| {
-                2.0 * (steps[i].likelihood + steps[(i + 1) % n].likelihood - both.likelihood)
-            })
-        };
-        let (mut next, mut i) = (Vec::with_capacity(n), 0);
+        let after = |i: usize| if i + 1 < n { i + 1 } else { 0 };
+        for i in 0..if circular && n > 1 { n } else { n - 1 } {
+            unions[i].get_or_insert_with(|| {
+                let both = steps[i].join(&steps[after(i)]);
+                (both, 2.0 * (steps[i].likelihood + steps[after(i)].likelihood - both.likelihood))
+            });
+        }
+        let loss = |i: usize| unions[i].map_or(f64::INFINITY, |(_, loss)| loss);
+        let (mut next, mut kept, mut i) = (Vec::<Step>::with_capacity(n), Vec::with_capacity(n), 0);
         while i < n {
             let least = loss(i) < SIGNIFICANT
-                && loss(i) <= loss((i + n - 1) % n)
-                && loss(i) <= loss((i + 1) % n);
+                && loss(i) <= loss(i.checked_sub(1).unwrap_or(n - 1))
+                && loss(i) <= loss(after(i));
             // The pair that closes the circle waits for a sweep in which the first step is left alone.
-            let join = least
-                && (i + 1 < n
-                    || next.first().is_some_and(|first: &Step| first.bins == steps[0].bins));
-            if join && i + 1 == n {
-                next.remove(0);
+            let union = unions[i].filter(|_| least && (i + 1 < n || next[0].bins == steps[0].bins));
+            if let (Some(_), Some(before)) = (union, kept.last_mut()) {
+                *before = None;
             }
-            next.push(if join { joined[i] } else { steps[i] });
-            i += 1 + usize::from(join);
+            next.push(union.map_or(steps[i], |(both, _)| both));
+            kept.push(unions[i].filter(|_| union.is_none()));
+            i += 1 + usize::from(union.is_some());
+        }
+        if i > n {
+            next.remove(0);
+            kept.remove(0);
         }
         if next.len() == n {
             return steps;
         }
-        steps = next;
+        kept[next.len() - 1] = None;
+        (steps, unions) = (next, kept);
     }
 }
 
@@ -191,16 +200,15 @@ impl Landscape<'_> {
         &self.steps[start..end]
     }
 
-    /// How many values lie between the middles of the valleys of peak `i`.
-    fn basin(&self, peaks: &[Peak], i: usize) -> f64 {
-        let below = |valley: usize| {
-            let around = self.shares(&self.steps[valley - 1..=valley + 1]);
-            let (before, within) = (self.steps[valley - 1].count, self.steps[valley].count);
+    /// How many values lie below the bottom of the valley between peak `i - 1` and peak `i`.
+    fn divide(&self, peaks: &[Peak], i: usize) -> Option<f64> {
+        let valley = self.valley(peaks, i)?;
+        let (before, within) = (self.steps[valley - 1].count, self.steps[valley].count);
+        let around = self.shares(&self.steps[valley - 1..=valley + 1]);
+        Some(
             count(&self.steps[..valley - 1])
-                + around.below_thinnest(within).unwrap_or(before + within / 2.0)
-        };
-        self.valley(peaks, i + 1).map_or_else(|| count(&self.steps), below)
-            - self.valley(peaks, i).map_or(0.0, below)
+                + around.below_thinnest(within).unwrap_or(before + within / 2.0),
+        )
     }
 
     /// Drops the lightest peak while it is too light. A needle on a slope is weighed without the slope beyond it.

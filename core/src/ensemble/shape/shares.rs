@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::Histogram;
 
-const SHARES: usize = 256;
+const SHARES: usize = 128;
 
 /// The places that part the values of some bins into equal shares.
 pub(super) struct Shares {
@@ -20,16 +20,20 @@ pub(super) struct Shares {
 impl Shares {
     /// Bins past the last are those of the next turn of a circle.
     pub fn new(Histogram { edges, counts }: &Histogram, bins: Range<usize>) -> Self {
-        let share = bins.clone().map(|bin| counts[bin % counts.len()]).sum::<f64>() / SHARES as f64;
+        let unrolled =
+            |bin: usize| if bin < counts.len() { (0.0, bin) } else { (TAU, bin - counts.len()) };
+        let share = bins.clone().map(|bin| counts[unrolled(bin).1]).sum::<f64>() / SHARES as f64;
         let (mut marks, mut below) = (Vec::with_capacity(SHARES + 1), 0.0);
         for bin in bins {
-            let (turn, bin) = (TAU * (bin / counts.len()) as f64, bin % counts.len());
+            let (turn, bin) = unrolled(bin);
             let (low, width, count) = (edges[bin], edges[bin + 1] - edges[bin], counts[bin]);
             let is_atom = width <= 8.0 * f64::EPSILON * low.abs()
                 || (low == 0.0 || counts.len() == 1) && width < 2e-15;
-            let reached = ((below + count) / share + 1e-9) as usize;
-            for mark in (marks.len()..=reached.min(SHARES)).filter(|_| count > 0.0) {
-                let into = ((share * mark as f64 - below) / count).clamp(0.0, 1.0);
+            while count > 0.0
+                && marks.len() <= SHARES
+                && share * marks.len() as f64 <= (below + count) * (1.0 + 1e-12)
+            {
+                let into = ((share * marks.len() as f64 - below) / count).clamp(0.0, 1.0);
                 marks.push(turn + low + if is_atom { 0.0 } else { into * width });
             }
             below += count;
@@ -67,18 +71,21 @@ impl Shares {
 
     /// How many values lie below the middle of the longest stretch that holds `count` of them, if that is enough to tell.
     pub fn below_thinnest(&self, count: f64) -> Option<f64> {
-        let span =
-            Some((count / self.share) as usize).filter(|span| (16..SHARES).contains(span))?;
+        let span = Some((count / self.share) as usize).filter(|span| (8..SHARES).contains(span))?;
         let room = rooms(&self.marks, span).max_by(f64::total_cmp).filter(|&room| room > 0.0)?;
         Some(self.share * self.vote(&self.marks, span, room, |i| i as f64 + span as f64 / 2.0))
     }
 
     /// The mean of `value` over the stretches whose room is `best` within the noise, which steadies a flat top.
     fn vote(&self, marks: &[f64], span: usize, best: f64, value: impl Fn(usize) -> f64) -> f64 {
-        let (mut sum, mut weights, noise) = (0.0, 0.0, self.noise(span));
+        let (mut sum, mut weights, sharpness) =
+            (0.0, 0.0, (1.0 / best / self.noise(span)).min(f64::MAX));
         for (i, room) in rooms(marks, span).enumerate() {
-            let weight = (-(room / best - 1.0).abs() / noise).exp();
-            (sum, weights) = (sum + weight * value(i), weights + weight);
+            let doubt = (room - best).abs() * sharpness;
+            if doubt < 8.0 {
+                let weight = (-doubt).exp();
+                (sum, weights) = (sum + weight * value(i), weights + weight);
+            }
         }
         sum / weights
     }
