@@ -113,6 +113,10 @@ pub(super) fn gather<R: Read>(
         let mut input = BufReader::with_capacity(1 << 16, stream);
         let (envelope, part) =
             (Envelope::read(&mut input).map_err(refuse)?, Part::read(&mut input).map_err(refuse)?);
+        if part.remaining() > 0 {
+            // A checkpoint, whose rows are elsewhere. The join refuses it.
+            return Ok(part);
+        }
         match (file, &envelope.kept, &rows) {
             (Some(file), Some(kept), None) => rows = Some((kept.clone(), kept.begin(file)?)),
             (Some(_), kept, known) if kept.as_ref() != known.as_ref().map(|known| &known.0) => {

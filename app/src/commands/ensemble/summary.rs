@@ -22,7 +22,7 @@ pub(super) fn warnings(statistics: &Statistics) {
             text +=
                 &format!("\n  {} like sample {}: {}", group.count(), numbers[0], group.reason());
             text += &format!(
-                "\n    to rerun one, add --sample K, with K = {}{more}",
+                "\n    to rerun one, drop --out and --plot and add --sample K, with K = {}{more}",
                 numbers.join(", ")
             );
         }

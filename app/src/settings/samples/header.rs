@@ -6,13 +6,19 @@ use crate::error::suggestion;
 
 /// In order of preference. A space stands for any run of blanks.
 const SEPARATORS: [char; 5] = ['\t', ';', ',', '|', ' '];
+/// The names of columns that are for people, unless the model has an input so named.
+#[rustfmt::skip]
+const LABELS: [&str; 12] = [
+    "sample", "index", "id", "name", "label", "description",
+    "note", "notes", "remark", "remarks", "comment", "comments",
+];
 /// The header must be among this many lines.
 const SEARCHED: usize = 100;
 
 pub(super) enum Column<'n> {
     /// With the factor of its unit, if it gives one.
     Input { name: &'n str, unit: Option<f64> },
-    /// The rows' own labels.
+    /// Labels or remarks.
     Label,
     /// It must stay empty.
     Nameless,
@@ -57,10 +63,12 @@ impl<'t, 'n> Header<'t, 'n> {
                 // Words of a title may happen to be names, so a line split at spaces must hold little else.
                 let known =
                     if separator == ' ' && other.len() > known.len() { 0 } else { known.len() };
-                let score = (known, std::cmp::Reverse(if known == 0 { 0 } else { other.len() }));
-                if best.is_none_or(|(highest, ..)| {
-                    score > highest || known == 0 && highest.0 == 0 && separator == ',' && line == 1
-                }) {
+                // Where no line names anything, the first that looks like a header gets the blame.
+                let unlike =
+                    2 * usize::from(is_data) + usize::from(['\n', ' '].contains(&separator));
+                let score =
+                    (known, std::cmp::Reverse(if known == 0 { unlike } else { other.len() }));
+                if best.is_none_or(|(highest, ..)| score > highest) {
                     best = Some((score, line, text, separator));
                 }
             }
@@ -76,8 +84,7 @@ impl<'t, 'n> Header<'t, 'n> {
         let mut seen = std::collections::HashSet::new();
         for (i, cell) in split(self.text.trim_start_matches(['#', ' ']), self.separator).enumerate()
         {
-            let is_label =
-                ["sample", "index", "id"].iter().any(|label| cell.eq_ignore_ascii_case(label));
+            let is_label = LABELS.iter().any(|label| cell.eq_ignore_ascii_case(label));
             self.columns.push(match input(cell, names) {
                 Ok((name, _)) if !seen.insert(name) => {
                     return Err(fault(self.line, i, format!("{name} has a column already")));

@@ -37,8 +37,6 @@ fn fault(line: usize, column: usize, reason: impl std::fmt::Display) -> String {
 }
 
 fn parse(text: &str, names: &[&str]) -> Result<Listed, String> {
-    let is_blank = |line: &str| line.chars().all(|c| c.is_whitespace() || ",;|\"".contains(c));
-    let is_comment = |line: &str| line.trim_start_matches([' ', '\t', '"']).starts_with('#');
     let lines = (1..).zip(text.lines()).filter(|(_, line)| !is_blank(line));
     let header = Header::find(lines.clone(), names)?;
     // Files that were joined end to end repeat their header.
@@ -66,6 +64,18 @@ fn parse(text: &str, names: &[&str]) -> Result<Listed, String> {
         _ => None,
     });
     Ok(named.collect())
+}
+
+/// Empty cells alone, or the fence of a table that was copied out of Markdown.
+fn is_blank(line: &str) -> bool {
+    line.starts_with("```") || line.chars().all(|c| c.is_whitespace() || ",;|\"".contains(c))
+}
+
+/// A spreadsheet's `#DIV/0!`, `#N/A` and `####` are not comments, but values that went wrong.
+fn is_comment(line: &str) -> bool {
+    line.trim_start_matches([' ', '\t', '"']).strip_prefix('#').is_some_and(|rest| {
+        !rest.starts_with(|c: char| c == '#' || c.is_uppercase() || !c.is_ascii())
+    })
 }
 
 fn read_row(

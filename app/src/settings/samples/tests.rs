@@ -16,6 +16,7 @@ fn files_as_people_save_them_read_alike() {
         "Draws of theta and l, 2024\n2024-01-02\n,\ntheta,l\n0.125,1234.5\n# second batch\ntheta,l\n-2,3\n",
         "# theta l\n  0.125   1234.5\n -2  3\n",
         ",theta (rad),l\n0,0.125,1234.5\n1,-2,3\n",
+        "```csv\ntheta,l,Remarks\n0.125,1234.5,\"one, two\"\n#0,0\n-2,3\n```\n",
         "sample|theta|l\na|0.125|1234.5\nb|-2|3\n",
     ] {
         assert_eq!(parse(text, &NAMES).as_ref(), Ok(&wanted), "{text}");
@@ -50,6 +51,8 @@ fn what_is_wrong_or_ambiguous_is_located() {
         ("theta\n1,234\n", "could be a decimal or thousands"),
         ("theta;l\n0,5;1\n0.25;1\n", "line 3, column 1: theta: `0.25` does not fit"),
         ("theta\n2024-01-02\n", "not a number"),
+        ("theta,l\n1,2\n#DIV/0!,2\n", "line 3, column 1"),
+        ("My draws\nthetta;ll\n1;2\n", "line 2, column 1: `thetta`"),
         ("theta\nnan\n", "not a finite number"),
         ("theta (deg)\n10deg\n", "has a unit"),
         ("theta\n1\n2\ntheta,l\n1,2\n", "line 4"),
