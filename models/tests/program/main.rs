@@ -1,8 +1,10 @@
 //! The `leastaction` program, run as a user runs it.
 
 mod bad_input;
+mod ensemble;
 mod files;
 mod inspect;
 mod launch;
+mod long_runs;
 mod run;
 mod scenario;
