@@ -31,7 +31,9 @@ pub(crate) struct Step<P> {
     pub live: LaneSet,
     /// The lanes that have just started or jumped, for which a method forgets what it knew.
     pub fresh: LaneSet,
-    /// Whether the driver wants `stiff` filled in.
+    /// The error that rounding alone may cause here, which a method adds to its tolerance.
+ pub noise: P,
+ /// Whether the driver wants `stiff` filled in.
     pub probes_stiffness: bool,
 
     pub end: Vec<P>,

@@ -28,10 +28,9 @@ pub(crate) fn assemble(point: &mut Point, project: bool) -> Result<(), Error> {
     }
     solve(point, &(0..layout.coordinates).collect::<Vec<_>>());
     check(point, "no state near it meets all the constraints")?;
-    rank::choose_rows(
-        &mut point.compute(Role::ConstraintMatrix, &[]),
-        &mut point.held[layout.rows],
-    );
+    let mut matrix = point.compute(Role::ConstraintMatrix, &[]);
+    let lengths: Vec<f64> = matrix.chunks_exact(layout.coordinates).map(rank::length).collect();
+    rank::choose_rows(&mut matrix, &lengths, &mut point.held[layout.rows]);
     Ok(())
 }
 
@@ -98,22 +97,23 @@ fn solve(point: &mut Point, free: &[usize]) {
 /// Levenberg–Marquardt on some of the residuals, over the `free` entries of the state from
 /// `offset` on. Damping keeps it near the guess, and copes with any rank.
 fn descend(point: &mut Point, free: &[usize], offset: usize, wanted: std::ops::Range<usize>) {
-    let residuals = |point: &Point| {
-        DVector::from_column_slice(&point.compute(Role::Residuals, &[])[wanted.clone()])
-    };
-    let mut damping = 1e-12;
+    let rows = |point: &Point| constraint_matrix(point).rows(0, wanted.len()).into_owned();
+    // In units of distance, so that no constraint outweighs another by how it was written.
+    let lengths = rows(point).row_iter().map(|row| row.norm()).collect::<Vec<_>>();
+    let weights = DMatrix::from_diagonal(&DVector::from_vec(lengths).map(|length| if length > 1e-12 { length.recip() } else { 1.0 }));
+    let residuals = |point: &Point| &weights * DVector::from_column_slice(&point.compute(Role::Residuals, &[])[wanted.clone()]);
+    let mut damping = 1e-9;
     for _ in 0..200 {
         let now = residuals(point);
         if now.norm() == 0.0 || damping > 1e8 {
             return;
         }
-        let jacobian = constraint_matrix(point).rows(0, wanted.len()).select_columns(free);
-        let normal = jacobian.tr_mul(&jacobian);
-        let identity = DMatrix::identity(free.len(), free.len());
-        let Some(factors) = (&normal + identity * (damping * normal.trace())).cholesky() else {
-            return;
-        };
-        let change = factors.solve(&jacobian.tr_mul(&now));
+        // This form moves only across the constraints, even where there is freedom along them.
+        let jacobian = &weights * rows(point).select_columns(free);
+        let normal = &jacobian * jacobian.transpose();
+        let identity = DMatrix::identity(wanted.len(), wanted.len());
+        let Some(factors) = (&normal + identity * (damping * normal.trace())).cholesky() else { return };
+        let change = jacobian.tr_mul(&factors.solve(&now));
         let mut moved = point.clone();
         free.iter().zip(change.iter()).for_each(|(&i, change)| moved.state[offset + i] -= change);
         // An angle that leaps by more than this would land on some far turn, or on another branch.
@@ -122,7 +122,7 @@ fn descend(point: &mut Point, free: &[usize], offset: usize, wanted: std::ops::R
             free.iter().zip(change.iter()).any(|(&i, change)| is_angle(i) && change.abs() > 0.5);
         if !leaps && residuals(&moved).norm() < now.norm() {
             *point = moved;
-            damping = (damping / 10.0).max(1e-15);
+            damping = (damping / 10.0).max(1e-13);
         } else if change.amax() <= 1e-14 * point.state.iter().fold(0.0, |most, x| x.abs().max(most))
         {
             return;

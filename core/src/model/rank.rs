@@ -8,7 +8,7 @@ use crate::error::Cause;
 /// A relative pivot that rounding alone can explain.
 pub(crate) const ROUNDING: f64 = 1e-14;
 /// A constraint row nearer than this to the span of the others, as a sine, is implied by them.
-const DEPENDENT: f64 = 2e-6;
+pub(crate) const DEPENDENT: f64 = 2e-6;
 /// Beyond this many coordinates, the cubic cost of looking at M would exceed that of a run.
 const MOST_COORDINATES: usize = 128;
 
@@ -16,14 +16,19 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
+pub(crate) fn length(row: &[f64]) -> f64 {
+    dot(row, row).sqrt()
+}
+
 /// Flags a largest independent set among the rows of `matrix`, which it overwrites, by
-/// Gram–Schmidt with pivoting. Returns the rank.
-pub(crate) fn choose_rows(matrix: &mut [f64], flags: &mut [f64]) -> usize {
+/// Gram–Schmidt with pivoting. Returns the rank, and how far the weakest chosen row is from the
+/// span of the others, as a part of its entry in `lengths`.
+pub(crate) fn choose_rows(matrix: &mut [f64], lengths: &[f64], flags: &mut [f64]) -> (usize, f64) {
     let width = matrix.len() / flags.len();
-    for row in matrix.chunks_exact_mut(width) {
-        let length = dot(row, row).sqrt();
+    for (row, &length) in matrix.chunks_exact_mut(width).zip(lengths) {
         row.iter_mut().for_each(|entry| *entry = if length > 0.0 { *entry / length } else { 0.0 });
     }
+    let mut weakest = 1.0_f64;
     flags.fill(0.0);
     for rank in 0..flags.len() {
         // A later row must be clearly better to displace an earlier one, so the choice is steady.
@@ -33,17 +38,17 @@ pub(crate) fn choose_rows(matrix: &mut [f64], flags: &mut [f64]) -> usize {
                 (best, size) = (Some(i), dot(row, row));
             }
         }
-        let Some(best) = best else { return rank };
-        flags[best] = 1.0;
+        let Some(best) = best else { return (rank, weakest) };
+ (flags[best], weakest) = (1.0, weakest.min(size.sqrt()));
         for i in (0..flags.len()).filter(|&i| flags[i] == 0.0) {
             let share = dot(&matrix[i * width..][..width], &matrix[best * width..][..width]) / size;
             if share != 0.0 {
                 (0..width).for_each(|j| matrix[i * width + j] -= share * matrix[best * width + j]);
             }
         }
-    }
-    flags.len()
-}
+ }
+ (flags.len(), weakest)
+ }
 
 /// The failure to report if, to a relative `tolerance`, some allowed motion has no inertia.
 pub(crate) fn singularity(point: &Point, tolerance: f64) -> Option<Cause> {

@@ -10,6 +10,7 @@ mod first_step;
 mod plan;
 mod projection;
 mod recorder;
+mod rows;
 mod simulation;
 mod stepper;
 mod trajectory;

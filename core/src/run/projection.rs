@@ -2,7 +2,7 @@
 
 use super::Field;
 use crate::model::assembly::SLACK;
-use crate::model::{Definition, Point, Role, rank};
+use crate::model::{Definition, Point, Role};
 use crate::number::{LaneSet, Pack, Real, dispatch};
 
 const MOST_ITERATIONS: usize = 12;
@@ -100,16 +100,3 @@ pub(crate) fn project_point(point: &mut Point) {
     }
 }
 
-/// Flags the best independent rows at `point`, unless that would be fewer than before: rank that
-/// is lost at a singular position comes back just after it. Says whether the flags changed.
-pub(crate) fn review_rows(point: &mut Point) -> bool {
-    let rows = point.definition.layout.rows.clone();
-    let mut flags = vec![0.0; rows.len()];
-    let found = rank::choose_rows(&mut point.compute(Role::ConstraintMatrix, &[]), &mut flags);
-    let held = &mut point.held[rows];
-    let changes = found as f64 >= held.iter().sum() && flags != held;
-    if changes {
-        held.copy_from_slice(&flags);
-    }
-    changes
-}

@@ -21,10 +21,11 @@ impl<P: Pack> Engine<P> {
     /// Tries a step in every live lane. Those in `step.accepted` may go on to `step.end_time`.
     pub fn attempt(&mut self) {
         dispatch!(P, |V| self.plan::<V>());
-        let wanted = self.step.proposal;
+        let (wanted, end_time) = (self.step.proposal, self.step.end_time);
         (self.interpolated, self.field.anchor) = (false, self.step.time);
         self.integrator.attempt(&mut self.field, &mut self.step);
         self.step.fresh = LaneSet::NONE;
+ if !self.coasting.is_empty() { self.coast(&end_time); }
         dispatch!(P, |V| self.review::<V>(&wanted));
         if self.method.fixed_step().is_some() {
             for lane in self.step.live.without(self.step.accepted) {

@@ -1,19 +1,18 @@
-//! What happens to one lane at a time: starts, restarts, constraints and failures.
+//! What happens to one lane at a time: starts, restarts and failures.
 
 use super::{Ending, Engine};
 use crate::error::{Cause, Error};
-use crate::model::{AnyModel, Point, assembly, start};
+use crate::model::{AnyModel, Point,  start};
 use crate::number::{Pack, lane_of, set_lane};
 use crate::run::events::Occasion;
 use crate::run::first_step::first_step;
-use crate::run::{failure, projection};
+use crate::run::failure;
 
 impl<P: Pack> Engine<P> {
     /// Starts a run in a lane. It may end at once.
     pub fn start(&mut self, lane: usize, model: &AnyModel, project: bool) -> Result<(), Error> {
         start::begin(&mut self.point, model, self.clock.origin, project)?;
-        start::check_motion(&self.point, &mut self.rates)?;
-        self.field.evaluations += 1;
+        self.check_motion(lane)?;
         for counter in [&mut self.steps, &mut self.stiffness] {
             counter.lanes_mut()[lane] = 0.0;
         }
@@ -26,6 +25,13 @@ impl<P: Pack> Engine<P> {
         let stopped = self.settle_start(lane, Occasion::Start)?;
         self.restart(lane, stopped);
         Ok(())
+    }
+
+    /// Chooses the constraint rows at `self.point`, and finds its rates.
+    fn check_motion(&mut self, lane: usize) -> Result<(), Error> {
+        self.choose_rows(lane);
+        self.field.evaluations += 1;
+        start::check_motion(&self.point, &mut self.rates)
     }
 
     /// Goes on from `self.point`, whose rates are in `self.rates`, with no memory of earlier steps.
@@ -78,7 +84,7 @@ impl<P: Pack> Engine<P> {
         start::begin(&mut self.point, model, before.time, true)?;
         self.point.held[layout.captured.clone()]
             .copy_from_slice(&before.held[layout.captured.clone()]);
-        start::check_motion(&self.point, &mut self.rates)?;
+        self.check_motion(lane)?;
         let stopped = self.settle_start(lane, Occasion::Change)?;
         self.take_ending(lane);
         self.restart(lane, stopped);
@@ -111,45 +117,6 @@ impl<P: Pack> Engine<P> {
         self.field.resting.remove(lane);
         if self.point.held[self.point.definition.layout.touching.clone()].contains(&1.0) {
             self.field.resting.insert(lane);
-        }
-    }
-
-    /// Projects the lanes that have just moved, and fails those that cannot be.
-    pub(super) fn keep_constraints(&mut self) {
-        let (Some(projection), step) = (&mut self.projection, &mut self.step) else { return };
-        let moved = step.accepted;
-        projection.apply(&self.field, &step.time, &mut step.start, moved);
-        let suspects = projection.suspects(&self.field, &step.time, &step.start);
-        let rows = self.field.definition.layout.rows.clone();
-        for lane in moved {
-            if rows.len() == 1
-                && !suspects.has(lane)
-                && self.field.held[rows.start].lanes()[lane] == 1.0
-            {
-                continue;
-            }
-            self.load(lane);
-            if projection::review_rows(&mut self.point) {
-                self.store(lane);
-            }
-            if suspects.has(lane) {
-                self.regain_constraints(lane);
-            }
-        }
-        let step = &mut self.step;
-        self.field.anchor = step.time;
-        self.field.rates(&step.time, &step.start, &mut step.end_rates);
-        for lane in step.accepted {
-            lane_of(&step.end_rates, lane, &mut self.rates);
-            set_lane(&mut step.rates, lane, &self.rates);
-        }
-    }
-
-    /// Tries the sturdier solver that assembles a start.
-    fn regain_constraints(&mut self, lane: usize) {
-        match assembly::regain(&mut self.point) {
-            Ok(()) => self.store(lane),
-            Err(constraint) => self.fail(lane, Cause::ConstraintLost { constraint }),
         }
     }
 

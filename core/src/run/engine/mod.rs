@@ -4,6 +4,7 @@
 //! within it; [`Engine::commit`] moves to its end and does whatever is due there.
 
 mod advance;
+mod constraints;
 mod interruptions;
 mod lanes;
 
@@ -11,6 +12,7 @@ use super::Field;
 use super::clock::Clock;
 use super::events::history::History;
 use super::projection::Projection;
+use super::rows::Rows;
 use crate::method::{Dense, Integrator, Step};
 use crate::model::{Definition, Point};
 use crate::number::{LaneSet, Pack};
@@ -55,6 +57,9 @@ pub(crate) struct Engine<P> {
     /// Up for each step that stability limits, and down for the others.
     stiffness: P,
     projection: Option<Projection<P>>,
+ rows: Vec<Rows>,
+/// The lanes that are being extrapolated past a singular position.
+pub coasting: LaneSet,
     interruptions: Option<Box<Interruptions<P>>>,
     /// Room for one lane and its rates.
     point: Point,
@@ -100,6 +105,8 @@ impl<P: Pack> Engine<P> {
                 .is_hybrid()
                 .then(|| Box::new(Interruptions::new(definition, clock, method))),
             projection: Projection::new(definition),
+ coasting: LaneSet::NONE,
+ rows: vec![Rows::default(); P::WIDTH],
             point: Point::new(definition),
             rates: vec![0.0; dimension],
         })
@@ -109,6 +116,7 @@ impl<P: Pack> Engine<P> {
     pub fn interpolate(&mut self) {
         if !std::mem::replace(&mut self.interpolated, true) {
             self.integrator.interpolate(&mut self.field, &self.step, &mut self.dense);
+ self.interpolate_coasts();
         }
     }
 

@@ -301,7 +301,9 @@ impl Search {
                     memory.crossings.clear();
                 }
                 if theta <= first + instant {
-                    memory.crossings.push(Crossing { gap, upward: sign < 0.0 });
+                    let slope = self.meter.gaps[gap].slope;
+ let is_smooth = (slope.high - slope.low).is_finite() && !is_past(before);
+ memory.crossings.push(Crossing { gap, upward: sign < 0.0, is_smooth });
                     first = first.min(theta);
                 }
             }

@@ -79,7 +79,7 @@ impl Instant {
         }
         // Its speed times the time since it last fired is about four times the height that it reached.
         let is_slight =
-            arrival.rate.abs() * (now - watch.latest).abs() <= BOUNCE_IN_NOISE * arrival.band;
+            arrival.rate.abs() * (now - watch.latest).abs() <= BOUNCE_IN_NOISE * arrival.noise;
         watch.strikes =
             if is_slight && watch.side == Side::Negative { watch.strikes + 1 } else { 0 };
         // A bounce that a method of low order brings back while it is still rising is as good as over.

@@ -62,12 +62,17 @@ impl Instant {
 
     /// A gap below which a bounce is not worth following.
     fn closeness(&self, event: usize) -> f64 {
-        1e-3 * self.method.tolerance.absolute.min(1e-6) + 64.0 * self.readings[event].band
+        1e-3 * self.method.tolerance.absolute.min(1e-6) + 64.0 * self.readings[event].noise
     }
 
     pub(super) fn is_closed(&self, lane: &Lane<'_>, event: usize) -> bool {
         let slack = lane.memory.watches[event].slack;
         self.readings[event].value <= self.closeness(event) + slack
+    }
+
+    /// Whether a closed contact is closing further.
+    pub(super) fn is_striking(&self, lane: &Lane<'_>) -> bool {
+        self.closed(lane).iter().any(|closed| self.readings[closed.place.0].rate < -closed.tolerance)
     }
 
     fn closed(&self, lane: &Lane<'_>) -> Vec<Closed> {

@@ -43,6 +43,8 @@ struct Reading {
     rate: f64,
     /// Within this of zero it is on its boundary.
     band: f64,
+ /// The part of the band that is rounding; the rest is the slack that it crossed with.
+ noise: f64,
 }
 
 impl Reading {
@@ -128,16 +130,26 @@ impl Instant {
     ) -> Result<Settled, Cause> {
         let lane = &mut Lane { point, rates, memory, history, meter, occasion };
         let mut settled = Settled::default();
+        self.arrival.fill(Reading { value: f64::NAN, ..Reading::default() });
         self.read(lane);
+        for crossing in lane.memory.crossings.iter().filter(|crossing| crossing.is_smooth) {
+            let reading = &mut self.readings[crossing.gap];
+            reading.band = reading.band.max(reading.value.abs());
+        }
         self.arrival.copy_from_slice(&self.readings);
         self.turns.fill(Turn::Idle);
         lane.memory
             .schedule
             .take_due(lane.point.time, self.clock, |event| self.turns[event] = Turn::Due);
         settled.jumped = self.turn_switches(lane)? | self.align_switches(lane);
-        self.greet_conditions(lane);
-
         let has_contacts = !lane.point.definition.layout.touching.is_empty();
+        // What rests at the start is part of the start, and not something that then happens.
+        if has_contacts && occasion != Occasion::Step && !self.is_striking(lane) && self.rest(lane)? {
+            self.read(lane);
+            self.align_switches(lane);
+            self.arrival.copy_from_slice(&self.readings);
+        }
+        self.greet_conditions(lane);
         let (mut may_collide, mut may_rest) = (has_contacts, has_contacts);
         loop {
             let events = lane.point.definition.events;
@@ -188,10 +200,12 @@ impl Instant {
             let rate =
                 if is_signed { self.clock.direction * (slope.low + slope.high) / 2.0 } else { 0.0 };
             let slack = if lane.has_crossed(gap) { lane.memory.watches[gap].slack } else { 0.0 };
-            *reading = Reading {
-                value: self.values[gap],
-                rate,
-                band: lane.meter.spread(gap) + rate.abs() * blur + slack,
+            let noise = lane.meter.spread(gap) + rate.abs() * blur;
+ let value = self.values[gap];
+            *reading = match self.arrival[gap] {
+                // A jump that leaves the gap alone leaves it as near its boundary as it came.
+                arrival if arrival.value == value => Reading { rate, ..arrival },
+                _ => Reading { value, rate, band: noise + slack, noise },
             };
         }
     }
@@ -216,7 +230,7 @@ impl Instant {
             }
             // Between projections, a gap that a constraint holds at zero wanders by the tolerance.
             let wanders = drifts && reading.rate == 0.0 && reading.is_on_boundary();
-            let band = reading.band + if wanders { self.tolerance_of(lane, gap) } else { 0.0 };
+            let band = reading.noise + if wanders { self.tolerance_of(lane, gap) } else { 0.0 };
             let watch = &mut lane.memory.watches[gap];
             let margin =
                 watch.signs().iter().map(|sign| sign * reading.value).fold(f64::INFINITY, f64::min);

@@ -31,7 +31,7 @@ impl Instant {
             let swing = arrival.rate.abs()
                 * (lane.point.time - lane.memory.watches[crossing.gap].latest).abs();
             let is_slight =
-                jumps && swing <= self.tolerance_of(lane, crossing.gap) + 16.0 * arrival.band;
+                jumps && swing <= self.tolerance_of(lane, crossing.gap) + 16.0 * arrival.noise;
             let watch = &mut lane.memory.watches[crossing.gap];
             (watch.latest, watch.strikes) =
                 (lane.point.time, if is_slight { watch.strikes + 1 } else { 0 });
