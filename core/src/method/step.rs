@@ -32,8 +32,8 @@ pub(crate) struct Step<P> {
     /// The lanes that have just started or jumped, for which a method forgets what it knew.
     pub fresh: LaneSet,
     /// The error that rounding alone may cause here, which a method adds to its tolerance.
- pub noise: P,
- /// Whether the driver wants `stiff` filled in.
+    pub noise: P,
+    /// Whether the driver wants `stiff` filled in.
     pub probes_stiffness: bool,
 
     pub end: Vec<P>,

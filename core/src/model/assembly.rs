@@ -100,8 +100,12 @@ fn descend(point: &mut Point, free: &[usize], offset: usize, wanted: std::ops::R
     let rows = |point: &Point| constraint_matrix(point).rows(0, wanted.len()).into_owned();
     // In units of distance, so that no constraint outweighs another by how it was written.
     let lengths = rows(point).row_iter().map(|row| row.norm()).collect::<Vec<_>>();
-    let weights = DMatrix::from_diagonal(&DVector::from_vec(lengths).map(|length| if length > 1e-12 { length.recip() } else { 1.0 }));
-    let residuals = |point: &Point| &weights * DVector::from_column_slice(&point.compute(Role::Residuals, &[])[wanted.clone()]);
+    let weights = DMatrix::from_diagonal(
+        &DVector::from_vec(lengths).map(|length| if length > 1e-12 { length.recip() } else { 1.0 }),
+    );
+    let residuals = |point: &Point| {
+        &weights * DVector::from_column_slice(&point.compute(Role::Residuals, &[])[wanted.clone()])
+    };
     let mut damping = 1e-9;
     for _ in 0..200 {
         let now = residuals(point);
@@ -112,7 +116,9 @@ fn descend(point: &mut Point, free: &[usize], offset: usize, wanted: std::ops::R
         let jacobian = &weights * rows(point).select_columns(free);
         let normal = &jacobian * jacobian.transpose();
         let identity = DMatrix::identity(wanted.len(), wanted.len());
-        let Some(factors) = (&normal + identity * (damping * normal.trace())).cholesky() else { return };
+        let Some(factors) = (&normal + identity * (damping * normal.trace())).cholesky() else {
+            return;
+        };
         let change = jacobian.tr_mul(&factors.solve(&now));
         let mut moved = point.clone();
         free.iter().zip(change.iter()).for_each(|(&i, change)| moved.state[offset + i] -= change);

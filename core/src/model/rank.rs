@@ -39,16 +39,16 @@ pub(crate) fn choose_rows(matrix: &mut [f64], lengths: &[f64], flags: &mut [f64]
             }
         }
         let Some(best) = best else { return (rank, weakest) };
- (flags[best], weakest) = (1.0, weakest.min(size.sqrt()));
+        (flags[best], weakest) = (1.0, weakest.min(size.sqrt()));
         for i in (0..flags.len()).filter(|&i| flags[i] == 0.0) {
             let share = dot(&matrix[i * width..][..width], &matrix[best * width..][..width]) / size;
             if share != 0.0 {
                 (0..width).for_each(|j| matrix[i * width + j] -= share * matrix[best * width + j]);
             }
         }
- }
- (flags.len(), weakest)
- }
+    }
+    (flags.len(), weakest)
+}
 
 /// The failure to report if, to a relative `tolerance`, some allowed motion has no inertia.
 pub(crate) fn singularity(point: &Point, tolerance: f64) -> Option<Cause> {

@@ -99,4 +99,3 @@ pub(crate) fn project_point(point: &mut Point) {
         projection.apply(&field, &point.time, &mut point.state, LaneSet::only(0));
     }
 }
-

@@ -129,7 +129,9 @@ impl Recorder {
             dispatch!(Block, |V| self.evaluate::<V>(&(&*engine, lane), ahead, count, place, sink));
             if !self.direct {
                 self.time.0[self.length..][..count].copy_from_slice(&ahead[..count]);
-                if !engine.coasting.has(lane) { self.interpolated.0 |= ((1 << count) - 1) << self.length; }
+                if !engine.coasting.has(lane) {
+                    self.interpolated.0 |= ((1 << count) - 1) << self.length;
+                }
                 self.enqueue(engine, lane, place, count, sink);
             }
             next += count;

@@ -38,11 +38,16 @@ impl Rows {
         let (mut nearby, n) = (point.clone(), point.definition.layout.coordinates);
         let size = point.state[..n].iter().fold(0.0, |most, q| q.abs().max(most));
         for (i, q) in nearby.state[..n].iter_mut().enumerate() {
-            let unit = if size == 0.0 || point.definition.series[i].is_angle() { 1.0 } else { size.min(1.0) };
+            let unit = if size == 0.0 || point.definition.series[i].is_angle() {
+                1.0
+            } else {
+                size.min(1.0)
+            };
             *q += 0.1 * unit * (1.0 + i as f64).sin();
         }
         let matrix = nearby.compute(Role::ConstraintMatrix, &[]);
-        let lengths: Vec<f64> = matrix.chunks_exact(n).map(|row| rank::length(row).max(0.0)).collect();
+        let lengths: Vec<f64> =
+            matrix.chunks_exact(n).map(|row| rank::length(row).max(0.0)).collect();
         *self = Self { flags: vec![0.0; lengths.len()], lengths, matrix, ..Self::default() };
         point.held[point.definition.layout.rows.clone()].fill(0.0);
         self.review(point);
@@ -54,7 +59,9 @@ impl Rows {
     pub fn review(&mut self, point: &mut Point) {
         let layout = &point.definition.layout;
         point.run(Role::ConstraintMatrix, &[], &mut self.matrix);
-        for (length, row) in self.lengths.iter_mut().zip(self.matrix.chunks_exact(layout.coordinates)) {
+        for (length, row) in
+            self.lengths.iter_mut().zip(self.matrix.chunks_exact(layout.coordinates))
+        {
             *length = rank::length(row).max(MEMORY * *length);
         }
         let (found, weakest) = rank::choose_rows(&mut self.matrix, &self.lengths, &mut self.flags);
@@ -76,7 +83,11 @@ impl Rows {
     /// constraints, where projection removes it, so step control must not chase it.
     pub fn noise(&self, velocities: &[f64]) -> f64 {
         let speed = velocities.iter().fold(0.0, |most, v| v.abs().max(most));
-        if self.distance < 0.1 * NEAR { 30.0 * f64::EPSILON * speed / self.distance.powi(2) } else { 0.0 }
+        if self.distance < 0.1 * NEAR {
+            30.0 * f64::EPSILON * speed / self.distance.powi(2)
+        } else {
+            0.0
+        }
     }
 
     /// After a review, and with the rates there: the longest that the next step may be. It may
@@ -89,7 +100,11 @@ impl Rows {
             let closes = self.distance < *earlier_distance;
             longest = 0.5 * span;
             if closes && self.distance < COAST && std::mem::take(&mut self.approaches) {
-                let bend: Vec<f64> = rates.iter().zip(earlier_rates).map(|(now, then)| (now - then) / elapsed).collect();
+                let bend: Vec<f64> = rates
+                    .iter()
+                    .zip(earlier_rates)
+                    .map(|(now, then)| (now - then) / elapsed)
+                    .collect();
                 // A mechanism that creeps up to the position, or locks at it, is not extrapolated.
                 if 2.0 * span * rank::length(&bend) < 0.1 * rank::length(rates) {
                     longest = 2.0 * span;

@@ -23,18 +23,39 @@ model! {
 
 #[test]
 fn every_output_is_on_the_constraint_at_any_scale() {
-    for method in [Dop853::new(1e-4), Tsit5::new(1e-4), Radau::new(1e-4), Taylor::new(1e-4), Rk4::new(0.1), SemiImplicitEuler::new(0.01)] {
+    for method in [
+        Dop853::new(1e-4),
+        Tsit5::new(1e-4),
+        Radau::new(1e-4),
+        Taylor::new(1e-4),
+        Rk4::new(0.1),
+        SemiImplicitEuler::new(0.01),
+    ] {
         for scale in [1e-3, 1.0, 1e6] {
-            let path = Simulation::new(&Bead { scale }).method(method.atol(1e-4 * scale)).every(0.37).until(100.0).unwrap();
-            assert!(worst(path.states().map(|s| s.x.hypot(s.y) / scale - 1.0)) < 1e-13, "{method:?} at {scale}");
-            assert!(worst(path.states().map(|s| (s.x * s.x_dot + s.y * s.y_dot) / (scale * scale))) < 1e-13);
+            let path = Simulation::new(&Bead { scale })
+                .method(method.atol(1e-4 * scale))
+                .every(0.37)
+                .until(100.0)
+                .unwrap();
+            assert!(
+                worst(path.states().map(|s| s.x.hypot(s.y) / scale - 1.0)) < 1e-13,
+                "{method:?} at {scale}"
+            );
+            assert!(
+                worst(path.states().map(|s| (s.x * s.x_dot + s.y * s.y_dot) / (scale * scale)))
+                    < 1e-13
+            );
         }
     }
 }
 
 #[test]
 fn the_rod_pulls_three_weights_at_the_bottom() {
-    let path = Simulation::new(&Bead::default()).method(Dop853::new(1e-12)).every(QUARTER).until(QUARTER).unwrap();
+    let path = Simulation::new(&Bead::default())
+        .method(Dop853::new(1e-12))
+        .every(QUARTER)
+        .until(QUARTER)
+        .unwrap();
     assert!((path.series("pull").unwrap()[1] + 1.5).abs() < 1e-9);
 }
 
@@ -45,7 +66,10 @@ fn a_start_off_the_constraint_is_refused_or_projected() {
     let refusal = Simulation::new(&model).start(start).until(0.0).unwrap_err();
     assert!(matches!(refusal, Error::OffConstraint { .. }) && refusal.to_string().contains("rod"));
     let moved = Simulation::new(&model).start(start).project(true).until(0.0).unwrap().last();
-    assert!(worst([moved.x - 0.6, moved.y + 0.8, moved.x_dot - 0.64, moved.y_dot - 0.48]) < 1e-5, "{moved:?}");
+    assert!(
+        worst([moved.x - 0.6, moved.y + 0.8, moved.x_dot - 0.64, moved.y_dot - 0.48]) < 1e-5,
+        "{moved:?}"
+    );
 }
 
 model! {
@@ -77,11 +101,25 @@ model! {
 
 #[test]
 fn a_linkage_passes_through_its_singular_positions() {
-    for method in [Dop853::new(1e-9), Dop853::new(1e-12), Tsit5::new(1e-9), Taylor::new(1e-9), Radau::new(1e-9), Rk4::new(0.01)] {
+    for method in [
+        Dop853::new(1e-9),
+        Dop853::new(1e-12),
+        Tsit5::new(1e-9),
+        Taylor::new(1e-9),
+        Radau::new(1e-9),
+        Rk4::new(0.01),
+    ] {
         for from in [1.0, 0.0] {
-            let end = Simulation::new(&Parallelogram { from }).method(method).until(30.0).unwrap_or_else(|error| panic!("{method:?}: {error}")).last();
+            let end = Simulation::new(&Parallelogram { from })
+                .method(method)
+                .until(30.0)
+                .unwrap_or_else(|error| panic!("{method:?}: {error}"))
+                .last();
             let turned = from + 30.0 + 0.1 / 3.0 * 450.0;
-            assert!(worst([end.a - turned, end.b - turned, end.c]) < 1e-5, "{method:?} from {from}: {end:?}");
+            assert!(
+                worst([end.a - turned, end.b - turned, end.c]) < 1e-5,
+                "{method:?} from {from}: {end:?}"
+            );
         }
     }
 }
@@ -100,19 +138,40 @@ model! {
 
 #[test]
 fn a_curved_branch_is_kept_through_a_vanishing_gradient() {
-    for method in [Dop853::new(1e-6), Dop853::new(1e-9), Dop853::new(1e-13), Tsit5::new(1e-9), Taylor::new(1e-12), Radau::new(1e-11), Rk4::new(0.003)] {
-        let path = Simulation::new(&Crossed::default()).method(method).every(0.5).until(50.0).unwrap_or_else(|error| panic!("{method:?}: {error}"));
-        let off_branch = path.states().map(|s| (s.b / 2.0).sin() * (s.a / 2.0).cos() + 3.0 * (s.a / 2.0).sin() * (s.b / 2.0).cos());
+    let adaptive = [
+        (Scheme::Dop853, 1e-6),
+        (Scheme::Dop853, 1e-13),
+        (Scheme::Tsit5, 1e-9),
+        (Scheme::Taylor, 1e-12),
+        (Scheme::Radau, 1e-13),
+    ];
+    let adaptive =
+        adaptive.map(|(scheme, tolerance)| (Method::new(scheme).tolerance(tolerance), tolerance));
+    for (method, tolerance) in adaptive.into_iter().chain([(Rk4::new(0.003), 1e-11)]) {
+        let path = Simulation::new(&Crossed::default())
+            .method(method)
+            .every(0.5)
+            .until(50.0)
+            .unwrap_or_else(|error| panic!("{method:?}: {error}"));
+        let off_branch = path.states().map(|s| {
+            (s.b / 2.0).sin() * (s.a / 2.0).cos() + 3.0 * (s.a / 2.0).sin() * (s.b / 2.0).cos()
+        });
         let energy = path.series("energy").unwrap();
         let errors = [worst(off_branch), worst(energy.iter().map(|e| e - energy[0]))];
-        assert!(errors[0] < 1e-7 && errors[1] < 1e-4 && path.last().a > 30.0, "{method:?}: {errors:?}");
+        assert!(
+            errors[0] < 1e-12 && errors[1] < 30.0 * tolerance && path.last().a > 30.0,
+            "{method:?}: {errors:?}"
+        );
     }
 }
 
 #[test]
 fn redundant_constraints_keep_going() {
     for method in [Dop853::new(1e-10), Taylor::new(1e-10), Rk4::new(0.005)] {
-        let path = Simulation::new(&Coupled::default()).method(method).until(8.0 * QUARTER).unwrap_or_else(|error| panic!("{method:?}: {error}"));
+        let path = Simulation::new(&Coupled::default())
+            .method(method)
+            .until(8.0 * QUARTER)
+            .unwrap_or_else(|error| panic!("{method:?}: {error}"));
         let end = path.last();
         assert!(worst([end.x - 1.0, end.y, end.phi, end.y_dot]) < 1e-6, "{method:?}: {end:?}");
     }
@@ -133,15 +192,21 @@ model! {
 fn guesses_choose_the_branch() {
     let reach = (9.0 - 1f64.sin().powi(2)).sqrt();
     assert!((Crank::default().start().x - 1f64.cos() - reach).abs() < 1e-13);
-    assert!((Crank { guess: 3.0, ..Default::default() }.start().x - 1f64.cos() + reach).abs() < 1e-13);
+    assert!(
+        (Crank { guess: 3.0, ..Default::default() }.start().x - 1f64.cos() + reach).abs() < 1e-13
+    );
 }
 
 #[test]
 fn a_linkage_that_cannot_close_says_so() {
-    let refusal = Simulation::new(&Crank { rod: 0.5, ..Default::default() }).until(1.0).unwrap_err();
+    let refusal =
+        Simulation::new(&Crank { rod: 0.5, ..Default::default() }).until(1.0).unwrap_err();
     assert!(matches!(refusal, Error::OffConstraint { .. }), "{refusal}");
     // The crank outreaches the rod where its sine is 0.9.
-    let Err(Error::Failed(failure)) = Simulation::new(&Crank { rod: 0.9, guess: -1.2 }).until(1.0) else { panic!("it ran") };
+    let Err(Error::Failed(failure)) = Simulation::new(&Crank { rod: 0.9, guess: -1.2 }).until(1.0)
+    else {
+        panic!("it ran")
+    };
     assert!((failure.time() - (0.9f64.asin() - 1.0) / 2.0).abs() < 1e-5, "{failure}");
     assert!(!matches!(failure.cause(), Cause::StepBudget { .. }));
 }
@@ -161,6 +226,10 @@ model! {
 
 #[test]
 fn a_rolling_wheel_keeps_to_its_circle() {
-    let path = Simulation::new(&Wheel::default()).method(Dop853::new(1e-11)).every(1.0).until(200.0).unwrap();
+    let path = Simulation::new(&Wheel::default())
+        .method(Dop853::new(1e-11))
+        .every(1.0)
+        .until(200.0)
+        .unwrap();
     assert!(worst(path.states().map(|s| s.x.hypot(s.y - 2.0) - 2.0)) < 1e-8);
 }

@@ -44,7 +44,8 @@ fn a_run_backward_undoes_the_impacts() {
 
 #[test]
 fn a_start_inside_a_wall_is_refused() {
-    let error = Simulation::new(&Ball { height: -0.1, ..Default::default() }).until(1.0).unwrap_err();
+    let error =
+        Simulation::new(&Ball { height: -0.1, ..Default::default() }).until(1.0).unwrap_err();
     assert!(error.is_bad_input() && error.to_string().contains("ground"), "{error}");
 }
 
@@ -61,7 +62,11 @@ model! {
 #[test]
 fn impacts_pass_along_a_cradle() {
     for method in accurate_methods() {
-        assert_close(&run(&Cradle { e: 1.0 }, method, 3.0).last().x_dot, &[0.0, 0.0, 0.0, 1.0], 1e-12);
+        assert_close(
+            &run(&Cradle { e: 1.0 }, method, 3.0).last().x_dot,
+            &[0.0, 0.0, 0.0, 1.0],
+            1e-12,
+        );
         assert_close(&run(&Cradle { e: 0.0 }, method, 3.0).last().x_dot, &[0.25; 4], 1e-11);
     }
 }
@@ -99,7 +104,11 @@ fn a_contact_lets_go_when_it_would_pull() {
     }
     for method in [Dop853::new(1e-9), Radau::new(1e-9), Taylor::new(1e-9)] {
         for shake in [2.0, 1.0001] {
-            assert_close(&[run(&Shaker { shake }, method, 80.0).last().left], &[50.0 * (1.0 / shake).asin()], 1e-6);
+            assert_close(
+                &[run(&Shaker { shake }, method, 80.0).last().left],
+                &[50.0 * (1.0 / shake).asin()],
+                1e-6,
+            );
         }
     }
 }
@@ -166,8 +175,15 @@ model! {
 fn several_contacts_rest_at_once() {
     for method in accurate_methods() {
         let path = run(&Stack::default(), method, PI);
-        assert_close(path.point(path.times().len() - 1).state(), &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0], 1e-9);
+        assert_close(
+            path.point(path.times().len() - 1).state(),
+            &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0],
+            1e-9,
+        );
         let energy = path.series("energy").unwrap();
-        assert!(energy.windows(2).all(|pair| pair[1] <= pair[0] + 1e-9), "{method:?} gained energy");
+        assert!(
+            energy.windows(2).all(|pair| pair[1] <= pair[0] + 1e-9),
+            "{method:?} gained energy"
+        );
     }
 }

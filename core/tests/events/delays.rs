@@ -14,7 +14,8 @@ model! {
 
 /// The solution by the method of steps: Σ (−1)ᵏ (t − (k − 1) τ)ᵏ / k!.
 fn decay(tau: f64, t: f64) -> f64 {
-    let term = |k: u32| (1..=k).map(|j| -(t - f64::from(k - 1) * tau) / f64::from(j)).product::<f64>();
+    let term =
+        |k: u32| (1..=k).map(|j| -(t - f64::from(k - 1) * tau) / f64::from(j)).product::<f64>();
     (0..).take_while(|&k| f64::from(k) * tau < t + tau).map(term).sum()
 }
 
@@ -30,7 +31,8 @@ fn a_delay_has_the_accuracy_of_the_method() {
 
 #[test]
 fn steps_that_straddle_the_lag_keep_their_order() {
-    let error = |step: f64| (run(&Decay::default(), Rk4::new(step), 8.0).last().u - decay(1.0, 8.0)).abs();
+    let error =
+        |step: f64| (run(&Decay::default(), Rk4::new(step), 8.0).last().u - decay(1.0, 8.0)).abs();
     let order = (error(0.12) / error(0.015)).log2() / 3.0;
     assert!((order - 4.0).abs() < 0.3, "{order}");
 }
@@ -38,7 +40,13 @@ fn steps_that_straddle_the_lag_keep_their_order() {
 #[test]
 fn impossible_delays_are_refused() {
     assert!(Simulation::new(&Decay { tau: -1.0 }).until(1.0).unwrap_err().is_bad_input());
-    assert!(Simulation::new(&Decay::default()).until(-1.0).unwrap_err().to_string().contains("backward"));
+    assert!(
+        Simulation::new(&Decay::default())
+            .until(-1.0)
+            .unwrap_err()
+            .to_string()
+            .contains("backward")
+    );
 }
 
 model! {

@@ -35,7 +35,8 @@ fn each_sample_meets_its_own_events_exactly_as_it_would_alone() {
         let stopped = study.fold(0, |stopped, sample| {
             let alone = study.sample(sample.number()).unwrap();
             for (name, together) in study.series().zip(sample.columns()) {
-                let (alone, (shared, kept)) = (alone.series(name).unwrap(), together.split_at(alone.times().len()));
+                let (alone, (shared, kept)) =
+                    (alone.series(name).unwrap(), together.split_at(alone.times().len()));
                 assert_eq!(shared, alone, "{name} of sample {}", sample.number());
                 assert!(kept.iter().all(|value| Some(value) == alone.last()));
             }

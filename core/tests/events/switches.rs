@@ -21,7 +21,11 @@ fn piecewise_rates_keep_their_accuracy() {
     for method in accurate_methods() {
         let path = run(&Pieces::default(), method, 4.0 * PI);
         let end = path.last();
-        assert_close(&[end.pulse, end.rectified, end.saw, end.clipped], &[1.0, 8.0, 0.0, 8.0 * PI - 1.5], 1e-8);
+        assert_close(
+            &[end.pulse, end.rectified, end.saw, end.clipped],
+            &[1.0, 8.0, 0.0, 8.0 * PI - 1.5],
+            1e-8,
+        );
         assert_close(&[end.root], &[0.4], if method.fixed_step().is_some() { 1e-7 } else { 1e-9 });
         assert!(path.events().is_empty());
     }
@@ -64,7 +68,10 @@ model! {
 
 #[test]
 fn switching_that_quickens_for_ever_is_chatter() {
-    assert!(matches!(failure(&BangBang::default(), Dop853::new(1e-6), 1000.0).1, Cause::Chatter { .. }));
+    assert!(matches!(
+        failure(&BangBang::default(), Dop853::new(1e-6), 1000.0).1,
+        Cause::Chatter { .. }
+    ));
 }
 
 model! {

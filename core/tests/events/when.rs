@@ -66,10 +66,16 @@ model! {
 
 #[test]
 fn nothing_hides_in_a_long_step() {
-    for method in [Dop853::new(1e-6), Taylor::new(1e-6), Radau::new(1e-6), Rk4::new(100.0), Euler::new(100.0)] {
+    for method in
+        [Dop853::new(1e-6), Taylor::new(1e-6), Radau::new(1e-6), Rk4::new(100.0), Euler::new(100.0)]
+    {
         let end = run(&Quiet::default(), method, 100.0).last();
         // Peaks at 40 x = π/4 + 2πk, and wraps at π + 2πk.
-        assert_eq!([end.ripples, end.bumps, end.turns, end.both], [637.0, 1.0, 16.0, 1.0], "{method:?}");
+        assert_eq!(
+            [end.ripples, end.bumps, end.turns, end.both],
+            [637.0, 1.0, 16.0, 1.0],
+            "{method:?}"
+        );
     }
 }
 
@@ -92,14 +98,21 @@ fn bounces_that_pile_up_are_an_error_at_their_limit() {
             assert_close(&[time], &[0.2f64.sqrt() * (1.0 + e) / (1.0 - e)], 1e-4);
         }
     }
-    assert!(matches!(failure(&Ball::default(), SemiImplicitEuler::new(1e-3), 3.0).1, Cause::PileUp { .. }));
+    assert!(matches!(
+        failure(&Ball::default(), SemiImplicitEuler::new(1e-3), 3.0).1,
+        Cause::PileUp { .. }
+    ));
 }
 
 #[test]
 fn an_elastic_bounce_fires_once_each_time() {
     for method in accurate_methods() {
         let landings: Vec<f64> = (0..22).map(|k| 0.2f64.sqrt() * f64::from(2 * k + 1)).collect();
-        assert_close(&event_times(&run(&Ball { floor: 2.0, e: 1.0 }, method, 20.0)), &landings, 1e-8);
+        assert_close(
+            &event_times(&run(&Ball { floor: 2.0, e: 1.0 }, method, 20.0)),
+            &landings,
+            1e-8,
+        );
     }
 }
 
@@ -127,7 +140,8 @@ fn a_stop_holds_at_the_start_unless_the_state_is_leaving() {
 
 #[test]
 fn a_stop_ends_the_output_times() {
-    let path = Simulation::new(&Launch { speed: 1.0, thrust: 0.0 }).every(0.75).until(10.0).unwrap();
+    let path =
+        Simulation::new(&Launch { speed: 1.0, thrust: 0.0 }).every(0.75).until(10.0).unwrap();
     assert_close(path.times(), &[0.0, 0.75, 1.5, 2.0], 1e-12);
 }
 

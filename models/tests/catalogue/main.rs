@@ -1,5 +1,6 @@
 //! The catalogue, against closed forms and figures that were computed elsewhere.
 
+mod billiards;
 mod change;
 mod mechanics;
 mod pendulums;

@@ -180,7 +180,9 @@ fn squared_error<V: Real, T: Tableau>(
     let (mut fine, mut coarse) = (V::constant(0.0), V::constant(0.0));
     let size = V::load(&step.size);
     for i in 0..k[0].len() {
-        let weight = size / (tolerance.scale(V::load(&step.start[i]), V::load(&step.end[i])) + V::load(&step.noise));
+        let weight = size
+            / (tolerance.scale(V::load(&step.start[i]), V::load(&step.end[i]))
+                + V::load(&step.noise));
         let error = combine::<V>(T::ERROR, k, i) * weight;
         fine = error.mul_add(error, fine);
         if !T::COARSE_ERROR.is_empty() {

@@ -191,7 +191,8 @@ impl<P: Pack, const S: usize> Radau<P, S> {
         for i in 0..n {
             let [first, middle] =
                 [V::load(&self.defects[0][i][0]), V::load(&self.defects[1][i][0])];
-            let scale = tolerance.scale(V::load(&step.start[i]), V::load(&step.end[i]));
+            let scale = tolerance.scale(V::load(&step.start[i]), V::load(&step.end[i]))
+                + V::load(&step.noise);
             let error = (first.abs() * V::constant(1.0 / OVERESTIMATE)).max(middle.abs()) / scale;
             sum = error.mul_add(error, sum);
         }

@@ -159,7 +159,8 @@ impl<P: Pack, const S: usize> Newton<P, S> {
         let mut sum = V::constant(0.0);
         for i in 0..n {
             let start = V::load(&step.start[i]);
-            let scale = tolerance.scale(start, start + V::load(&self.stages[i][S - 1]));
+            let scale = tolerance.scale(start, start + V::load(&self.stages[i][S - 1]))
+                + V::load(&step.noise);
             sum = sum + V::load(&self.corrections[i]) / (scale * scale);
         }
         (sum * V::constant(1.0 / (S * n).max(1) as f64)).sqrt()

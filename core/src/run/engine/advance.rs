@@ -25,7 +25,9 @@ impl<P: Pack> Engine<P> {
         (self.interpolated, self.field.anchor) = (false, self.step.time);
         self.integrator.attempt(&mut self.field, &mut self.step);
         self.step.fresh = LaneSet::NONE;
- if !self.coasting.is_empty() { self.coast(&end_time); }
+        if !self.coasting.is_empty() {
+            self.coast(&end_time);
+        }
         dispatch!(P, |V| self.review::<V>(&wanted));
         if self.method.fixed_step().is_some() {
             for lane in self.step.live.without(self.step.accepted) {

@@ -42,7 +42,9 @@ impl<P: Pack> Engine<P> {
         for lane in moved {
             self.load(lane);
             // The solver that assembles a start is slower and sturdier.
-            if suspects.has(lane) && let Err(constraint) = assembly::regain(&mut self.point) {
+            if suspects.has(lane)
+                && let Err(constraint) = assembly::regain(&mut self.point)
+            {
                 self.fail(lane, Cause::ConstraintLost { constraint });
                 continue;
             }
@@ -57,7 +59,8 @@ impl<P: Pack> Engine<P> {
             let time = step.time.lanes()[lane];
             lane_of(&step.end_rates, lane, &mut self.rates);
             set_lane(&mut step.rates, lane, &self.rates);
-            let longest = self.rows[lane].look_ahead(time, &self.rates).max(64.0 * self.clock.blur(time));
+            let longest =
+                self.rows[lane].look_ahead(time, &self.rates).max(64.0 * self.clock.blur(time));
             let ceiling = &mut self.ceiling.lanes_mut()[lane];
             *ceiling = ceiling.min(longest);
             if self.rows[lane].coast.is_some() {
@@ -73,7 +76,12 @@ impl<P: Pack> Engine<P> {
         let bend = |i: usize| self.rows[lane].coast.as_ref().map_or(0.0, |(_, bend)| bend[i]);
         let rate = |i: usize| self.step.rates[i].lanes()[lane];
         let (second, third) = if i < n { (rate(n + i), bend(n + i)) } else { (bend(i), 0.0) };
-        [self.step.start[i].lanes()[lane], rate(i) * size, second * size * size / 2.0, third * size.powi(3) / 6.0]
+        [
+            self.step.start[i].lanes()[lane],
+            rate(i) * size,
+            second * size * size / 2.0,
+            third * size.powi(3) / 6.0,
+        ]
     }
 
     /// Replaces what the method made of the coasting lanes' steps, which were to end at `end_time`.
@@ -86,7 +94,8 @@ impl<P: Pack> Engine<P> {
                 self.step.end_rates[i].lanes_mut()[lane] = (b + 2.0 * c + 3.0 * d) / size;
             }
             let step = &mut self.step;
-            (step.end_time.lanes_mut()[lane], step.size.lanes_mut()[lane]) = (end_time.lanes()[lane], size);
+            (step.end_time.lanes_mut()[lane], step.size.lanes_mut()[lane]) =
+                (end_time.lanes()[lane], size);
             step.proposal.lanes_mut()[lane] = self.ceiling.lanes()[lane];
             step.accepted.insert(lane);
         }

@@ -235,8 +235,8 @@ impl<P: Pack> Engine<P> {
         };
         if settled.jumped {
             history.mark(self.point.time, 0);
- self.rows[lane].forget();
- self.coasting.remove(lane);
+            self.rows[lane].forget();
+            self.coasting.remove(lane);
         }
         let was_resting = self.field.resting.has(lane);
         self.store(lane);

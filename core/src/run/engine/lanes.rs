@@ -2,11 +2,11 @@
 
 use super::{Ending, Engine};
 use crate::error::{Cause, Error};
-use crate::model::{AnyModel, Point,  start};
+use crate::model::{AnyModel, Point, start};
 use crate::number::{Pack, lane_of, set_lane};
 use crate::run::events::Occasion;
-use crate::run::first_step::first_step;
 use crate::run::failure;
+use crate::run::first_step::first_step;
 
 impl<P: Pack> Engine<P> {
     /// Starts a run in a lane. It may end at once.

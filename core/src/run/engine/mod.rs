@@ -57,9 +57,9 @@ pub(crate) struct Engine<P> {
     /// Up for each step that stability limits, and down for the others.
     stiffness: P,
     projection: Option<Projection<P>>,
- rows: Vec<Rows>,
-/// The lanes that are being extrapolated past a singular position.
-pub coasting: LaneSet,
+    rows: Vec<Rows>,
+    /// The lanes that are being extrapolated past a singular position.
+    pub coasting: LaneSet,
     interruptions: Option<Box<Interruptions<P>>>,
     /// Room for one lane and its rates.
     point: Point,
@@ -105,8 +105,8 @@ impl<P: Pack> Engine<P> {
                 .is_hybrid()
                 .then(|| Box::new(Interruptions::new(definition, clock, method))),
             projection: Projection::new(definition),
- coasting: LaneSet::NONE,
- rows: vec![Rows::default(); P::WIDTH],
+            coasting: LaneSet::NONE,
+            rows: vec![Rows::default(); P::WIDTH],
             point: Point::new(definition),
             rates: vec![0.0; dimension],
         })
@@ -116,7 +116,7 @@ impl<P: Pack> Engine<P> {
     pub fn interpolate(&mut self) {
         if !std::mem::replace(&mut self.interpolated, true) {
             self.integrator.interpolate(&mut self.field, &self.step, &mut self.dense);
- self.interpolate_coasts();
+            self.interpolate_coasts();
         }
     }
 

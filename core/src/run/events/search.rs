@@ -302,8 +302,8 @@ impl Search {
                 }
                 if theta <= first + instant {
                     let slope = self.meter.gaps[gap].slope;
- let is_smooth = (slope.high - slope.low).is_finite() && !is_past(before);
- memory.crossings.push(Crossing { gap, upward: sign < 0.0, is_smooth });
+                    let is_smooth = (slope.high - slope.low).is_finite() && !is_past(before);
+                    memory.crossings.push(Crossing { gap, upward: sign < 0.0, is_smooth });
                     first = first.min(theta);
                 }
             }

@@ -74,6 +74,6 @@ impl Watch {
 pub(crate) struct Crossing {
     pub gap: usize,
     pub upward: bool,
- /// Whether it passes through zero, rather than jumping over it.
- pub is_smooth: bool,
+    /// Whether it passes through zero, rather than jumping over it.
+    pub is_smooth: bool,
 }

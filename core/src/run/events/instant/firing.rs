@@ -72,7 +72,9 @@ impl Instant {
 
     /// Whether a closed contact is closing further.
     pub(super) fn is_striking(&self, lane: &Lane<'_>) -> bool {
-        self.closed(lane).iter().any(|closed| self.readings[closed.place.0].rate < -closed.tolerance)
+        self.closed(lane)
+            .iter()
+            .any(|closed| self.readings[closed.place.0].rate < -closed.tolerance)
     }
 
     fn closed(&self, lane: &Lane<'_>) -> Vec<Closed> {

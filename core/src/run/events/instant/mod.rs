@@ -43,8 +43,8 @@ struct Reading {
     rate: f64,
     /// Within this of zero it is on its boundary.
     band: f64,
- /// The part of the band that is rounding; the rest is the slack that it crossed with.
- noise: f64,
+    /// The part of the band that is rounding; the rest is the slack that it crossed with.
+    noise: f64,
 }
 
 impl Reading {
@@ -144,7 +144,11 @@ impl Instant {
         settled.jumped = self.turn_switches(lane)? | self.align_switches(lane);
         let has_contacts = !lane.point.definition.layout.touching.is_empty();
         // What rests at the start is part of the start, and not something that then happens.
-        if has_contacts && occasion != Occasion::Step && !self.is_striking(lane) && self.rest(lane)? {
+        if has_contacts
+            && occasion != Occasion::Step
+            && !self.is_striking(lane)
+            && self.rest(lane)?
+        {
             self.read(lane);
             self.align_switches(lane);
             self.arrival.copy_from_slice(&self.readings);
@@ -201,7 +205,7 @@ impl Instant {
                 if is_signed { self.clock.direction * (slope.low + slope.high) / 2.0 } else { 0.0 };
             let slack = if lane.has_crossed(gap) { lane.memory.watches[gap].slack } else { 0.0 };
             let noise = lane.meter.spread(gap) + rate.abs() * blur;
- let value = self.values[gap];
+            let value = self.values[gap];
             *reading = match self.arrival[gap] {
                 // A jump that leaves the gap alone leaves it as near its boundary as it came.
                 arrival if arrival.value == value => Reading { rate, ..arrival },

@@ -1,0 +1,16 @@
+//! The pages of the manual, so that `cargo test` compiles and runs the Rust in them.
+
+macro_rules! pages {
+    ($($name:ident = $path:literal),* $(,)?) => {
+        $(#[cfg(doctest)]
+        #[doc = include_str!($path)]
+        mod $name {})*
+    };
+}
+
+pages! {
+    catalogue = "catalogue.md",
+    commands = "commands.md",
+    events = "events.md",
+    language = "language.md",
+}
