@@ -6,6 +6,9 @@ use leastaction_symbolic::instruction::{Bank, Program};
 use leastaction_symbolic::{Expr, Goal, Graph, Level};
 use rustc_hash::FxHashMap;
 
+/// The work that an output counts as. Even a zero has to be written out, and read by rustc.
+const STORE: usize = 16;
+
 /// The kernels so far, and the layout of their inputs.
 #[derive(Debug, Default)]
 pub(super) struct Assembler {
@@ -36,6 +39,10 @@ impl Assembler {
 
     /// Adds a kernel whose outputs are not yet optimised.
     pub fn add(&mut self, graph: &mut Graph, role: Role, outputs: &[Expr]) {
+        graph.spend(STORE * outputs.len());
+        if graph.is_exhausted() {
+            return;
+        }
         let outputs = graph.optimise(outputs, goal(role));
         self.add_optimised(graph, role, outputs);
     }

@@ -2,7 +2,10 @@
 
 use super::physics::Physics;
 use super::{DeriveError, Row};
-use leastaction_symbolic::{Expr, Graph, SparseRow};
+use leastaction_symbolic::{Expr, Graph, Simplification, SparseRow};
+
+/// The effort spent on finding constraints that always hold.
+const EFFORT: usize = 3_000;
 
 /// One scalar constraint.
 #[derive(Clone, Debug)]
@@ -28,15 +31,21 @@ pub(crate) fn constraints(
         residuals.iter().map(|&g| !physics.reads_velocities(graph, &[g])).collect();
     let mut rates = physics.drift(graph, residuals);
     (0..rates.len()).filter(|&i| !positional[i]).for_each(|i| rates[i] = residuals[i]);
+    // Rounding would turn a row that holds identically, such as sin² + cos² = 1, into a real one.
+    let simplified = graph.simplify(&rates, Simplification::Nested, EFFORT);
+    let is_identity: Vec<bool> =
+        (0..rates.len()).map(|i| simplified[i].is_zero() && !rates[i].is_zero()).collect();
+    (0..rates.len()).filter(|&i| is_identity[i]).for_each(|i| rates[i] = Expr::ZERO);
     let gradients = graph.jacobian(&rates, &physics.velocities);
     let drifts = physics.drift(graph, &rates);
 
     let (mut constraints, mut errors) = (Vec::new(), Vec::new());
     for (i, gradient) in gradients.into_iter().enumerate() {
         let entries: Vec<Expr> = gradient.iter().map(|entry| entry.1).collect();
-        if physics.reads_velocities(graph, &entries) || (entries.is_empty() && !positional[i]) {
+        let is_empty = entries.is_empty() && !is_identity[i];
+        if physics.reads_velocities(graph, &entries) || (is_empty && !positional[i]) {
             errors.push(DeriveError::NonlinearConstraint(i));
-        } else if entries.is_empty() {
+        } else if is_empty {
             errors.push(DeriveError::EmptyConstraint(i));
         }
         let row = Row { constraint: i, positional: positional[i] };

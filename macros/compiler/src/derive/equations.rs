@@ -4,7 +4,7 @@ use super::constraints::Constraint;
 use super::kinetic::{Channel, Kinetic};
 use super::physics::{Physics, add};
 use super::solve::{Linkage, Network, Saddle, Symmetric};
-use leastaction_symbolic::{Expr, Graph, Simplification, SparseRow};
+use leastaction_symbolic::{Expr, Function, Graph, Kind, Level, Simplification, SparseRow};
 
 /// The effort spent on simplifying M and f.
 const EFFORT: usize = 25_000;
@@ -60,7 +60,8 @@ impl Equations {
             inertial: network.gather(graph, forces),
         }];
         let applied = physics.applied_forces(graph);
-        let slopes = graph.gradient(kinetic.potential_terms(), &physics.positions);
+        let potential = guard_stretches(graph, kinetic.potential_terms());
+        let slopes = graph.gradient(potential, &physics.positions);
         let active = add(graph, &slopes, &applied);
         Self { kinetic, forms, applied, active, inertia, loads, general_forcing }
     }
@@ -131,6 +132,26 @@ impl Equations {
         }
         solvers
     }
+}
+
+/// The gradient of (|p| − rest)² divides by a length that is kept from zero. With that same length
+/// in the stretch, a spring whose rest length is set to 0 has its true stiffness at p = 0.
+fn guard_stretches(graph: &mut Graph, potential: Expr) -> Expr {
+    let guarded = graph.rewrite(&[potential], |graph, x, [a, b, _]| {
+        let is_length = |x: Expr| {
+            graph.node(x).kind == Kind::Call(Function::Sqrt) && graph.level(x) == Level::Varying
+        };
+        let (length, rest) = if is_length(a) { (a, b) } else { (b, a) };
+        if graph.node(x).kind != Kind::Add
+            || !is_length(length)
+            || graph.level(rest) != Level::Parameter
+        {
+            return None;
+        }
+        let guarded = graph.call(Function::Nonzero, length.unsigned());
+        Some(graph.add(guarded.negated_if(length.is_negated()), rest))
+    });
+    guarded[0]
 }
 
 impl Solver {

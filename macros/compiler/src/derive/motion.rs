@@ -147,7 +147,7 @@ impl Motion<'_> {
         assembler.add(graph, Role::Residuals, &residuals);
         let rows: Vec<SparseRow> =
             self.constraints.iter().map(|constraint| constraint.gradient.clone()).collect();
-        graph.spend(8 * rows.len() * self.physics.positions.len());
+        graph.spend(rows.len() * self.physics.positions.len());
         if !graph.is_exhausted() {
             assembler.add(
                 graph,

@@ -27,7 +27,9 @@ impl Graph {
             (Sqrt, Kind::Mul) if a == b && !x.is_negated() => self.call(Abs, a),
             (Abs, _) if self.is_non_negative(x) => x,
             (Frozen, _) if self.level(x) < Level::Varying => x,
-            (Sin | Cos | Tan, Kind::Call(Wrap)) => self.call(function, a),
+            (Sin | Cos | Tan, Kind::Call(Wrap)) if self.node(a).kind != node.kind => {
+                self.call(function, a)
+            }
             _ => self.intern(Kind::Call(function), [x, Expr::ZERO, Expr::ZERO]),
         }
     }

@@ -40,6 +40,15 @@ fn a_row_that_vanishes_exerts_no_force() {
 }
 
 #[test]
+fn a_row_that_holds_identically_exerts_no_force() {
+    let model = Model::new(
+        "param l = 0.7; coord a = 0.4, b = 0.3; let p = rot_z(a) * rot_x(b) * [0, l, 0];
+         kinetic dot([der(a), der(b)], [der(a), der(b)]) / 2; potential -a - 2 * b; constraint norm(p) = l;",
+    );
+    assert_close(&model.accelerations(), &[1.0, 2.0]);
+}
+
+#[test]
 fn a_mass_may_be_zero_where_a_constraint_ties_it() {
     let mut model = Model::new(
         "param m = 1, n = 3; coord x, y, z; mass m at [x]; mass n at [y]; force 8 on z;

@@ -87,6 +87,15 @@ fn an_indefinite_mass_matrix_is_solved_with_exchanges() {
 }
 
 #[test]
+fn a_spring_of_no_rest_length_is_linear_at_its_anchor() {
+    let model = Model::new(
+        "param rest = 0; coord x, y; mass 1 at [x, y]; potential 3 * (norm([x, y]) - rest)^2 / 2;",
+    );
+    assert_close(&model.accelerations(), &[0.0, 0.0]);
+    assert_close(&model.run(Role::Jacobian)[8..], &[-3.0, 0.0, 0.0, 0.0, 0.0, -3.0, 0.0, 0.0]);
+}
+
+#[test]
 fn a_far_offset_costs_no_digits() {
     let model = Model::new(
         "coord x = 1e9 + 0.5; kinetic (1 + (x - 1e9)^2) * der(x)^2 / 2; potential (x - 1e9)^4;",
