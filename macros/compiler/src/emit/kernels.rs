@@ -14,14 +14,19 @@ enum Native {
     Lanes,
 }
 
-fn choose(role: Role, program: &Program) -> Native {
+/// The limits are in instructions. They are highest for what runs at every stage of a step, and
+/// lanes go only to what an ensemble runs at every step or output time.
+fn choose(role: Role, program: &Program, derived: &Derived) -> Native {
     let (lanes, scalar) = match role {
-        Role::Derivative => (6000, 6000),
-        Role::Tangent => (400, 1000),
-        Role::Hoist => (0, 1000),
-        Role::Outputs | Role::Gaps => (150, 150),
-        Role::Jacobian | Role::Hamilton => (0, 600),
-        Role::MassMatrix | Role::Forcing | Role::Energy | Role::Momenta => (0, 300),
+        Role::Derivative => (12_000, 12_000),
+        Role::Outputs | Role::Energy => (2_000, 2_000),
+        Role::Residuals | Role::Response if !derived.rows.is_empty() => (2_000, 2_000),
+        Role::Tangent => (1_000, 6_000),
+        Role::Hamilton => (300, 3_000),
+        // The typed methods hoist at every call.
+        Role::Hoist => (0, 3_000),
+        Role::Jacobian | Role::MassMatrix | Role::Forcing | Role::Momenta => (0, 1_000),
+        Role::Gaps | Role::Delayed => (0, 1_000),
         _ => (0, 0),
     };
     match program.instructions.len() {
@@ -53,7 +58,7 @@ pub(super) fn kernels(derived: &Derived) -> Kernels {
     let mut code = String::new();
     let mut entries = Vec::new();
     for (role, program) in &derived.kernels {
-        let (name, native) = (format!("{role:?}"), choose(*role, program));
+        let (name, native) = (format!("{role:?}"), choose(*role, program, derived));
         let tape = literal::tape(&program.instructions);
         let mut entry =
             format!("rt::Compiled::new({tape}, {}, {})", program.registers, program.outputs);

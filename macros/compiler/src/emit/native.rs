@@ -41,13 +41,14 @@ fn steps(tape: &[Instruction]) -> Vec<Step> {
     steps
 }
 
-/// The `SinCos` steps in rounds, each of which needs only the rounds before it.
+/// The sines and cosines in rounds, each of which needs only the rounds before it.
 fn angle_rounds(steps: &[Step]) -> Vec<Vec<usize>> {
     let mut rounds: Vec<Vec<usize>> = Vec::new();
     let mut needed: Vec<usize> = Vec::with_capacity(steps.len());
     for (index, step) in steps.iter().enumerate() {
         let earlier = step.inputs.iter().map(|input| needed[input.step]).max().unwrap_or(0);
-        let is_angle = step.instruction.opcode == Opcode::SinCos;
+        let is_angle =
+            matches!(step.instruction.opcode, Opcode::Sin | Opcode::Cos | Opcode::SinCos);
         if is_angle {
             rounds.resize(rounds.len().max(earlier + 1), Vec::new());
             rounds[earlier].push(index);
@@ -87,11 +88,27 @@ impl Body<'_> {
             pending.extend(inputs.filter(|&s| self.names[s].is_none() && wanted.insert(s)));
         }
         wanted.into_iter().for_each(|step| self.statement(step));
+        if let &[only] = round
+            && self.steps[only].instruction.opcode != Opcode::SinCos
+        {
+            return self.statement(only);
+        }
         let angles: Vec<_> = round.iter().map(|&s| self.operand(self.steps[s].inputs[0])).collect();
-        let pair = |sine| format!("(v{sine}, v{})", sine + 1);
-        let pairs: Vec<_> = round.iter().map(|&step| pair(self.name(step, 2))).collect();
+        let pairs: Vec<_> = round.iter().map(|&step| self.pattern(step)).collect();
         let (pairs, angles) = (pairs.join(", "), angles.join(", "));
         let _ = writeln!(self.text, "        let [{pairs}] = V::sin_cos_each([{angles}]);");
+    }
+
+    /// Names what a step takes from a sine and a cosine.
+    fn pattern(&mut self, step: usize) -> String {
+        match self.steps[step].instruction.opcode {
+            Opcode::Sin => format!("(v{}, _)", self.name(step, 1)),
+            Opcode::Cos => format!("(_, v{})", self.name(step, 1)),
+            _ => {
+                let sine = self.name(step, 2);
+                format!("(v{sine}, v{})", sine + 1)
+            }
+        }
     }
 
     fn statement(&mut self, index: usize) {
@@ -187,6 +204,7 @@ mod tests {
             step(Opcode::SinCos, 1, [1, 2, 0]),
             step(Opcode::NegMulAdd, 0, [0, 1, 2]),
             step(Opcode::SinCos, 0, [0, 1, 0]),
+            step(Opcode::Cos, 2, [2, 0, 0]),
             step(Opcode::Store, 1, [0, 0, 0]),
         ];
         insta::assert_snapshot!(code("Sample", &tape, 2), @"
@@ -202,7 +220,7 @@ mod tests {
                 let v1 = io.held(2);
                 let [(v2, v3), (v4, v5)] = V::sin_cos_each([v0, v1]);
                 let v6 = v2.neg_mul_add(v4, v5);
-                let [(v7, v8)] = V::sin_cos_each([v6]);
+                let [(v7, v8), (_, v9)] = V::sin_cos_each([v6, v5]);
                 io.store(0, v3);
                 io.store(1, v7);
             }
