@@ -20,6 +20,16 @@ pub(crate) struct Interface {
     pub dependencies: Dependencies,
 }
 
+impl Interface {
+    /// How many parameters and variables are declared, counting a family once.
+    pub fn names(&self) -> usize {
+        [&self.parameters, &self.coordinates, &self.states, &self.discretes]
+            .map(Vec::len)
+            .iter()
+            .sum()
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Declaration {
     pub name: String,

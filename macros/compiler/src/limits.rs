@@ -24,6 +24,10 @@ pub(crate) const EXPANSION: usize = 1_500_000;
 /// Numbers in one family, vector or matrix; also parameters, outputs and events, each in all.
 pub(crate) const MEMBERS: usize = 20_000;
 
+/// Names of parameters and variables, a family being one. Each is a field, and rustc overflows its
+/// stack on the derived traits of a struct with ten thousand.
+pub(crate) const NAMES: usize = 1_000;
+
 /// Coordinates.
 pub(crate) const COORDINATES: usize = 500;
 

@@ -68,7 +68,10 @@ impl<'a> Checker<'a> {
 
     /// Keeps the field of a declaration that did not parse, for the code that uses it.
     pub(super) fn declare_broken(&mut self, class: Class, name: &'a Name) {
-        if self.scope.find(&name.text).is_none() && !NOT_FIELDS.contains(&name.text.as_str()) {
+        if self.interface.names() < limits::NAMES
+            && self.scope.find(&name.text).is_none()
+            && !NOT_FIELDS.contains(&name.text.as_str())
+        {
             let shape = if self.tokens[name.site.last + 1].is("[") { vec![1] } else { Vec::new() };
             let (name, site) = (name.text.clone(), name.site);
             self.list(class, Declaration { name, site, shape, ..Declaration::default() });
@@ -100,6 +103,12 @@ impl<'a> Checker<'a> {
 
     /// Whether a name can be a field of the model's structs.
     fn field_name(&mut self, class: Class, name: &Name) -> Option<()> {
+        self.within_limit(
+            self.interface.names() + 1,
+            limits::NAMES,
+            "declared names; a family such as `k[N]` counts as one",
+            name.site,
+        )?;
         let text = &name.text;
         let velocity = format!("{text}_dot");
         let message = if self.scope.depth() > 0 {

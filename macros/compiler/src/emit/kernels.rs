@@ -1,7 +1,7 @@
 //! Which kernels become native code. Every one has a tape; native code is faster, and costs
 //! build time in proportion to its length.
 
-use leastaction_symbolic::instruction::Program;
+use leastaction_symbolic::instruction::{Opcode, Program};
 
 use super::{literal, native};
 use crate::derive::{Derived, Role};
@@ -14,7 +14,18 @@ enum Native {
     Lanes,
 }
 
-/// The limits are in instructions. They are highest for what runs at every stage of a step, and
+/// What a kernel costs to build, in plain instructions. The elementary functions are inlined.
+fn weight(program: &Program) -> usize {
+    use Opcode::*;
+    let weights = program.instructions.iter().map(|instruction| match instruction.opcode {
+        Sin | Cos | SinCos => 6,
+        Tan | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh | Exp | Ln | Pow => 25,
+        _ => 1,
+    });
+    weights.sum()
+}
+
+/// The limits are on the [`weight`]. They are highest for what runs at every stage of a step, and
 /// lanes go only to what an ensemble runs at every step or output time.
 fn choose(role: Role, program: &Program, derived: &Derived) -> Native {
     let (lanes, scalar) = match role {
@@ -29,10 +40,10 @@ fn choose(role: Role, program: &Program, derived: &Derived) -> Native {
         Role::Gaps | Role::Delayed => (0, 1_000),
         _ => (0, 0),
     };
-    match program.instructions.len() {
+    match weight(program) {
         0 => Native::None,
-        length if length <= lanes => Native::Lanes,
-        length if length <= scalar => Native::Scalar,
+        weight if weight <= lanes => Native::Lanes,
+        weight if weight <= scalar => Native::Scalar,
         _ => Native::None,
     }
 }

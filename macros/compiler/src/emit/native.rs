@@ -6,6 +6,11 @@ use leastaction_symbolic::instruction::{Bank, Instruction, Opcode};
 
 use super::literal::float;
 
+/// Each `let` opens a scope within the last, and LLVM overflows its stack on the debug information
+/// of a few thousand. So a kernel of more steps than this declares its variables in batches.
+const MOST_SCOPES: usize = 500;
+const BATCH: usize = 64;
+
 /// An instruction whose operands are the steps that made them, so that it can be moved.
 struct Step {
     instruction: Instruction,
@@ -63,6 +68,9 @@ struct Body<'a> {
     /// The number in the name of each step's variable, once it has been written.
     names: Vec<Option<usize>>,
     named: usize,
+    variables: usize,
+    /// How many variables have been declared ahead, if they are declared in batches.
+    declared: Option<usize>,
     text: String,
 }
 
@@ -71,6 +79,21 @@ impl Body<'_> {
         self.names[step] = Some(self.named);
         self.named += results;
         self.named - results
+    }
+
+    /// Gives values to the variables that were named last.
+    fn bind(&mut self, pattern: &str, value: &str) {
+        let Some(declared) = &mut self.declared else {
+            let _ = writeln!(self.text, "        let {pattern} = {value};");
+            return;
+        };
+        if *declared < self.named {
+            let batch = *declared..(self.named + BATCH).min(self.variables);
+            *declared = batch.end;
+            let names: String = batch.map(|name| format!("v{name}, ")).collect();
+            let _ = writeln!(self.text, "        let ({});", names.trim_end());
+        }
+        let _ = writeln!(self.text, "        {pattern} = {value};");
     }
 
     fn operand(&self, variable: Variable) -> String {
@@ -96,7 +119,7 @@ impl Body<'_> {
         let angles: Vec<_> = round.iter().map(|&s| self.operand(self.steps[s].inputs[0])).collect();
         let pairs: Vec<_> = round.iter().map(|&step| self.pattern(step)).collect();
         let (pairs, angles) = (pairs.join(", "), angles.join(", "));
-        let _ = writeln!(self.text, "        let [{pairs}] = V::sin_cos_each([{angles}]);");
+        self.bind(&format!("[{pairs}]"), &format!("V::sin_cos_each([{angles}])"));
     }
 
     /// Names what a step takes from a sine and a cosine.
@@ -114,12 +137,13 @@ impl Body<'_> {
     fn statement(&mut self, index: usize) {
         let Step { instruction, inputs } = &self.steps[index];
         let operands: Vec<_> = inputs.iter().map(|&input| self.operand(input)).collect();
-        let _ = if instruction.opcode == Opcode::Store {
-            writeln!(self.text, "        io.store({}, {});", instruction.target, operands[0])
+        if instruction.opcode == Opcode::Store {
+            let _ =
+                writeln!(self.text, "        io.store({}, {});", instruction.target, operands[0]);
         } else {
-            let name = self.name(index, 1);
-            writeln!(self.text, "        let v{name} = {};", operation(*instruction, &operands))
-        };
+            let (value, name) = (operation(*instruction, &operands), self.name(index, 1));
+            self.bind(&format!("v{name}"), &value);
+        }
     }
 }
 
@@ -168,8 +192,19 @@ fn sizes(tape: &[Instruction]) -> [u32; 5] {
 /// A type called `name` that implements the run time's `Code`.
 pub(super) fn code(name: &str, tape: &[Instruction], registers: usize) -> String {
     let steps = steps(tape);
-    let mut body =
-        Body { steps: &steps, names: vec![None; steps.len()], named: 0, text: String::new() };
+    let results = |instruction: &Instruction| match instruction.opcode {
+        Opcode::Store => 0,
+        Opcode::SinCos => 2,
+        _ => 1,
+    };
+    let mut body = Body {
+        steps: &steps,
+        names: vec![None; steps.len()],
+        named: 0,
+        variables: tape.iter().map(results).sum(),
+        declared: (steps.len() > MOST_SCOPES).then_some(0),
+        text: String::new(),
+    };
     angle_rounds(&steps).iter().for_each(|round| body.round(round));
     for step in 0..steps.len() {
         if body.names[step].is_none() {
@@ -192,6 +227,16 @@ pub(super) fn code(name: &str, tape: &[Instruction], registers: usize) -> String
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_long_kernel_opens_few_scopes() {
+        let step = |opcode| Instruction { opcode, target: 0, operands: [0; 3] };
+        let tape =
+            [vec![step(Opcode::Load)], vec![step(Opcode::Sqrt); 5000], vec![step(Opcode::Store)]];
+        let code = code("Long", &tape.concat(), 1);
+        assert!(code.matches("let ").count() < 100);
+        assert!(code.contains("v5000,);") && code.contains("v5000 = v4999.sqrt();"));
+    }
 
     #[test]
     fn independent_angles_share_a_call_though_registers_are_reused() {

@@ -56,6 +56,7 @@ fn functions_that_multiply_are_refused() {
 fn large_families_are_refused() {
     refused("param m[1_000_000_000] = 1;", "members");
     refused("param m[100_000_000_000][100_000_000_000] = 1;", "members");
+    refused(&recurrence("", "param p# = 1;", 10_000), "declared names");
     refused("coord q[501];", "coordinates");
     refused("state s[5001];", "variables");
     refused(&recurrence("let a0 = x;", "let a# = [a@, a@];", 60), "numbers in an array");
