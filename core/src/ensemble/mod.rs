@@ -14,6 +14,7 @@ mod part;
 mod pilot;
 mod reduce;
 mod sample;
+mod settings;
 mod shape;
 mod statistics;
 mod study;

@@ -197,8 +197,6 @@ pub struct Summary {
 impl Summary {
     fn new(series: &Tracked, moments: &[Moments], shapes: Vec<Shape>) -> Self {
         let each = |of: fn(&Moments) -> f64| moments.iter().map(of).collect();
-        let circular_std =
-            |cell: &Moments| (-2.0 * cell.resultant().max(f64::MIN_POSITIVE).ln()).abs().sqrt();
         Self {
             name: series.name.clone(),
             mean: each(|cell| cell.mean),
@@ -211,7 +209,11 @@ impl Summary {
             }),
             rank_error: shapes.iter().map(|shape| shape.rank_error).fold(0.0, f64::max),
             circular: series.angle.then(|| {
-                [each(Moments::circular_mean), each(Moments::resultant), each(circular_std)]
+                [
+                    each(Moments::circular_mean),
+                    each(Moments::resultant),
+                    each(Moments::circular_deviation),
+                ]
             }),
             densities: shapes.into_iter().map(|shape| shape.density).collect(),
         }

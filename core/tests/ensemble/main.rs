@@ -31,6 +31,16 @@ leastaction::model! {
     }
 }
 
+leastaction::model! {
+    /// A walk at unit speed, as far as a limit.
+    pub struct Walk {
+        param limit = 1;
+        state x = 0;
+        der(x) = 1;
+        when x >= limit { stop; }
+    }
+}
+
 #[track_caller]
 fn assert_near(found: f64, wanted: f64, tolerance: f64) {
     assert!((found - wanted).abs() <= tolerance, "{found} for {wanted}");

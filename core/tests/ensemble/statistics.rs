@@ -4,7 +4,7 @@ use leastaction::ensemble::{QUANTILES, Spread, Study};
 use leastaction::prelude::*;
 use leastaction::rand_distr::Normal;
 
-use crate::{Blast, Oscillator, Wheels, assert_near};
+use crate::{Blast, Oscillator, Walk, Wheels, assert_near};
 
 fn normal(mean: f64, deviation: f64) -> Spread {
     Spread::normal(mean, deviation).unwrap()
@@ -123,4 +123,17 @@ fn it_is_an_error_if_all_fail() {
     assert!(!blown.is_bad_input() && blown.to_string().contains("all 3 samples failed"), "{blown}");
     let refused = Ensemble::new(&Oscillator { k: -1.0 }).samples(9000).until(1.0).unwrap_err();
     assert!(refused.is_bad_input() && refused.to_string().contains("k >= 0"), "{refused}");
+}
+
+#[test]
+fn samples_that_stop_keep_their_last_values() {
+    // x = t up to its limit, so at t = 0.3 the lower 30% have stopped and the rest are one atom.
+    let ensemble = Ensemble::new(&Walk::default()).vary("limit", Spread::grid(0.0, 1.0).unwrap());
+    let statistics = ensemble.samples(10_000).density("x").every(0.1).until(0.3).unwrap();
+    let x = statistics.series("x").unwrap();
+    assert_eq!((statistics.stopped(), statistics.count()[3]), (3000, 10_000));
+    assert_near(x.mean()[3], 0.3 - 0.3 * 0.3 / 2.0, 1e-9);
+    assert_near(x.quantiles()[1][3], 0.25, 1e-3);
+    assert_near(x.quantiles()[2][3], 0.3, 1e-12);
+    assert!(matches!(x.densities().unwrap()[3].modes(), [mode] if (mode.at - 0.3).abs() < 1e-12));
 }

@@ -116,6 +116,10 @@ fn peaks(summary: &Summary, density: &Density, k: usize, units: &Units) -> Strin
     else {
         return text;
     };
+    if summary.max()[k] - summary.min()[k] <= std::f64::consts::PI {
+        // Within half a turn, the circle has nothing to add.
+        return text;
+    }
     let false_peaks = density.false_peaks();
     for (_, copies) in false_peaks.iter().take(MOST_PEAKS) {
         let mut places: Vec<_> = copies.iter().map(|mode| number(mode.at)).collect();

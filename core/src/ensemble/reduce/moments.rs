@@ -70,6 +70,14 @@ impl Moments {
         if angle == -std::f64::consts::PI { -angle } else { angle }
     }
 
+    /// √(−2 ln R) of the resultant R. For a narrow spread R rounds to 1, and the plain deviation is the same.
+    pub fn circular_deviation(&self) -> f64 {
+        if self.max - self.min < 1e-4 {
+            return unit(self.min, self.max) * (self.squares / self.count).sqrt();
+        }
+        (-2.0 * self.resultant().max(f64::MIN_POSITIVE).ln()).abs().sqrt()
+    }
+
     /// The length of the mean unit vector.
     pub fn resultant(&self) -> f64 {
         (self.sines.hypot(self.cosines) / self.count).min(1.0)

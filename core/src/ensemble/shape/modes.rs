@@ -8,9 +8,13 @@ use std::ops::RangeInclusive;
 
 use super::shares::Shares;
 use super::{Histogram, likelihood, wrap};
+use crate::ensemble::reduce::BINS;
 
-/// The χ² that a step must exceed. It is high because the best of thousands of steps is tested.
-const SIGNIFICANT: f64 = 20.0;
+/// The [`Step::contrast`] that a step must exceed. In trials, noise then adds a mode to an even or a
+/// normal spread less than once in a hundred.
+const SIGNIFICANT: f64 = 1.3;
+/// The same for a circle to have any peak at all, which takes only one false step up and down.
+const UNEVEN: f64 = 2.2;
 /// Peaks closer than this share of the range are one mode.
 const RESOLUTION: f64 = 0.02;
 /// A peak that holds less than this share of the samples is no mode.
@@ -50,6 +54,19 @@ impl Step {
         )
     }
 
+    /// By how many standard deviations its density differs from the next step's, less what the luckiest
+    /// of all steps of that size would reach by chance: narrow ones have more chances.
+    fn contrast(&self, next: &Self, both: &Self, total: f64) -> f64 {
+        let chi_squared = 2.0 * (self.likelihood + next.likelihood - both.likelihood);
+        if chi_squared < 4.0 {
+            // Far too little at any size, so only the order matters.
+            return chi_squared - 10.0;
+        }
+        let expected = both.count * (self.width.min(next.width) / both.width);
+        let size = expected.max(self.count.min(next.count)).max(total / BINS as f64).max(1.0);
+        chi_squared.sqrt() - (2.0 * (1.0 + (total / size).ln())).sqrt()
+    }
+
     fn density(&self) -> f64 {
         self.count / self.width
     }
@@ -57,8 +74,10 @@ impl Step {
 
 /// The modes in ascending order. An even spread has one on the line, and none on the circle.
 pub(super) fn find(histogram: &Histogram, circular: bool) -> Vec<Mode> {
-    let mut steps = staircase(histogram, circular);
-    if circular && !cut_open(&mut steps) {
+    let bins = histogram.edges.windows(2).zip(&histogram.counts).enumerate();
+    let bins = bins.map(|(i, (ends, &count))| Step::new(i, 1, ends[1] - ends[0], count)).collect();
+    let mut steps = staircase(bins, circular, SIGNIFICANT);
+    if circular && (staircase(steps.clone(), true, UNEVEN).len() == 1 || !cut_open(&mut steps)) {
         return Vec::new();
     }
     let landscape = Landscape { histogram, steps, circular };
@@ -80,11 +99,9 @@ pub(super) fn find(histogram: &Histogram, circular: bool) -> Vec<Mode> {
 }
 
 /// Joins the most alike neighbours, sweep after sweep, until all differ significantly.
-fn staircase(histogram: &Histogram, circular: bool) -> Vec<Step> {
-    let bins = histogram.edges.windows(2).zip(&histogram.counts).enumerate();
-    let mut steps: Vec<Step> =
-        bins.map(|(i, (ends, &count))| Step::new(i, 1, ends[1] - ends[0], count)).collect();
-    // For each step, its union with the next and the χ² of that, kept until either changes.
+fn staircase(mut steps: Vec<Step>, circular: bool, least_contrast: f64) -> Vec<Step> {
+    let total = count(&steps);
+    // For each step, its union with the next and their contrast, kept until either changes.
     let mut unions: Vec<Option<(Step, f64)>> = vec![None; steps.len()];
     loop {
         let n = steps.len();
@@ -92,13 +109,13 @@ fn staircase(histogram: &Histogram, circular: bool) -> Vec<Step> {
         for i in 0..if circular && n > 1 { n } else { n - 1 } {
             unions[i].get_or_insert_with(|| {
                 let both = steps[i].join(&steps[after(i)]);
-                (both, 2.0 * (steps[i].likelihood + steps[after(i)].likelihood - both.likelihood))
+                (both, steps[i].contrast(&steps[after(i)], &both, total))
             });
         }
         let loss = |i: usize| unions[i].map_or(f64::INFINITY, |(_, loss)| loss);
         let (mut next, mut kept, mut i) = (Vec::<Step>::with_capacity(n), Vec::with_capacity(n), 0);
         while i < n {
-            let least = loss(i) < SIGNIFICANT
+            let least = loss(i) < least_contrast
                 && loss(i) <= loss(i.checked_sub(1).unwrap_or(n - 1))
                 && loss(i) <= loss(after(i));
             // The pair that closes the circle waits for a sweep in which the first step is left alone.

@@ -109,6 +109,12 @@ fn unequal_peaks_get_their_weights() {
 }
 
 #[test]
+fn few_samples_mostly_show_two_clear_peaks() {
+    let two = mixture(&[(0.5, 0.0, 1.0), (0.5, 4.0, 1.0)]);
+    assert!((0..100).filter(|&seed| density(seed, 300, &two).modes().len() == 2).count() >= 85);
+}
+
+#[test]
 fn close_peaks_are_one_and_light_peaks_are_none() {
     let close =
         density(0, 20_000, mixture(&[(0.3, 0.0, 0.01), (0.2, 1.5, 0.01), (0.5, 100.0, 0.01)]));
