@@ -12,6 +12,7 @@
 mod billiards;
 mod cannon;
 mod cart_pole;
+mod chain;
 mod double_pendulum;
 mod heavy_top;
 mod henon_heiles;
@@ -31,6 +32,7 @@ mod three_body;
 pub use billiards::*;
 pub use cannon::*;
 pub use cart_pole::*;
+pub use chain::chain;
 pub use double_pendulum::*;
 pub use heavy_top::*;
 pub use henon_heiles::*;

@@ -13,6 +13,7 @@ fn main() -> ExitCode {
         .model::<models::Chain4>()
         .model::<models::Chain5>()
         .model::<models::Chain10>()
+        .family("chain", 1..=1000, |links| models::chain(links).expect("a chain has a link"))
         .model::<models::SpringPendulum>()
         .model::<models::SphericalPendulum>()
         .model::<models::CartPole>()

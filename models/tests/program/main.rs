@@ -1,6 +1,7 @@
 //! The `leastaction` program, run as a user runs it.
 
 mod bad_input;
+mod chain;
 mod ensemble;
 mod files;
 mod inspect;
