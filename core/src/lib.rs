@@ -13,7 +13,7 @@ mod run;
 pub use ensemble::Ensemble;
 pub use error::{Cause, Error, Failure};
 pub use method::{
-    Dop853, Euler, Gauss, Method, Radau, Rk4, Scheme, SemiImplicitEuler, Taylor, Tsit5,
+    Dop853, Euler, Gauss, Method, Radau, Rk4, Scheme, SemiImplicitEuler, Taylor, Tsit5, Vern9,
 };
 pub use model::{AnyModel, Figure, Hint, Kind, Listing, Model, Point, Shape, State, Variable};
 pub use model::{Declarations, Mechanics, Phase, Quantity, System};
@@ -27,7 +27,7 @@ pub mod prelude {
     pub use rand::distr::Distribution as _;
 
     pub use crate::{AnyModel, Ensemble, Method, Model, Scheme, Simulation, model};
-    pub use crate::{Dop853, Euler, Gauss, Radau, Rk4, SemiImplicitEuler, Taylor, Tsit5};
+    pub use crate::{Dop853, Euler, Gauss, Radau, Rk4, SemiImplicitEuler, Taylor, Tsit5, Vern9};
 }
 
 /// Declares a model, and derives its equations of motion at compile time.

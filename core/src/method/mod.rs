@@ -17,5 +17,5 @@ mod taylor;
 pub(crate) use dense::Dense;
 pub use scheme::Scheme;
 pub use settings::Method;
-pub use shorthand::{Dop853, Euler, Gauss, Radau, Rk4, SemiImplicitEuler, Taylor, Tsit5};
+pub use shorthand::{Dop853, Euler, Gauss, Radau, Rk4, SemiImplicitEuler, Taylor, Tsit5, Vern9};
 pub(crate) use step::{Integrator, Step};

@@ -27,6 +27,8 @@ pub enum Scheme {
     /// Dormand and Prince's Runge–Kutta pair, of order 8.
     #[default]
     Dop853,
+    /// Verner's Runge–Kutta pair, of order 9.
+    Vern9,
     /// A Taylor series, whose order follows from the tolerance. It needs a generated model.
     Taylor,
     /// Radau IIA, for stiff models: of order 9 at tight tolerances, and otherwise 5.
@@ -44,6 +46,7 @@ impl Scheme {
         Self::Rk4,
         Self::Tsit5,
         Self::Dop853,
+        Self::Vern9,
         Self::Taylor,
         Self::Radau,
         Self::Gauss,
@@ -57,6 +60,7 @@ impl Scheme {
             Self::Rk4 => "rk4",
             Self::Tsit5 => "tsit5",
             Self::Dop853 => "dop853",
+            Self::Vern9 => "vern9",
             Self::Taylor => "taylor",
             Self::Radau => "radau",
             Self::Gauss => "gauss",
@@ -65,7 +69,7 @@ impl Scheme {
 
     /// Whether it can choose its own steps to meet a tolerance.
     pub fn is_adaptive(self) -> bool {
-        matches!(self, Self::Tsit5 | Self::Dop853 | Self::Taylor | Self::Radau)
+        matches!(self, Self::Tsit5 | Self::Dop853 | Self::Vern9 | Self::Taylor | Self::Radau)
     }
 
     /// The order of accuracy; for `radau` the higher of its two, and for `taylor` a typical one.
@@ -75,7 +79,7 @@ impl Scheme {
             Self::Rk4 => 4,
             Self::Tsit5 => 5,
             Self::Dop853 | Self::Gauss => 8,
-            Self::Radau => 9,
+            Self::Vern9 | Self::Radau => 9,
             Self::Taylor => 12,
         }
     }
@@ -106,6 +110,7 @@ impl Scheme {
             Self::Rk4 => Box::new(Explicit::<P, explicit::Rk4>::new(dimension, None)),
             Self::Tsit5 => Box::new(Explicit::<P, explicit::Tsit5>::new(dimension, control)),
             Self::Dop853 => Box::new(Explicit::<P, explicit::Dop853>::new(dimension, control)),
+            Self::Vern9 => Box::new(Explicit::<P, explicit::Vern9>::new(dimension, control)),
             Self::Taylor => taylor::integrator(definition, tolerance, adaptive)?,
             Self::Radau => radau::integrator(dimension, control)?,
             Self::Gauss if !definition.constraints.is_empty() => {

@@ -26,6 +26,7 @@ shorthand!(
     Gauss(step),
     Tsit5(tolerance),
     Dop853(tolerance),
+    Vern9(tolerance),
     Taylor(tolerance),
     Radau(tolerance)
 );

@@ -5,12 +5,14 @@ mod rk4;
 #[cfg(test)]
 mod tests;
 mod tsit5;
+mod vern9;
 
 use std::marker::PhantomData;
 
 pub(crate) use dop853::Dop853;
 pub(crate) use rk4::Rk4;
 pub(crate) use tsit5::Tsit5;
+pub(crate) use vern9::Vern9;
 
 use super::control::{Controller, Tolerance};
 use super::{Dense, Integrator, Step};
@@ -18,7 +20,7 @@ use crate::number::{LaneSet, Pack, Real, dispatch};
 use crate::run::Field;
 
 /// The most stages that a tableau may have, those for dense output included.
-const MOST_STAGES: usize = 16;
+const MOST_STAGES: usize = 22;
 
 /// The coefficients of a method.
 pub(crate) trait Tableau: Send + 'static {
@@ -73,7 +75,7 @@ fn split<P>(stages: &[P], length: usize, count: usize) -> [&[P]; MOST_STAGES] {
 
 macro_rules! each_stage {
     ($self:ident, $field:ident, $step:ident, $range:expr) => {
-        each_stage!($self, $field, $step, $range, 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+        each_stage!($self, $field, $step, $range, 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21)
     };
     ($self:ident, $field:ident, $step:ident, $range:expr, $($stage:literal)*) => {
         $(if const { $stage >= $range.start && $stage < $range.end } {
@@ -158,13 +160,13 @@ impl<P: Pack, T: Tableau> Explicit<P, T> {
         let (k, size) = (split(&self.stages, length, T::A.len()), V::load(&step.size));
         dense.resize(3 + T::BUBBLE.len());
         for i in 0..length {
-            let mut bubble = [V::constant(0.0); 4];
+            let mut bubble = [V::constant(0.0); 5];
             macro_rules! rows {
                 ($($j:literal)*) => {$(if let Some(weights) = T::BUBBLE.get($j) {
                     bubble[$j] = combine::<V>(weights, &k, i) * size;
                 })*};
             }
-            rows!(0 1 2 3);
+            rows!(0 1 2 3 4);
             dense.set_hermite(i, step, &bubble[..T::BUBBLE.len()]);
         }
     }

@@ -28,4 +28,5 @@ fn tableaux_integrate_polynomials_exactly() {
     check_quadrature_conditions::<Rk4>(4, 0);
     check_quadrature_conditions::<Tsit5>(5, 4);
     check_quadrature_conditions::<Dop853>(8, 5);
+    check_quadrature_conditions::<Vern9>(9, 8);
 }
