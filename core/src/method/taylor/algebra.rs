@@ -4,12 +4,35 @@ use std::collections::HashMap;
 
 use leastaction_symbolic::instruction::{Instruction, Opcode};
 
-use super::recurrences::{Convolution, History, Recurrences, Register, Row, Term};
+/// A place for one number: a value at order 0, a factor, or a *cell* for the later coefficients.
+pub(super) type Register = usize;
 
 pub(super) const ZERO: Register = 0;
 pub(super) const ONE: Register = 1;
+pub(super) const MINUS_ONE: Register = 2;
 /// A longer sum is stored before it is scaled, so that the factors stay few.
 const MOST_TERMS: usize = 8;
+
+/// `factor` times the present coefficient in `cell`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Term {
+    pub factor: Register,
+    pub cell: Register,
+}
+
+/// A series whose earlier coefficients are kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct History {
+    pub cell: Register,
+    /// Whether coefficient j is kept times j, as the series of a derivative needs.
+    pub weighted: bool,
+}
+
+impl History {
+    pub fn plain(cell: Register) -> Self {
+        Self { cell, weighted: false }
+    }
+}
 
 /// A series: its value at order 0, and its later coefficients as a sum not yet taken.
 #[derive(Clone, Debug, Default)]
@@ -20,40 +43,41 @@ pub(super) struct Series {
 }
 
 /// How a cell gets its coefficient.
-enum Source {
+pub(super) enum Source {
     Sum(Vec<Term>),
     Choice(Register, [Term; 2]),
-    Convolution(History, History),
+    Convolution([History; 2]),
 }
 
 #[derive(Default)]
 pub(super) struct Algebra {
-    code: Recurrences,
+    /// The tapes for order 0: what depends on literals alone, and the rest.
+    pub literals: Vec<u8>,
+    pub heads: Vec<u8>,
+    /// The cell of the time. Those of the state vector follow it.
+    pub time: Register,
     /// For each register, whether it depends on literals alone.
     literal: Vec<bool>,
     known: HashMap<(Opcode, [u32; 3]), Register>,
-    convolutions: HashMap<(History, History), Register>,
+    convolutions: HashMap<[History; 2], Register>,
     /// In an order in which they can be computed.
-    sources: Vec<(Register, Source)>,
-    roots: Vec<(Register, Register)>,
+    pub sources: Vec<(Register, Source)>,
+    /// The head and the cell of each series that is [watched](Self::watch).
+    pub roots: Vec<(Register, Register)>,
 }
 
 impl Algebra {
     pub fn new(dimension: usize) -> Self {
         let mut algebra = Self::default();
-        let constants = [algebra.number(0.0), algebra.number(1.0)];
-        debug_assert_eq!(constants, [ZERO, ONE]);
-        algebra.code.time = algebra.cell();
-        for _ in 0..dimension {
-            let cell = algebra.cell();
-            algebra.code.histories.push(History { cell, weighted: false });
-        }
+        let constants = [0.0, 1.0, -1.0].map(|value| algebra.number(value));
+        debug_assert_eq!(constants, [ZERO, ONE, MINUS_ONE]);
+        algebra.time = algebra.cell();
+        algebra.literal.resize(algebra.registers() + dimension, false);
         algebra
     }
 
-    /// The cell of the time; those of the state vector follow.
-    pub fn time(&self) -> Register {
-        self.code.time
+    pub fn registers(&self) -> usize {
+        self.literal.len()
     }
 
     /// A new cell, which [`define`](Self::define) fills later.
@@ -71,20 +95,20 @@ impl Algebra {
         let reads = &operands[..opcode.reads()];
         self.literal[target] =
             opcode != Opcode::Load && reads.iter().all(|&read| self.literal[read as usize]);
-        let tape =
-            if self.literal[target] { &mut self.code.literals } else { &mut self.code.heads };
+        let tape = if self.literal[target] { &mut self.literals } else { &mut self.heads };
         Instruction { opcode, target: target as u32, operands }.encode(tape);
         self.known.insert((opcode, operands), target);
         target
     }
 
-    pub fn number(&mut self, value: f64) -> Register {
+    fn number(&mut self, value: f64) -> Register {
         self.instruction(Opcode::Constant, Instruction::constant(0, value).operands)
     }
 
     pub fn head(&mut self, opcode: Opcode, reads: &[Register]) -> Register {
         match (opcode, reads) {
             (Opcode::Mul, &[ONE, other] | &[other, ONE]) => other,
+            (Opcode::Mul, [MINUS_ONE, MINUS_ONE]) => ONE,
             _ => self.instruction(
                 opcode,
                 [0, 1, 2].map(|i| reads.get(i).map_or(0, |&read| read as u32)),
@@ -131,7 +155,7 @@ impl Algebra {
         vec![Term { factor: ONE, cell }]
     }
 
-    fn term(&mut self, tail: &[Term]) -> Term {
+    pub fn term(&mut self, tail: &[Term]) -> Term {
         self.store(tail).first().copied().unwrap_or(Term { factor: ZERO, cell: ZERO })
     }
 
@@ -150,14 +174,11 @@ impl Algebra {
         debug_assert!(a.len() <= 1 && b.len() <= 1);
         let (&[a], &[b]) = (a, b) else { return Vec::new() };
         let [first, second] = if weighted || a.cell < b.cell { [a, b] } else { [b, a] };
-        let key = (
-            History { cell: first.cell, weighted },
-            History { cell: second.cell, weighted: false },
-        );
+        let key = [History { cell: first.cell, weighted }, History::plain(second.cell)];
         let cell = self.convolutions.get(&key).copied().unwrap_or_else(|| {
             let cell = self.cell();
             self.convolutions.insert(key, cell);
-            self.sources.push((cell, Source::Convolution(key.0, key.1)));
+            self.sources.push((cell, Source::Convolution(key)));
             cell
         });
         vec![Term { factor: self.head(Opcode::Mul, &[a.factor, b.factor]), cell }]
@@ -166,58 +187,5 @@ impl Algebra {
     /// Notes a series that the function it stands for keeps from turning negative.
     pub fn watch(&mut self, head: Register, cell: Register) {
         self.roots.push((head, cell));
-    }
-
-    /// For each register, whether one of these cells depends on it.
-    fn needed_by(&self, mut pending: Vec<Register>) -> Vec<bool> {
-        let sources: HashMap<_, _> =
-            self.sources.iter().map(|(cell, source)| (*cell, source)).collect();
-        let mut needed = vec![false; self.literal.len()];
-        while let Some(cell) = pending.pop() {
-            match sources.get(&cell).filter(|_| !std::mem::replace(&mut needed[cell], true)) {
-                Some(Source::Sum(terms)) => pending.extend(terms.iter().map(|term| term.cell)),
-                Some(Source::Choice(_, terms)) => pending.extend(terms.map(|term| term.cell)),
-                Some(Source::Convolution(a, b)) => pending.extend([a.cell, b.cell]),
-                None => {}
-            }
-        }
-        needed
-    }
-
-    /// The recurrences for these rates, without what only the tests of branches read.
-    pub fn finish(mut self, rates: &[Series]) -> Recurrences {
-        self.code.rates = rates.iter().map(|rate| (rate.head, self.term(&rate.tail))).collect();
-        let needed = self.needed_by(self.code.rates.iter().map(|(_, term)| term.cell).collect());
-        let mut code = Recurrences { registers: self.literal.len(), ..self.code };
-        let mut places: HashMap<History, usize> = code.histories.iter().copied().zip(0..).collect();
-        let mut place = |history| {
-            *places.entry(history).or_insert_with(|| {
-                code.histories.push(history);
-                code.histories.len() - 1
-            })
-        };
-        for (target, source) in self.sources.iter().filter(|(cell, _)| needed[*cell]) {
-            let (terms, choice) = match source {
-                Source::Sum(terms) => (&terms[..], None),
-                Source::Choice(test, terms) => (&terms[..], Some(*test)),
-                &Source::Convolution(a, b) => {
-                    let list = if a == b { &mut code.squares } else { &mut code.convolutions };
-                    list.push(Convolution {
-                        target: *target,
-                        a: place(a),
-                        b: place(b),
-                        weighted: a.weighted,
-                    });
-                    continue;
-                }
-            };
-            let first = code.terms.len();
-            code.terms.extend(terms);
-            code.rows.push(Row { target: *target, terms: first..code.terms.len(), choice });
-        }
-        let roots = self.roots.into_iter().filter(|&(_, cell)| needed[cell]);
-        code.roots =
-            roots.map(|(head, cell)| (head, place(History { cell, weighted: false }))).collect();
-        code
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! The last two terms set the step, as in Jorba and Zou, *Experimental Mathematics* 14 (2005). They
 //! can vanish while later ones do not, so the step is also checked: the slope of the series at its
-//! end must agree with the equations there. Where no series exists, `dop853` takes the step.
+//! end must agree with the equations there. What it lacks is added as one more term. Where no
+//! series exists, `dop853` takes the step.
 
 mod algebra;
 mod expansion;
@@ -25,7 +26,7 @@ use fallback::Fallback;
 const MOST_INSTRUCTIONS: usize = 200_000;
 /// How much longer than one step the next may be.
 const MOST_GROWTH: f64 = 3.0;
-const SAFETY: f64 = 0.9;
+const SAFETY: f64 = 1.0;
 /// A series that reaches less than this share of the planned step is at a singular point.
 const COLLAPSE: f64 = 1e-4;
 /// By how much the check at the end may exceed the tolerance.
@@ -33,9 +34,10 @@ const SLACK: f64 = 4.0;
 /// The check is no finer than this relative tolerance, below which it would see rounding.
 const FINEST_CHECK: f64 = 1e-14;
 
-/// The order that takes the least work: about half the natural logarithm of the tolerance.
+/// The order of the series that takes the least work: about −ln(tolerance) / 2. An even one uses
+/// all that the convolutions compute.
 fn order(tolerance: Tolerance) -> usize {
-    (2 * (1.0 - tolerance.level().ln() / 4.0).ceil() as usize).clamp(8, 24)
+    (2 * (1.0 - tolerance.level().ln() / 4.0).ceil() as usize).clamp(6, 24)
 }
 
 /// The method for a model, or why it has none.
@@ -66,6 +68,8 @@ struct Taylor<P> {
     adaptive: bool,
     /// The share of the planned step that was taken.
     share: P,
+    /// For each variable, the term that follows the series, at the end of the step.
+    remainders: Vec<P>,
     /// A direction, then the outputs of [`Role::Tangent`].
     scratch: Vec<P>,
 }
@@ -89,26 +93,28 @@ fn first_zero<P: Pack>(series: &[P], lane: usize, most: f64) -> f64 {
 impl<P: Pack> Taylor<P> {
     pub fn new(tape: Tape, tolerance: Tolerance, adaptive: bool) -> Self {
         Self {
-            expansion: Expansion::new(rules::derive(tape), order(tolerance)),
+            expansion: Expansion::new(rules::derive(tape, order(tolerance))),
             fallback: Fallback::new(tape.outputs, adaptive.then_some(tolerance)),
             tolerance,
             adaptive,
             share: P::default(),
+            remainders: vec![P::default(); tape.outputs],
             scratch: vec![P::default(); 3 * tape.outputs],
         }
     }
 
     /// The share of the planned step, up to 1, over which the series is good; 0 if there is none.
     #[inline(always)]
-    fn reach<V: Real<Pack = P>>(&self, dimension: usize) -> V {
-        let (order, zero, one) = (self.expansion.order, V::constant(0.0), V::constant(1.0));
+    fn reach<V: Real<Pack = P>>(&self, step: &Step<P>) -> V {
+        let (order, zero, one) = (self.expansion.order(), V::constant(0.0), V::constant(1.0));
         let (mut first, mut before_last, mut last, mut poison) = (one, zero, zero, one);
-        for i in 0..dimension {
+        for i in 0..step.start.len() {
             let series = self.expansion.component(i);
             let (start, change) =
                 (V::load(&series[0]), V::load(&series[1]).abs() + V::load(&series[2]).abs());
             // With no absolute tolerance, a variable that starts at zero must go by its change.
-            let weight = one / self.tolerance.scale(start, change * V::constant(1e-3));
+            let weight = one
+                / (self.tolerance.scale(start, change * V::constant(1e-3)) + V::load(&step.noise));
             let [a, b] = [
                 V::load(&series[order - 1]).abs() * weight,
                 V::load(&series[order]).abs() * weight,
@@ -149,7 +155,7 @@ impl<P: Pack> Taylor<P> {
     #[inline(always)]
     fn shorten<V: Real<Pack = P>>(&mut self, step: &mut Step<P>, lanes: LaneSet) -> LaneSet {
         let (time, planned, one) = (V::load(&step.time), V::load(&step.size), V::constant(1.0));
-        let reach = self.reach::<V>(step.start.len());
+        let reach = self.reach::<V>(step);
         (planned.abs() * reach * V::constant(MOST_GROWTH)).store(&mut step.proposal);
         reach.store(&mut self.share);
         self.stop_at_roots::<V>(lanes);
@@ -174,7 +180,7 @@ impl<P: Pack> Taylor<P> {
     #[inline(always)]
     fn sum<V: Real<Pack = P>>(&mut self, field: &mut Field<P>, step: &mut Step<P>) -> V {
         let (share, zero) = (V::load(&self.share), V::constant(0.0));
-        for (i, (end, slope)) in step.end.iter_mut().zip(&mut self.scratch).enumerate() {
+        for (i, (end, slope)) in step.end.iter_mut().zip(&mut self.remainders).enumerate() {
             let (mut sum, mut derivative) = (zero, zero);
             for term in self.expansion.component(i).iter().rev() {
                 derivative = derivative.mul_add(share, sum);
@@ -184,16 +190,19 @@ impl<P: Pack> Taylor<P> {
             (derivative * share).store(slope);
         }
         field.rates(&step.end_time, &step.end, &mut step.end_rates);
+        // The defect is the slope of the first term left out, which is thus had for nothing.
         let (size, mut error) = (V::load(&step.size), zero);
-        for (i, slope) in self.scratch[..step.end.len()].iter().enumerate() {
-            let defect = V::load(&step.end_rates[i]).mul_sub(size, V::load(slope));
-            error = error.max(
-                defect.abs() / self.tolerance.scale(V::load(&step.start[i]), V::load(&step.end[i])),
-            );
+        let per_slope = V::constant(1.0 / (self.expansion.order() + 1) as f64);
+        for (i, remainder) in self.remainders.iter_mut().enumerate() {
+            let term = V::load(&step.end_rates[i]).mul_sub(size, V::load(remainder)) * per_slope;
+            let end = V::load(&step.end[i]);
+            let scale = self.tolerance.scale(V::load(&step.start[i]), end) + V::load(&step.noise);
+            error = error.max(term.abs() / scale);
+            // A rate that is not finite should be named as the fault, and not the variable.
+            (term * zero).if_zero(end + term, end).store(&mut step.end[i]);
+            term.store(remainder);
         }
-        // The first term left out has `order + 1` times its value as its slope.
-        let slack = SLACK * (FINEST_CHECK / self.tolerance.level()).max(1.0);
-        error * V::constant(1.0 / (slack * (self.expansion.order + 1) as f64))
+        error * V::constant(1.0 / (SLACK * (FINEST_CHECK / self.tolerance.level()).max(1.0)))
     }
 
     /// The lanes whose step is as long as stability allows. The last term then lies along the
@@ -204,7 +213,7 @@ impl<P: Pack> Taylor<P> {
         field: &mut Field<P>,
         step: &Step<P>,
     ) -> LaneSet {
-        let (n, order) = (step.end.len(), self.expansion.order);
+        let (n, order) = (step.end.len(), self.expansion.order());
         let (direction, outputs) = self.scratch.split_at_mut(n);
         for (i, entry) in direction.iter_mut().enumerate() {
             *entry = self.expansion.component(i)[order];
@@ -251,8 +260,8 @@ impl<P: Pack> Taylor<P> {
 
     #[inline(always)]
     fn fill<V: Real<Pack = P>>(&self, dense: &mut Dense<P>) {
-        dense.resize(self.expansion.order);
-        for i in 0..dense.dimension() {
+        for (i, remainder) in self.remainders.iter().enumerate() {
+            dense.component_mut(i)[self.expansion.order() + 1] = *remainder;
             let (share, mut power) = (V::load(&self.share), V::constant(1.0));
             for (scaled, term) in dense.component_mut(i).iter_mut().zip(self.expansion.component(i))
             {
@@ -275,7 +284,7 @@ impl<P: Pack> Integrator<P> for Taylor<P> {
     }
 
     fn interpolate(&mut self, field: &mut Field<P>, step: &Step<P>, dense: &mut Dense<P>) {
-        dense.resize(self.expansion.order);
+        dense.resize(self.expansion.order() + 1);
         if !step.live.without(self.fallback.lanes).is_empty() {
             dispatch!(P, |V| self.fill::<V>(dense));
         }

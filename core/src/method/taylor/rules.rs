@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use leastaction_symbolic::instruction::{Bank, Instruction, Opcode};
 
-use super::algebra::{Algebra, ONE, Series, ZERO};
-use super::recurrences::{Recurrences, Register, Term};
+use super::algebra::{Algebra, MINUS_ONE, ONE, Register, Series, Term, ZERO};
+use super::recurrences::Recurrences;
 use crate::model::tape::Tape;
 
 /// The recurrences for the rates that `tape` computes.
-pub(super) fn derive(tape: Tape) -> Recurrences {
+pub(super) fn derive(tape: Tape, order: usize) -> Recurrences {
     let mut rules = Rules { algebra: Algebra::new(tape.outputs), pairs: HashMap::new() };
     let mut registers = vec![Series::default(); tape.registers];
     let mut rates = vec![Series::default(); tape.outputs];
@@ -39,7 +39,7 @@ pub(super) fn derive(tape: Tape) -> Recurrences {
         // A sum with one reader becomes part of that reader's sum.
         registers[target as usize] = if readers > 1 { rules.stored(&result) } else { result };
     }
-    rules.algebra.finish(&rates)
+    Recurrences::new(rules.algebra, &rates, order)
 }
 
 /// For each instruction, how many later ones read its result.
@@ -79,7 +79,7 @@ impl Rules {
             (Opcode::Load, bank) if bank == Bank::State as u32 => Some(1 + operands[1] as usize),
             _ => None,
         };
-        let tail = offset.map(|offset| Term { factor: ONE, cell: self.algebra.time() + offset });
+        let tail = offset.map(|offset| Term { factor: ONE, cell: self.algebra.time + offset });
         Series {
             head: self.algebra.instruction(opcode, operands),
             tail: tail.into_iter().collect(),
@@ -95,16 +95,15 @@ impl Rules {
             .clone();
         }
         let head = self.algebra.head(opcode, &[a.head, b.head, c.head][..opcode.reads()]);
-        let minus = self.algebra.number(-1.0);
         let tail = match opcode {
             _ if is_constant => Vec::new(),
             Add => self.algebra.combine(&[(ONE, &a.tail), (ONE, &b.tail)]),
-            Sub => self.algebra.combine(&[(ONE, &a.tail), (minus, &b.tail)]),
-            Neg => self.algebra.combine(&[(minus, &a.tail)]),
+            Sub => self.algebra.combine(&[(ONE, &a.tail), (MINUS_ONE, &b.tail)]),
+            Neg => self.algebra.combine(&[(MINUS_ONE, &a.tail)]),
             Mul => self.product(a, b),
             MulAdd | MulSub | NegMulAdd => {
                 let product = self.product(a, b);
-                let sign = |negative| if opcode == negative { minus } else { ONE };
+                let sign = |negative| if opcode == negative { MINUS_ONE } else { ONE };
                 self.algebra.combine(&[(sign(NegMulAdd), &product), (sign(MulSub), &c.tail)])
             }
             Div => self.quotient(head, a, b),
@@ -115,7 +114,7 @@ impl Rules {
             Ln | Atan | Asin | Acos => self.inverse_function(opcode, a),
             Atan2 => self.bearing(a, b),
             Abs => {
-                let sign = self.algebra.head(IfNonNegative, &[a.head, ONE, minus]);
+                let sign = self.algebra.head(IfNonNegative, &[a.head, ONE, MINUS_ONE]);
                 self.algebra.combine(&[(sign, &a.tail)])
             }
             Min | Max => {
@@ -241,7 +240,7 @@ impl Rules {
         let (u, [(sin, sin_cell), (cos, cos_cell)]) =
             (self.stored(u), heads.map(|head| self.unknown(head)));
         let (rise, fall) = (self.integral(&cos, &u), self.integral(&sin, &u));
-        let sign = self.algebra.number(if hyperbolic { 1.0 } else { -1.0 });
+        let sign = if hyperbolic { ONE } else { MINUS_ONE };
         let fall = self.algebra.combine(&[(sign, &fall)]);
         self.algebra.define(sin_cell, rise);
         self.algebra.define(cos_cell, fall);
@@ -252,7 +251,7 @@ impl Rules {
     fn tangent(&mut self, opcode: Opcode, head: Register, u: &Series) -> Vec<Term> {
         // 1 − tanh² u would round to zero long before 1 / cosh² u does.
         let (cosine, sign) =
-            if opcode == Opcode::Tan { (Opcode::Cos, 1.0) } else { (Opcode::Cosh, -1.0) };
+            if opcode == Opcode::Tan { (Opcode::Cos, ONE) } else { (Opcode::Cosh, MINUS_ONE) };
         let cosine = self.algebra.head(cosine, &[u.head]);
         let square = self.algebra.head(Opcode::Mul, &[cosine, cosine]);
         let slope = self.algebra.head(Opcode::Div, &[ONE, square]);
@@ -260,7 +259,7 @@ impl Rules {
             (self.stored(u), self.unknown(head), self.unknown(slope));
         let tail = self.integral(&slope, &u);
         self.algebra.define(cell, tail);
-        let (square, sign) = (self.product(&y, &y), self.algebra.number(sign));
+        let square = self.product(&y, &y);
         let tail = self.algebra.combine(&[(sign, &square)]);
         self.algebra.define(slope_cell, tail);
         y.tail
@@ -284,9 +283,9 @@ impl Rules {
 
     /// From (x² + y²) θ′ = x y′ − y x′.
     fn bearing(&mut self, y: &Series, x: &Series) -> Vec<Term> {
-        let (x, y, minus) = (self.stored(x), self.stored(y), self.algebra.number(-1.0));
+        let (x, y) = (self.stored(x), self.stored(y));
         let (forwards, backwards) = (self.integral(&x, &y), self.integral(&y, &x));
-        let area = self.algebra.combine(&[(ONE, &forwards), (minus, &backwards)]);
+        let area = self.algebra.combine(&[(ONE, &forwards), (MINUS_ONE, &backwards)]);
         let square = self.binary(Opcode::Mul, &x, &x);
         let square = self.apply(Opcode::MulAdd, &y, &y, &square);
         let square = self.stored(&square);
