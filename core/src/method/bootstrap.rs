@@ -1,4 +1,4 @@
-//! Dense output of order 8 for a method that has none, from the ends of its step alone.
+//! Dense output of order 9 for a method that has none, from the ends of its step alone.
 //!
 //! It starts from the cubic Hermite polynomial. Each sweep evaluates the rates on the present
 //! polynomial and fits one with those slopes, which gains an order (Enright, Jackson, Nørsett and
@@ -9,10 +9,6 @@ use nalgebra::DMatrix;
 use super::{Dense, Step};
 use crate::number::{Pack, Real};
 use crate::run::Field;
-
-/// Where the slopes are matched. The nodes of Gauss's or Lobatto's rule would leave the fit singular.
-const FEW_NODES: [f64; 2] = [1.0 / 3.0, 2.0 / 3.0];
-const ALL_NODES: [f64; 4] = [0.15, 0.38, 0.62, 0.85];
 
 /// From the slopes of θ²(1 − θ)² Σⱼ θʲ bⱼ at the nodes to the b.
 struct Fit<const N: usize> {
@@ -78,16 +74,20 @@ fn horner<V: Real>(coefficients: &[V::Pack], theta: V) -> V {
 }
 
 pub(super) struct Bootstrap<P> {
-    few: Fit<2>,
-    all: Fit<4>,
+    fits: (Fit<2>, Fit<4>, Fit<6>),
     /// A state, then the rates at each node.
     scratch: Vec<P>,
 }
 
 impl<P: Pack> Bootstrap<P> {
     pub fn new(dimension: usize) -> Self {
-        let scratch = vec![P::default(); (1 + ALL_NODES.len()) * dimension];
-        Self { few: Fit::new(FEW_NODES), all: Fit::new(ALL_NODES), scratch }
+        // These keep each fit well conditioned. Gauss's or Lobatto's nodes would make it singular.
+        let fits = (
+            Fit::new([0.3, 0.7]),
+            Fit::new([0.1, 0.3, 0.7, 0.9]),
+            Fit::new([0.05, 0.15, 0.3, 0.7, 0.85, 0.95]),
+        );
+        Self { fits, scratch: vec![P::default(); (1 + 6) * dimension] }
     }
 
     #[inline(always)]
@@ -101,12 +101,12 @@ impl<P: Pack> Bootstrap<P> {
         for i in 0..step.start.len() {
             dense.set_hermite::<V>(i, step, &[]);
         }
-        for _ in 0..2 {
-            self.few.sweep::<V>(field, step, dense, &mut self.scratch);
-        }
-        // Two reach the order, and a third brings the error down to that of the step.
-        for _ in 0..3 {
-            self.all.sweep::<V>(field, step, dense, &mut self.scratch);
+        for sweep in 0..6 {
+            match sweep / 2 {
+                0 => self.fits.0.sweep::<V>(field, step, dense, &mut self.scratch),
+                1 => self.fits.1.sweep::<V>(field, step, dense, &mut self.scratch),
+                _ => self.fits.2.sweep::<V>(field, step, dense, &mut self.scratch),
+            }
         }
     }
 }

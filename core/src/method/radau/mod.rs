@@ -8,6 +8,8 @@ mod control;
 mod factors;
 mod newton;
 mod tableau;
+#[cfg(test)]
+mod tests;
 
 use super::control::Tolerance;
 use super::settling::Settling;
