@@ -30,25 +30,27 @@ fn rate_noise(contact: &Contact, point: &Point) -> f64 {
 }
 
 /// Passes impacts on, one contact at a time, until no gap is closing in the `direction` of time.
+/// A rate below `noise` counts as none; it is raised to suit the rates found here.
 /// `struck` sees each contact's event, and the velocities after its impulse.
 pub(super) fn collide(
     point: &mut Point,
     closed: &[Closed],
     direction: f64,
+    noise: &mut f64,
     mut struck: impl FnMut(usize, &Point),
 ) -> Result<(), Cause> {
     let mut contacts: Vec<Contact> =
         closed.iter().map(|closed| Contact::new(point, closed.place)).collect();
     contacts.retain(|contact| contact.mobility(contact) > 0.0);
-    let noise = contacts
+    *noise = contacts
         .iter()
         .map(|contact| rate_noise(contact, point).max(1e-13 * contact.rate.abs()))
-        .fold(0.0, f64::max);
+        .fold(*noise, f64::max);
     let velocities = point.definition.layout.velocities();
     let mut next = 0;
     for _ in 0..MOST_IMPACTS {
         let mut in_turn = (next..contacts.len()).chain(0..next);
-        let Some(hit) = in_turn.find(|&i| contacts[i].rate * direction < -noise) else {
+        let Some(hit) = in_turn.find(|&i| contacts[i].rate * direction < -*noise) else {
             return Ok(());
         };
         let contact = contacts[hit].clone();

@@ -10,6 +10,8 @@ use crate::model::blueprint::Trigger;
 /// A bounce no higher than this many times the noise in its gap is a strike.
 const BOUNCE_IN_NOISE: f64 = 1e5;
 const MOST_STRIKES: u32 = 30;
+/// How often impacts may arm conditions again at one instant.
+const MOST_ROUNDS: u32 = 2000;
 
 fn conditions(lane: &Lane<'_>) -> impl Iterator<Item = (usize, bool)> + use<> {
     lane.point.definition.events.iter().enumerate().filter_map(|(event, rule)| match rule.trigger {
@@ -61,6 +63,26 @@ impl Instant {
                 watch.side = Side::Negative;
             }
         }
+    }
+
+    /// After an impact, and from the readings before it: a condition whose firing had made it false
+    /// may fire again. So a wall written with `when` takes its turn among impacts, as a contact does.
+    pub(super) fn rearm_answered(&mut self, lane: &mut Lane<'_>) -> Result<(), Cause> {
+        for (event, _) in conditions(lane) {
+            let reading = self.readings[event];
+            let is_false =
+                if reading.is_on_boundary() { reading.rate < 0.0 } else { reading.value < 0.0 };
+            if self.turns[event] == Turn::Fired && is_false {
+                (self.turns[event], lane.memory.watches[event].side) = (Turn::Idle, Side::Negative);
+                self.rounds += 1;
+                if self.rounds > MOST_ROUNDS {
+                    return Err(Cause::PileUp {
+                        event: lane.point.definition.events[event].label.into(),
+                    });
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Sets the side that a condition leaves the instant on, and notices bounces that pile up.

@@ -86,18 +86,29 @@ impl Instant {
     /// Resolves the impacts of all closed contacts. Says whether there were any.
     pub(super) fn collide(&mut self, lane: &mut Lane<'_>) -> Result<bool, Cause> {
         let (closed, mut before, mut count) = (self.closed(lane), lane.point.variables(), 0);
-        impact::collide(lane.point, &closed, self.clock.direction, |event, point| {
-            count += 1;
-            match self.log.as_mut() {
-                Some(log) if count <= MOST_LOGGED => {
-                    log.push(entry(event, std::mem::replace(&mut before, point.variables()), point))
+        impact::collide(
+            lane.point,
+            &closed,
+            self.clock.direction,
+            &mut self.rate_noise,
+            |event, point| {
+                count += 1;
+                match self.log.as_mut() {
+                    Some(log) if count <= MOST_LOGGED => log.push(entry(
+                        event,
+                        std::mem::replace(&mut before, point.variables()),
+                        point,
+                    )),
+                    Some(log) => {
+                        log.last_mut().into_iter().for_each(|last| last.after = point.variables())
+                    }
+                    None => {}
                 }
-                Some(log) => {
-                    log.last_mut().into_iter().for_each(|last| last.after = point.variables())
-                }
-                None => {}
-            }
-        })?;
+            },
+        )?;
+        if count > 0 {
+            self.rearm_answered(lane)?;
+        }
         Ok(count > 0)
     }
 

@@ -71,6 +71,9 @@ pub(crate) struct Instant {
     arrival: Vec<Reading>,
     turns: Vec<Turn>,
     jump: Vec<f64>,
+    /// How often impacts have armed a condition again, and the closing rate that is rounding to them.
+    rounds: u32,
+    rate_noise: f64,
     /// The events that have fired, where a log is kept.
     pub log: Option<Vec<Event>>,
 }
@@ -113,6 +116,8 @@ impl Instant {
             readings,
             turns,
             jump,
+            rounds: 0,
+            rate_noise: 0.0,
             log: None,
         }
     }
@@ -138,6 +143,7 @@ impl Instant {
         }
         self.arrival.copy_from_slice(&self.readings);
         self.turns.fill(Turn::Idle);
+        (self.rounds, self.rate_noise) = (0, 0.0);
         lane.memory
             .schedule
             .take_due(lane.point.time, self.clock, |event| self.turns[event] = Turn::Due);
