@@ -26,12 +26,13 @@ impl Tolerance {
     }
 }
 
-const SAFETY: f64 = 0.8;
+const SAFETY: f64 = 0.75;
 const MOST_GROWTH: f64 = 6.0;
 const MOST_SHRINKAGE: f64 = 0.2;
 
-/// Gustafsson's predictive control (*ACM TOMS* 20, 1994): where the ideal step has been shrinking,
-/// it expects that to go on, which spares most rejections.
+/// Step control that trusts an estimate less the more it differs from the last. Where the ideal
+/// step has shrunk it expects that to go on, after Gustafsson (*ACM TOMS* 20, 1994), and where it
+/// has grown it follows half of the way. That spares most rejections.
 pub(crate) struct Controller<P> {
     pub tolerance: Tolerance,
     order: f64,
@@ -58,8 +59,8 @@ impl<P: Pack> Controller<P> {
 
         let before =
             V::load(&step.fresh.flags()).if_positive(V::constant(0.0), V::load(&self.ideal));
-        let trend =
-            before.if_positive((ideal / before).at_most(one).at_least(V::constant(0.5)), one);
+        let ratio = (ideal / before).at_most(V::constant(2.0)).at_least(V::constant(0.5));
+        let trend = before.if_positive(ratio.at_most(one / ratio).sqrt(), one);
         let most = V::load(&self.rejected.without(step.fresh).flags())
             .if_positive(one, V::constant(MOST_GROWTH));
         let factor = V::constant(SAFETY) * room * passes.if_positive(trend, one);

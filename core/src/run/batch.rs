@@ -57,6 +57,11 @@ impl Sink for Rows<'_> {
     fn put(&mut self, column: usize, place: usize, values: &[f64]) {
         self.values[place + column * self.times..][..values.len()].copy_from_slice(values);
     }
+
+    #[inline(always)]
+    fn room(&mut self, column: usize, place: usize) -> Option<&mut [f64]> {
+        Some(&mut self.values[place + column * self.times..])
+    }
 }
 
 struct Lanes<P> {
@@ -66,7 +71,8 @@ struct Lanes<P> {
     base: AnyModel,
     sample: AnyModel,
     /// Each lane's sample and cursor, and its next output time.
-    work: Vec<(usize, Cursor)>,
+    samples: Vec<usize>,
+    cursors: Vec<Cursor>,
     next_output: P,
 }
 
@@ -80,7 +86,8 @@ impl<P: Pack> Lanes<P> {
             plan: plan.clone(),
             base: model.clone(),
             sample: model.clone(),
-            work: vec![Default::default(); P::WIDTH],
+            samples: vec![0; P::WIDTH],
+            cursors: vec![Cursor::default(); P::WIDTH],
             next_output: P::default(),
         })
     }
@@ -95,14 +102,15 @@ impl<P: Pack> Lanes<P> {
         self.sample.take_values(&self.base);
         draw(index, &mut self.sample);
         self.engine.start(lane, &self.sample, self.plan.project)?;
-        self.work[lane] =
+        (self.samples[lane], self.cursors[lane]) =
             (index, Cursor { next: 0, place: index * self.plan.series.len() * rows.times });
         self.record_now(lane, rows);
         Ok(())
     }
 
+    #[inline(always)]
     fn record_now(&mut self, lane: usize, rows: &mut Rows<'_>) {
-        let cursor = &mut self.work[lane].1;
+        let cursor = &mut self.cursors[lane];
         if !self.engine.has_failed(lane) {
             cursor.now(&mut self.recorder, &mut self.engine, lane, &self.plan.times, rows);
         }
@@ -121,11 +129,11 @@ impl<P: Pack> Lanes<P> {
     fn advance(&mut self, rows: &mut Rows<'_>) {
         self.engine.attempt();
         let due = dispatch!(P, |V| self.due::<V>());
-        for lane in due {
-            self.work[lane].1.within(
-                &mut self.recorder,
+        if !due.is_empty() {
+            self.recorder.record_within(
                 &mut self.engine,
-                lane,
+                due,
+                &mut self.cursors,
                 &self.plan.times,
                 rows,
             );
@@ -137,7 +145,7 @@ impl<P: Pack> Lanes<P> {
     }
 
     fn finish(&mut self, lane: usize, rows: &mut Rows<'_>) -> Outcome {
-        let Cursor { next, place } = self.work[lane].1;
+        let Cursor { next, place } = self.cursors[lane];
         let stiff = self.engine.crawling.has(lane);
         let mut outcome =
             Outcome { valid: next, end: self.engine.time(lane), stiff, ..Outcome::default() };
@@ -195,7 +203,7 @@ impl<P: Pack> Runs for Lanes<P> {
         let mut waiting = 0..count;
         loop {
             for lane in self.engine.ended {
-                outcomes[self.work[lane].0] = self.finish(lane, rows);
+                outcomes[self.samples[lane]] = self.finish(lane, rows);
             }
             let mut free = LaneSet::all::<P>().without(self.engine.step.live);
             if let Some(lane) = free.next()

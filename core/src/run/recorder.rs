@@ -36,6 +36,11 @@ impl Source {
 pub(super) trait Sink {
     /// `place` is what the caller gave for the first of them.
     fn put(&mut self, column: usize, place: usize, values: &[f64]);
+
+    /// Where the column's values go from `place` on, if more may be written there than are known yet.
+    fn room(&mut self, _column: usize, _place: usize) -> Option<&mut [f64]> {
+        None
+    }
 }
 
 pub(super) struct Recorder {
@@ -111,68 +116,77 @@ impl Recorder {
         self.enqueue(engine, lane, place, 1, sink);
     }
 
-    /// Records a lane at `times[wanted]`, which lie within the open step.
+    /// Records the output times that lie within the open steps of `lanes`, each with its cursor.
     pub fn record_within<P: Pack>(
         &mut self,
         engine: &mut Engine<P>,
-        lane: usize,
+        lanes: LaneSet,
+        cursors: &mut [Cursor],
         times: &[f64],
-        wanted: Range<usize>,
-        place: usize,
         sink: &mut impl Sink,
     ) {
-        engine.interpolate();
-        let mut next = wanted.start;
-        while next < wanted.end {
-            let count = (wanted.end - next).min(LANES - self.length);
-            let (ahead, place) = (&times[next..], place + next - wanted.start);
-            dispatch!(Block, |V| self.evaluate::<V>(&(&*engine, lane), ahead, count, place, sink));
-            if !self.direct {
+        dispatch!(Block, |V| self.sweep::<V>(&mut (engine, lanes), cursors, times, sink));
+    }
+
+    /// Evaluates each lane's polynomials at a block of times side by side.
+    #[inline(always)]
+    fn sweep<V: Real<Pack = Block>>(
+        &mut self,
+        (engine, lanes): &mut (&mut Engine<impl Pack>, LaneSet),
+        cursors: &mut [Cursor],
+        times: &[f64],
+        sink: &mut impl Sink,
+    ) {
+        let (clock, mut values) = (engine.clock, Block::default());
+        for lane in *lanes {
+            let (end, cursor) = (engine.step.end_time.lanes()[lane], &mut cursors[lane]);
+            let limit = end * clock.direction - clock.blur(end);
+            while times.get(cursor.next).is_some_and(|time| time * clock.direction < limit) {
+                engine.interpolate();
+                let (ahead, place) = (&times[cursor.next..], cursor.place + cursor.next);
+                let block = if ahead.len() >= LANES {
+                    V::read(ahead)
+                } else {
+                    values.0.fill(end);
+                    values.0[..ahead.len()].copy_from_slice(ahead);
+                    V::load(&values)
+                };
+                let inside = block
+                    .neg_mul_add(V::constant(clock.direction), V::constant(limit))
+                    .positive_lanes();
+                let count = (inside.trailing_ones() as usize).min(LANES - self.length);
+                let theta = (block - V::constant(engine.time(lane)))
+                    * V::constant(1.0 / engine.step.size.lanes()[lane]);
+                cursor.next += count;
+                if self.direct {
+                    for (column, source) in self.sources.iter().enumerate() {
+                        let Source::State(i) = *source else { continue };
+                        let found = engine.dense().value(i, lane, theta);
+                        match sink.room(column, place).filter(|_| ahead.len() >= LANES) {
+                            Some(room) => found.write(room),
+                            None => {
+                                found.store(&mut values);
+                                sink.put(column, place, &values.0[..count]);
+                            }
+                        }
+                    }
+                    continue;
+                }
+                for (i, queued) in self.state.iter_mut().enumerate() {
+                    engine.dense().value(i, lane, theta).store(&mut values);
+                    queued.0[self.length..][..count].copy_from_slice(&values.0[..count]);
+                }
                 self.time.0[self.length..][..count].copy_from_slice(&ahead[..count]);
                 if !engine.coasting.has(lane) {
                     self.interpolated.0 |= ((1 << count) - 1) << self.length;
                 }
                 self.enqueue(engine, lane, place, count, sink);
             }
-            next += count;
-        }
-    }
-
-    /// Evaluates one lane's polynomials at the first `count` of `times`, side by side.
-    #[inline(always)]
-    fn evaluate<V: Real<Pack = Block>>(
-        &mut self,
-        &(engine, lane): &(&Engine<impl Pack>, usize),
-        times: &[f64],
-        count: usize,
-        place: usize,
-        sink: &mut impl Sink,
-    ) {
-        let mut values = Block::default();
-        let times = if times.len() >= LANES {
-            V::read(times)
-        } else {
-            values.0[..times.len()].copy_from_slice(times);
-            V::load(&values)
-        };
-        let theta = (times - V::constant(engine.time(lane)))
-            * V::constant(1.0 / engine.step.size.lanes()[lane]);
-        if self.direct {
-            for (column, source) in self.sources.iter().enumerate() {
-                if let Source::State(i) = *source {
-                    engine.dense().value(i, lane, theta).store(&mut values);
-                    sink.put(column, place, &values.0[..count]);
-                }
-            }
-            return;
-        }
-        for (i, queued) in self.state.iter_mut().enumerate() {
-            engine.dense().value(i, lane, theta).store(&mut values);
-            queued.0[self.length..][..count].copy_from_slice(&values.0[..count]);
         }
     }
 
     /// Completes `count` points whose times and states are in place.
+    #[inline(never)]
     fn enqueue<P: Pack>(
         &mut self,
         engine: &mut Engine<P>,
@@ -244,36 +258,6 @@ pub(super) struct Cursor {
 }
 
 impl Cursor {
-    /// Records the output times that lie within the lane's open step.
-    #[inline]
-    pub fn within<P: Pack>(
-        &mut self,
-        recorder: &mut Recorder,
-        engine: &mut Engine<P>,
-        lane: usize,
-        times: &[f64],
-        sink: &mut impl Sink,
-    ) {
-        let (clock, end) = (engine.clock, engine.step.end_time.lanes()[lane]);
-        let limit = end * clock.direction - clock.blur(end);
-        let is_inside =
-            |index: usize| times.get(index).is_some_and(|time| time * clock.direction < limit);
-        if !is_inside(self.next) {
-            return;
-        }
-        // The times are evenly spaced but for the last, so a division all but finds the place.
-        let estimate = (limit - times[0] * clock.direction) / (times[1] - times[0]).abs();
-        let mut after = (estimate as usize).saturating_add(1).clamp(self.next + 1, times.len());
-        while !is_inside(after - 1) {
-            after -= 1;
-        }
-        while is_inside(after) {
-            after += 1;
-        }
-        recorder.record_within(engine, lane, times, self.next..after, self.place + self.next, sink);
-        self.next = after;
-    }
-
     /// Records the output times at the instant where the lane stands.
     #[inline]
     pub fn now<P: Pack>(

@@ -9,6 +9,7 @@ use super::{Ending, Engine, Stepper, Trajectory, Warning};
 use crate::Method;
 use crate::error::{Cause, Error};
 use crate::model::{self, AnyModel, Model};
+use crate::number::LaneSet;
 
 /// The most numbers that a run records: 2 GB.
 const MOST_VALUES: usize = 250_000_000;
@@ -197,7 +198,13 @@ impl Settings {
             }
             engine.attempt();
             if let Some(times) = grid.filter(|_| engine.step.accepted.has(0)) {
-                cursor.within(&mut recorder, engine, 0, times, path);
+                recorder.record_within(
+                    engine,
+                    LaneSet::only(0),
+                    std::slice::from_mut(&mut cursor),
+                    times,
+                    path,
+                );
             }
             engine.commit();
         };

@@ -113,6 +113,7 @@ impl<P: Pack> Engine<P> {
     }
 
     /// The state within the open step, for the accepted lanes.
+    #[inline]
     pub fn interpolate(&mut self) {
         if !std::mem::replace(&mut self.interpolated, true) {
             self.integrator.interpolate(&mut self.field, &self.step, &mut self.dense);
