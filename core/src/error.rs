@@ -72,6 +72,15 @@ pub enum Error {
         /// Whether each was refused for its inputs.
         bad_input: bool,
     },
+    /// An analysis that ran, and came to no answer that can be trusted.
+    #[error("{what} has no answer: {reason}")]
+    #[non_exhaustive]
+    Inconclusive {
+        /// The analysis.
+        what: &'static str,
+        /// Why not, and what to change.
+        reason: String,
+    },
     /// A run that began and could not go on.
     #[error(transparent)]
     Failed(Box<Failure>),
@@ -80,7 +89,10 @@ pub enum Error {
 impl Error {
     /// Whether the fault was in what was asked for, rather than in a computation that followed.
     pub fn is_bad_input(&self) -> bool {
-        !matches!(self, Self::Failed(_) | Self::NoSurvivor { bad_input: false, .. })
+        !matches!(
+            self,
+            Self::Failed(_) | Self::Inconclusive { .. } | Self::NoSurvivor { bad_input: false, .. }
+        )
     }
 
     pub(crate) fn invalid(setting: impl Into<String>, reason: impl Into<String>) -> Self {
@@ -93,6 +105,10 @@ impl Error {
 
     pub(crate) fn unsupported(what: impl fmt::Display, reason: impl Into<String>) -> Self {
         Self::Unsupported { what: what.to_string(), reason: reason.into() }
+    }
+
+    pub(crate) fn inconclusive(what: &'static str, reason: impl Into<String>) -> Self {
+        Self::Inconclusive { what, reason: reason.into() }
     }
 
     pub(crate) fn failed(time: f64, cause: Cause) -> Self {

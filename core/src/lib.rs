@@ -3,6 +3,7 @@
 //! [`model!`] declares a system and derives its equations. [`Simulation`] runs it once, and
 //! [`Ensemble`] many times, with inputs drawn at random.
 
+pub mod analysis;
 pub mod ensemble;
 mod error;
 mod method;

@@ -3,6 +3,7 @@
 //! To add one, give it a `mod` line, a variant of [`Command`] and an arm in [`Command::execute`].
 //! Scenario files, `--json` and completions then work for it with nothing more.
 
+mod analysis;
 mod completions;
 mod ensemble;
 mod eval;
@@ -42,6 +43,13 @@ enum Command {
     Run(run::Run),
     Ensemble(ensemble::EnsembleCommand),
     Merge(ensemble::Merge),
+    Modes(analysis::ModesCommand),
+    Lyapunov(analysis::LyapunovCommand),
+    Poincare(analysis::PoincareCommand),
+    Chaos(analysis::ChaosCommand),
+    Sensitivity(analysis::SensitivityCommand),
+    Sweep(analysis::SweepCommand),
+    Optimize(analysis::OptimizeCommand),
     Completions(completions::Completions),
 }
 
@@ -54,6 +62,13 @@ impl Command {
             Self::Run(command) => command.execute(context),
             Self::Ensemble(command) => command.execute(context),
             Self::Merge(command) => command.execute(context),
+            Self::Modes(command) => command.execute(context),
+            Self::Lyapunov(command) => command.execute(context),
+            Self::Poincare(command) => command.execute(context),
+            Self::Chaos(command) => command.execute(context),
+            Self::Sensitivity(command) => command.execute(context),
+            Self::Sweep(command) => command.execute(context),
+            Self::Optimize(command) => command.execute(context),
             Self::Completions(command) => command.execute(),
         }
     }

@@ -18,13 +18,15 @@ mod settings;
 mod shape;
 mod statistics;
 mod study;
-mod workers;
+pub(crate) mod workers;
 
 pub use builder::Ensemble;
+pub(crate) use draws::seeding::generator;
 pub use draws::{SampleRng, Sampler, Spread};
 pub use failures::FailureGroup;
 pub use part::Part;
 pub use sample::Sample;
+pub(crate) use settings::MOST_THREADS;
 pub use shape::{Density, Mode};
 pub use statistics::{Statistics, Summary};
 pub use study::Study;

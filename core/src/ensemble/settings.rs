@@ -11,7 +11,7 @@ use crate::{AnyModel, Error, Kind, Method};
 
 /// A count of samples stays exact as an `f64` far beyond this.
 const MOST_SAMPLES: u64 = 1_000_000_000_000;
-const MOST_THREADS: usize = 4096;
+pub(crate) const MOST_THREADS: usize = 4096;
 /// The most memory that the statistics may need, in bytes.
 const MOST_MEMORY: f64 = 8e9;
 

@@ -12,7 +12,7 @@ use super::reduce::{BLANK, Reducer};
 use crate::run::{Batch, Outcome};
 use crate::{AnyModel, Error};
 
-pub(super) fn pool(threads: usize) -> Result<ThreadPool, Error> {
+pub(crate) fn pool(threads: usize) -> Result<ThreadPool, Error> {
     // Events and implicit methods get as much stack as they have on a main thread.
     let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20);
     builder

@@ -49,6 +49,8 @@ pub(crate) struct Layout {
     pub coordinates: usize,
     /// The length of the state vector.
     pub dimension: usize,
+    /// How many components at the end of the state vector an analysis has added to the model's own.
+    pub carried: usize,
     /// These are the parts of the held bank, in order.
     pub parameters: Range<usize>,
     pub discretes: Range<usize>,
@@ -76,6 +78,11 @@ impl Layout {
     /// How many numbers have a starting value: the state vector and the discrete variables.
     pub fn variables(&self) -> usize {
         self.dimension + self.discretes.len()
+    }
+
+    /// Where the variable is that the model's own kernels and events know by this index.
+    pub fn place_of(&self, index: usize) -> usize {
+        if index < self.dimension - self.carried { index } else { index + self.carried }
     }
 
     pub fn velocities(&self) -> Range<usize> {
@@ -221,6 +228,10 @@ impl Parts {
         let slot = slot(role);
         self.kernels.resize(self.kernels.len().max(slot + 1), None);
         self.kernels[slot] = Some(kernel);
+    }
+
+    pub(crate) fn remove(&mut self, role: Role) {
+        self.kernels.get_mut(slot(role)).map(Option::take);
     }
 
     #[inline]

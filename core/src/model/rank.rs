@@ -20,6 +20,17 @@ pub(crate) fn length(row: &[f64]) -> f64 {
     dot(row, row).sqrt()
 }
 
+/// A flag for each row of `matrix`, set on a largest independent set of them.
+pub(crate) fn independent_rows(matrix: &[f64], width: usize) -> Vec<bool> {
+    if matrix.is_empty() {
+        return Vec::new();
+    }
+    let lengths: Vec<f64> = matrix.chunks_exact(width).map(length).collect();
+    let mut flags = vec![0.0; lengths.len()];
+    choose_rows(&mut matrix.to_vec(), &lengths, &mut flags);
+    flags.into_iter().map(|flag| flag == 1.0).collect()
+}
+
 /// Flags a largest independent set among the rows of `matrix`, which it overwrites, by
 /// Gram–Schmidt with pivoting. Returns the rank, and how far the weakest chosen row is from the
 /// span of the others, as a part of its entry in `lengths`.

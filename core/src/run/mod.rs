@@ -8,7 +8,7 @@ mod failure;
 mod field;
 mod first_step;
 mod plan;
-mod projection;
+pub(crate) mod projection;
 mod recorder;
 mod rows;
 mod simulation;
@@ -16,7 +16,7 @@ mod stepper;
 mod trajectory;
 
 pub(crate) use batch::{Batch, Outcome};
-pub(crate) use engine::{Ending, Engine};
+pub(crate) use engine::{Ending, Engine, Passage};
 pub(crate) use field::Field;
 pub(crate) use plan::Plan;
 pub use simulation::Simulation;

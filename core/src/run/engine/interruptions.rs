@@ -14,7 +14,7 @@ use crate::run::events::{
 use crate::run::first_step::first_step;
 
 pub(super) struct Interruptions<P> {
-    memories: Vec<Memory>,
+    pub(super) memories: Vec<Memory>,
     /// Absent where there is no gap to watch.
     screen: Option<Screen<P>>,
     search: Search,
@@ -63,6 +63,7 @@ impl<P: Pack> Engine<P> {
     /// Does what is due where `self.point` begins a run, or has been changed by the caller. Says
     /// whether the run stops there.
     pub(super) fn settle_start(&mut self, lane: usize, occasion: Occasion) -> Result<bool, Error> {
+        self.note_arrival(lane, occasion);
         let Some(interruptions) = &mut self.interruptions else { return Ok(false) };
         let schedule = Schedule::new(&self.point, self.clock, occasion == Occasion::Change)?;
         let Interruptions { memories, instant, search, .. } = &mut **interruptions;
@@ -212,6 +213,7 @@ impl<P: Pack> Engine<P> {
     }
 
     fn settle_step(&mut self, lane: usize) {
+        self.note_arrival(lane, Occasion::Step);
         let Some(Interruptions { memories, instant, search, .. }) =
             self.interruptions.as_deref_mut()
         else {

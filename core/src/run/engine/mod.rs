@@ -7,6 +7,7 @@ mod advance;
 mod constraints;
 mod interruptions;
 mod lanes;
+mod passage;
 
 use super::Field;
 use super::clock::Clock;
@@ -18,6 +19,7 @@ use crate::model::{Definition, Point};
 use crate::number::{LaneSet, Pack};
 use crate::{Error, Method};
 use interruptions::Interruptions;
+pub(crate) use passage::Passage;
 
 /// Why a lane is no longer live.
 #[derive(Clone, Debug)]
@@ -61,6 +63,9 @@ pub(crate) struct Engine<P> {
     /// The lanes that are being extrapolated past a singular position.
     pub coasting: LaneSet,
     interruptions: Option<Box<Interruptions<P>>>,
+    /// The instants that have been settled, where they are kept, each with the length that the log
+    /// had on arrival.
+    passages: Option<Vec<(Passage, usize)>>,
     /// Room for one lane and its rates.
     point: Point,
     rates: Vec<f64>,
@@ -107,6 +112,7 @@ impl<P: Pack> Engine<P> {
             projection: Projection::new(definition),
             coasting: LaneSet::NONE,
             rows: vec![Rows::default(); P::WIDTH],
+            passages: None,
             point: Point::new(definition),
             rates: vec![0.0; dimension],
         })

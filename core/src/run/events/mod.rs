@@ -10,12 +10,13 @@ mod impact;
 mod instant;
 mod meter;
 mod release;
-mod root;
+pub(crate) mod root;
 mod schedule;
 mod screen;
 mod search;
 mod watch;
 
+pub(crate) use instant::MOST_LOGGED;
 pub(super) use instant::{Instant, Occasion};
 pub(super) use meter::Meter;
 pub(super) use release::find_release;

@@ -2,11 +2,11 @@
 //! 1997): inverse quadratic interpolation where that is safe, and otherwise bisection.
 
 /// An argument and the function's value there.
-pub(super) type Sample = (f64, f64);
+pub(crate) type Sample = (f64, f64);
 
 /// From a point where `function` is not negative and a later one where it is, gives two such points
 /// that are within `resolution` and rounding of each other. If `inclusive`, zero counts as negative.
-pub(super) fn narrow(
+pub(crate) fn narrow(
     before: Sample,
     after: Sample,
     resolution: f64,

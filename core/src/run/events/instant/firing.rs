@@ -11,7 +11,7 @@ use crate::run::Event;
 use crate::run::projection::project_point;
 
 /// Of the impacts at one instant, this many get an entry in the log; the last takes in the rest.
-const MOST_LOGGED: usize = 256;
+pub(crate) const MOST_LOGGED: usize = 256;
 /// How many times in a row a contact may close while the clock all but stands still.
 const MOST_STRIKES: u32 = 10_000;
 
@@ -41,13 +41,14 @@ impl Instant {
             return Err(Cause::NotFinite {
                 name: format!(
                     "{}, as `{}` sets it,",
-                    point.definition.series[index].name(),
+                    point.definition.series[point.definition.layout.place_of(index)].name(),
                     rule.label
                 ),
             });
         }
         let mut changed = false;
         for (&index, &value) in rule.writes.iter().zip(&self.jump[2..]) {
+            let index = point.definition.layout.place_of(index);
             changed |= std::mem::replace(point.variable_mut(index), value) != value;
         }
         if changed && !point.definition.constraints.is_empty() {

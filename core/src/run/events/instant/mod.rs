@@ -4,6 +4,8 @@ mod conditions;
 mod firing;
 mod switches;
 
+pub(crate) use firing::MOST_LOGGED;
+
 use super::history::History;
 use super::meter::ROUNDING;
 use super::watch::Owner;

@@ -1,0 +1,81 @@
+//! The Lagrangian descriptor ∫ Σᵢ |ẋᵢ|ᵖ dt of each run.
+//!
+//! Its cusps would cripple step control, so it is summed from the dense output by the midpoint rule.
+//! All runs share the nodes: neighbours then make the same error, and their differences lose it.
+
+use crate::analysis::fleet::Observer;
+use crate::number::{Block, Real, dispatch};
+use crate::run::Engine;
+use crate::{AnyModel, Error};
+
+pub(super) struct Descriptor {
+    power: f64,
+    /// The time between nodes, with the sign of the run.
+    spacing: f64,
+    /// In each lane, the number of the next node plus one half, and the sum so far.
+    next: Block,
+    sum: Block,
+}
+
+impl Descriptor {
+    pub fn new(power: f64, spacing: f64) -> Self {
+        Self { power, spacing, next: Block::default(), sum: Block::default() }
+    }
+
+    #[inline(always)]
+    fn add<V: Real<Pack = Block>>(&mut self, engine: &Engine<Block>) {
+        let (step, dense, zero) = (&engine.step, engine.dense(), V::constant(0.0));
+        let (origin, spacing) = (V::constant(engine.clock.origin), V::constant(self.spacing));
+        let last = (V::load(&step.end_time) - origin) / spacing;
+        let last = V::load(&step.accepted.flags()).if_positive(last, zero);
+        let (start, pace) = (V::load(&step.time) - origin, V::constant(1.0) / V::load(&step.size));
+        let (mut next, mut sum) = (V::load(&self.next), V::load(&self.sum));
+        while (last - next).positive_lanes() != 0 {
+            let is_due = last - next;
+            let (theta, mut term) =
+                (is_due.if_positive(next.mul_sub(spacing, start) * pace, zero), zero);
+            for i in 0..dense.dimension() {
+                let mut slope = zero;
+                for (k, coefficient) in dense.component(i).iter().enumerate().skip(1).rev() {
+                    slope = slope.mul_add(theta, V::load(coefficient) * V::constant(k as f64));
+                }
+                let rate = is_due.if_positive((slope * pace).abs(), V::constant(1.0));
+                term = term
+                    + match self.power {
+                        1.0 => rate,
+                        0.5 => rate.sqrt(),
+                        power => {
+                            (rate.at_least(V::constant(1e-300)).ln() * V::constant(power)).exp()
+                        }
+                    };
+            }
+            sum = is_due.if_positive(sum + term, sum);
+            next = is_due.if_positive(next + V::constant(1.0), next);
+        }
+        next.store(&mut self.next);
+        sum.store(&mut self.sum);
+    }
+}
+
+impl Observer<Block> for Descriptor {
+    type Finding = f64;
+
+    fn begin(
+        &mut self,
+        engine: &mut Engine<Block>,
+        lane: usize,
+        model: &AnyModel,
+    ) -> Result<(), Error> {
+        (self.next.0[lane], self.sum.0[lane]) = (0.5, 0.0);
+        engine.start(lane, model, false)
+    }
+
+    fn within(&mut self, engine: &mut Engine<Block>) {
+        engine.interpolate();
+        dispatch!(Block, |V| self.add::<V>(engine));
+    }
+
+    fn finish(&mut self, _: &Engine<Block>, lane: usize, _: bool) -> Result<f64, Error> {
+        Ok(self.sum.0[lane] * self.spacing.abs())
+    }
+}

@@ -1,0 +1,37 @@
+//! Questions about a model, each answered by one call.
+//!
+//! | Question | Builder | Answer |
+//! |---|---|---|
+//! | Is this motion chaotic? | [`Lyapunov`] | [`Spectrum`] |
+//! | What does its phase space look like? | [`Poincare`] | [`Section`] |
+//! | How much of it is chaotic? | [`Chaos`] | [`Census`] |
+//! | How does it vibrate? | [`Modes`] | [`Linearization`] |
+//! | Which input matters? | [`Sensitivity`] | [`Derivatives`] |
+//! | How does a result vary with one or two inputs? | [`Sweep`] | [`Landscape`] |
+//! | Which values are best? | [`Optimize`] | [`Optimum`] |
+//!
+//! An analysis that does not apply to a model gives [`Error::Unsupported`](crate::Error), and one
+//! that comes to no answer gives [`Error::Inconclusive`](crate::Error). No result depends on the
+//! number of threads.
+
+mod chaos;
+mod fleet;
+mod lyapunov;
+mod modes;
+mod objective;
+mod optimize;
+mod poincare;
+mod profile;
+mod sensitivity;
+mod setup;
+mod shell;
+mod sweep;
+mod tangent;
+
+pub use chaos::{Census, Chaos, Indicator};
+pub use lyapunov::{Lyapunov, Spectrum};
+pub use modes::{Linearization, Modes, Stability};
+pub use optimize::{Design, Optimize, Optimum};
+pub use poincare::{Crossings, Direction, Poincare, Section};
+pub use sensitivity::{Derivatives, Sensitivity};
+pub use sweep::{Landscape, Sweep};

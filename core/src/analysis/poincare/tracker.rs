@@ -1,0 +1,161 @@
+//! Finds every crossing of one orbit.
+
+use std::f64::consts::TAU;
+
+use super::{Crossings, Direction, MOST_VALUES, Surface};
+use crate::analysis::fleet::Observer;
+use crate::analysis::profile::{Piece, Profile};
+use crate::analysis::setup::Setup;
+use crate::model::Point;
+use crate::number::LaneSet;
+use crate::run::Engine;
+use crate::run::projection::project_point;
+use crate::{AnyModel, Error};
+
+/// Follows one orbit.
+pub(super) struct Tracker<'a> {
+    setup: &'a Setup,
+    surface: &'a Surface,
+    profile: Option<Profile>,
+    /// The section's series where the search has got to.
+    latest: f64,
+    room: usize,
+    found: Result<Crossings, Error>,
+}
+
+impl<'a> Tracker<'a> {
+    pub fn new(setup: &'a Setup, surface: &'a Surface, room: usize) -> Self {
+        let definition = &setup.model.definition;
+        let profile = match surface {
+            Surface::Level { series, .. } => Some(Profile::new(definition, series.index())),
+            Surface::Event(_) => None,
+        };
+        let columns = definition.series.iter().map(|series| (series.clone(), Vec::new())).collect();
+        let found = Ok(Crossings { times: Vec::new(), columns, stopped: false });
+        Self { setup, surface, profile, latest: f64::NAN, room, found }
+    }
+
+    fn record(&mut self, time: f64, values: Vec<f64>) {
+        let Ok(found) = &mut self.found else { return };
+        found.times.push(time);
+        found.columns.iter_mut().zip(values).for_each(|((_, column), value)| column.push(value));
+        if found.times.len() * (found.columns.len() + 1) > self.room {
+            let reason =
+                format!("an orbit's crossings pass the limit of {}", found.times.len() - 1);
+            self.found = Err(Error::invalid("until", reason));
+        }
+    }
+
+    /// Goes on from a point that the orbit did not come to smoothly. If that is on the section but
+    /// for rounding, leaving it is no crossing.
+    fn resume(&mut self, point: &Point) {
+        if let (Surface::Level { series, value, .. }, Some(profile)) = (self.surface, &self.profile)
+        {
+            let now = profile.at(point);
+            let turns = if series.is_angle() { ((now - value) / TAU).round() } else { 0.0 };
+            let level = value + TAU * turns;
+            let size = point.state.iter().fold(level.abs(), |most, x| x.abs().min(1.0).max(most));
+            self.latest = if (now - level).abs() <= 1e-14 * size { level } else { now };
+        }
+    }
+}
+
+/// Adds the θ of each crossing within a piece, and whether the series rises there along the run.
+/// Returns the value at its end.
+fn search(
+    piece: &Piece,
+    first: f64,
+    value: f64,
+    periodic: bool,
+    found: &mut Vec<(f64, bool)>,
+) -> f64 {
+    let last = piece.values[piece.values.len() - 1];
+    let levels = |low: f64, high: f64| {
+        let turn = |x: f64| if periodic { ((x - value) / TAU).round() as i64 } else { 0 };
+        let levels = (turn(low)..=turn(high)).map(move |k| value + TAU * k as f64);
+        levels.filter(move |level| (low..=high).contains(level)).take(MOST_VALUES / 4)
+    };
+    let Some(curve) = &piece.curve else { return last };
+    let (low, high) = curve.bounds();
+    if levels(low.min(first).min(last), high.max(first).max(last)).next().is_none() {
+        return last;
+    }
+    let mut from = (0.0, first);
+    for to in curve.turns().into_iter().map(|x| (x, curve.at(x))).chain([(1.0, last)]) {
+        for level in levels(from.1.min(to.1), from.1.max(to.1)).filter(|&level| level != from.1) {
+            let x = curve.solve(level, from, to);
+            found.push((piece.from + x * (piece.to - piece.from), to.1 > from.1));
+        }
+        from = to;
+    }
+    last
+}
+
+impl Observer<f64> for Tracker<'_> {
+    type Finding = Crossings;
+
+    fn begin(&mut self, engine: &mut Engine<f64>, _: usize, model: &AnyModel) -> Result<(), Error> {
+        engine.start(0, model, self.setup.project)?;
+        engine.keep_log();
+        self.resume(&engine.lane(0));
+        Ok(())
+    }
+
+    fn within(&mut self, engine: &mut Engine<f64>) {
+        let (Surface::Level { series, value, direction }, Some(profile), Ok(_)) =
+            (self.surface, &mut self.profile, &self.found)
+        else {
+            return;
+        };
+        engine.interpolate();
+        let (mut crossings, latest) = (Vec::new(), &mut self.latest);
+        let walked = profile.walk(engine, 0, |piece| {
+            *latest = search(piece, *latest, *value, series.is_angle(), &mut crossings);
+        });
+        if let Err(error) = walked {
+            return self.found = Err(error);
+        }
+        crossings.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for (theta, rises) in crossings {
+            let mut point = Point::new(&engine.field.definition);
+            engine.place(0, theta, &mut point);
+            project_point(&mut point);
+            let (values, up) = (point.values(), rises == (engine.clock.direction > 0.0));
+            let momentum = || values[self.setup.model.series().len() + series.index()];
+            if match direction {
+                Direction::Up => up,
+                Direction::Down => !up,
+                Direction::Both => true,
+                Direction::PositiveMomentum => momentum() > 0.0,
+                Direction::NegativeMomentum => momentum() < 0.0,
+            } {
+                self.record(point.time, values);
+            }
+        }
+    }
+
+    fn after(&mut self, engine: &mut Engine<f64>, moved: LaneSet) {
+        let events = engine.log().map(std::mem::take).unwrap_or_default();
+        if moved.is_empty() || engine.has_failed(0) {
+            return;
+        }
+        match (self.surface, &self.profile) {
+            (Surface::Event(name), _) if events.iter().any(|event| event.name == name) => {
+                self.record(engine.time(0), engine.lane(0).values());
+            }
+            // A jump over the section is no crossing.
+            (_, Some(profile)) if engine.step.fresh.has(0) => {
+                let point = engine.lane(0);
+                if (profile.at(&point) - self.latest).abs() > 1e-9 * (1.0 + self.latest.abs()) {
+                    self.resume(&point);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn finish(&mut self, _: &Engine<f64>, _: usize, stopped: bool) -> Result<Crossings, Error> {
+        let found = std::mem::replace(&mut self.found, Ok(Crossings::default()));
+        found.map(|found| Crossings { stopped, ..found })
+    }
+}

@@ -1,0 +1,147 @@
+//! The course of one series within a step, as pieces of polynomial.
+//!
+//! Step control sees only the state. An output can swing many times in a step, or have a kink or a
+//! jump, so the step is halved until each piece is resolved to the tolerance.
+
+mod chebyshev;
+
+use crate::error::{Cause, Error};
+use crate::model::{Definition, Inputs, Point, Role};
+use crate::number::{Block, Pack};
+use crate::run::Engine;
+use chebyshev::{Chebyshev, POINTS, RULE};
+
+/// A piece that is unresolved after this many halvings holds a jump.
+const MOST_HALVINGS: u32 = 44;
+const MOST_PIECES: usize = 2_000_000;
+
+/// Part of a step.
+pub(super) struct Piece {
+    /// The θ at its start and at its end.
+    pub from: f64,
+    pub to: f64,
+    pub values: [f64; POINTS],
+    /// Absent where the series jumps.
+    pub curve: Option<Chebyshev>,
+}
+
+impl Piece {
+    /// The mean of a function of the series.
+    pub fn mean(&self, function: impl Fn(f64) -> f64) -> f64 {
+        self.values.iter().zip(&RULE.weights).map(|(&x, weight)| weight * function(x)).sum()
+    }
+}
+
+/// Reads one series.
+pub(super) struct Profile {
+    index: usize,
+    /// The kernel that computes it, and its place among the outputs.
+    derived: Option<(Role, usize)>,
+    point: Point,
+    /// The inputs and outputs of that kernel, with one node in each lane.
+    state: Vec<Block>,
+    held: Vec<Block>,
+    outputs: Vec<Block>,
+}
+
+impl Profile {
+    pub fn new(definition: &Definition, index: usize) -> Self {
+        let (layout, mut derived) = (&definition.layout, None);
+        let mut first = layout.variables();
+        for role in [Role::Outputs, Role::Energy, Role::Momenta] {
+            if index >= first {
+                derived = Some((role, index - first));
+            }
+            first += definition.outputs_of(role);
+        }
+        let outputs = derived.map_or(0, |(role, _)| definition.outputs_of(role));
+        let [state, held, outputs] =
+            [layout.dimension, layout.held(), outputs].map(|size| vec![Block::default(); size]);
+        Self { index, derived, point: Point::new(definition), state, held, outputs }
+    }
+
+    /// The series at a point.
+    pub fn at(&self, point: &Point) -> f64 {
+        match self.derived {
+            Some((role, place)) => point.compute(role, &[])[place],
+            None => point.variables()[self.index],
+        }
+    }
+
+    fn sample<P: Pack>(&mut self, engine: &Engine<P>, lane: usize, thetas: Block) -> [f64; POINTS] {
+        let layout = &engine.field.definition.layout;
+        let component = |i: usize| {
+            let horner = |sums: [f64; POINTS], coefficient: &P| {
+                std::array::from_fn(|k| sums[k] * thetas.0[k] + coefficient.lanes()[lane])
+            };
+            engine.dense().component(i).iter().rfold([0.0; POINTS], horner)
+        };
+        match self.derived {
+            None if self.index < layout.dimension => component(self.index),
+            Some((role, place)) if layout.driven() == 0 => {
+                let (start, size) = (engine.time(lane), engine.step.size.lanes()[lane]);
+                let time = &Block(thetas.0.map(|theta| start + theta * size));
+                self.state.iter_mut().enumerate().for_each(|(i, x)| x.0 = component(i));
+                for (spread, held) in self.held.iter_mut().zip(&engine.field.held) {
+                    *spread = Block::splat(held.lanes()[lane]);
+                }
+                let Self { state, held, .. } = self;
+                let inputs = Inputs { time, state, held, driven: &[], argument: &[] };
+                if let Some(kernel) = engine.field.definition.kernel(role) {
+                    kernel.lanes(&inputs, &mut self.outputs);
+                }
+                self.outputs[place].0
+            }
+            _ => thetas.0.map(|theta| {
+                engine.place(lane, theta, &mut self.point);
+                self.at(&self.point)
+            }),
+        }
+    }
+
+    /// Shows the pieces of a lane's open step, which has been interpolated, in order.
+    pub fn walk<P: Pack>(
+        &mut self,
+        engine: &Engine<P>,
+        lane: usize,
+        mut visit: impl FnMut(&Piece),
+    ) -> Result<(), Error> {
+        let (reach, tolerance) = (engine.reach(lane), engine.method.tolerance);
+        let (start, size) = (engine.time(lane), engine.step.size.lanes()[lane]);
+        let name = engine.field.definition.series[self.index].name();
+        // The piece with this number among the 2^halvings equal ones.
+        let (mut number, mut halvings) = (0_u64, 0);
+        for _ in 0..MOST_PIECES {
+            let [from, to] =
+                [number, number + 1].map(|k| reach * k as f64 / (1_u64 << halvings) as f64);
+            let values =
+                self.sample(engine, lane, Block(RULE.nodes.map(|x| from + x * (to - from))));
+            if values.iter().any(|value| !value.is_finite()) {
+                return Err(Error::failed(
+                    start + from * size,
+                    Cause::NotFinite { name: name.into() },
+                ));
+            }
+            let (curve, most) =
+                (Chebyshev::through(&values), values.iter().fold(0.0, |m, x| x.abs().max(m)));
+            let allowed = (0.1 * tolerance.absolute).clamp(1e-13, 1e-10)
+                + (0.1 * tolerance.relative).clamp(1e-13, 1e-10) * most;
+            // The clock's own rounding shows as noise in a series that changes fast.
+            let jitter = engine.clock.blur(start + size) / ((to - from) * size).abs();
+            let (low, high) = curve.bounds();
+            let is_resolved = curve.tail() <= allowed + (high - low) * jitter.min(1e-4);
+            if !is_resolved && halvings < MOST_HALVINGS && jitter < 0.1 {
+                (number, halvings) = (2 * number, halvings + 1);
+                continue;
+            }
+            visit(&Piece { from, to, values, curve: is_resolved.then_some(curve) });
+            let finished = number.trailing_ones();
+            if finished >= halvings {
+                return Ok(());
+            }
+            (number, halvings) = ((number + 1) >> finished, halvings - finished);
+        }
+        let reason = format!("{name} is too rough to follow; it may be all rounding error");
+        Err(Error::inconclusive("the search within a step", reason))
+    }
+}

@@ -1,0 +1,278 @@
+//! Derivatives of the end of a run by its inputs, from the variational equations.
+
+mod start;
+
+use std::marker::PhantomData;
+
+use nalgebra::DMatrix;
+
+use super::setup::{Setup, settings};
+use super::tangent::{Bundle, slopes};
+use crate::model::{Point, Role};
+use crate::run::events::contact;
+use crate::run::{Ending, Engine};
+use crate::{AnyModel, Error, Method, Model, Variable};
+
+const WHAT: &str = "sensitivity";
+/// By how much of its size a column of derivatives may change with the tolerance.
+const AGREEMENT: f64 = 0.01;
+
+/// How the values at the end of a run depend on the parameters and the starting values.
+///
+/// ```
+/// use leastaction::analysis::Sensitivity;
+///
+/// leastaction::model! {
+///     struct Fall {
+///         param g = 2;
+///         coord y = 4;
+///         lagrangian der(y)^2 / 2 - g * y;
+///         when y <= 0 { stop; }
+///     }
+/// }
+///
+/// // The fall takes √(2 y / g).
+/// let found = Sensitivity::new(&Fall::default()).until(10.0)?;
+/// assert!((found.derivative("t", "g")? + 0.5).abs() < 1e-9);
+/// assert!((found.derivative("t", "y")? - 0.25).abs() < 1e-9);
+/// # Ok::<(), leastaction::Error>(())
+/// ```
+#[must_use]
+pub struct Sensitivity<M> {
+    setup: Setup,
+    by: Vec<String>,
+    model: PhantomData<fn() -> M>,
+}
+
+impl<M: Model> Sensitivity<M> {
+    /// Derivatives by every parameter and starting value.
+    pub fn new(model: &M) -> Self {
+        Self { setup: Setup::new(model), by: Vec::new(), model: PhantomData }
+    }
+
+    settings!(start, method, from, project);
+
+    /// Takes derivatives only by this parameter, starting value or family; call it again for more.
+    pub fn by(mut self, name: &str) -> Self {
+        self.by.push(name.into());
+        self
+    }
+
+    /// Runs to `time`, or until an event stops the run.
+    ///
+    /// An adaptive method runs at two tolerances, and the derivatives must agree to 1%.
+    pub fn until(self, time: f64) -> Result<Derivatives, Error> {
+        derivatives(&self.setup, &self.by, time)
+    }
+}
+
+fn inputs(setup: &Setup, names: &[String]) -> Result<Vec<Variable>, Error> {
+    let named = names.iter().map(|name| setup.inputs(name)).collect::<Result<Vec<_>, _>>()?;
+    let is_wanted = |input: &&Variable| {
+        input.kind().is_input() && (names.is_empty() || named.iter().any(|all| all.contains(input)))
+    };
+    let all = setup.model.parameters().iter().chain(setup.model.series());
+    Ok(all.filter(is_wanted).cloned().collect())
+}
+
+fn derivatives(setup: &Setup, names: &[String], until: f64) -> Result<Derivatives, Error> {
+    setup.check(until)?;
+    let (mut model, inputs) = (setup.model.clone(), inputs(setup, names)?);
+    let remedy = "name the inputs that matter (--by)";
+    Bundle::check(WHAT, &model.definition, inputs.len(), setup.method, remedy)?;
+    if setup.project && model.at(setup.from).is_err() {
+        model.start_from(&model.projected_at(setup.from)?.variables());
+    }
+    let run = |method| Variation::new(&model, &inputs, setup.from)?.run(&model, method, until);
+    let tolerance = setup.method.tolerance;
+    if setup.method.fixed_step().is_some() {
+        return run(setup.method);
+    }
+    let factor = if tolerance.relative.max(tolerance.absolute) > 5e-13 { 1.0 / 32.0 } else { 32.0 };
+    let other = setup.method.rtol(factor * tolerance.relative).atol(factor * tolerance.absolute);
+    let (asked, other) = (run(setup.method)?, run(other)?);
+    let (coarse, fine) = if factor < 1.0 { (asked, other) } else { (other, asked) };
+    let size = model.definition.layout.variables();
+    for (j, input) in inputs.iter().enumerate() {
+        let [coarse, fine] = [&coarse, &fine].map(|each| each.matrix.view((0, j), (size, 1)));
+        let floor = 1e3 * tolerance.absolute.max(tolerance.relative).max(1e-12);
+        if (coarse - fine).amax() > AGREEMENT * fine.amax() + floor {
+            let reason = format!(
+                "the derivatives by {} change with the tolerance, as they do late in a chaotic \
+                 motion or where it grazes an event; shorten the run or tighten --tol",
+                input.name()
+            );
+            return Err(Error::inconclusive(WHAT, reason));
+        }
+    }
+    Ok(fine)
+}
+
+/// A run with one perturbation for each input.
+struct Variation<'a> {
+    inputs: &'a [Variable],
+    start: Point,
+    bundle: Bundle,
+    vectors: Vec<f64>,
+}
+
+impl<'a> Variation<'a> {
+    fn new(model: &AnyModel, inputs: &'a [Variable], from: f64) -> Result<Self, Error> {
+        let (start, width) = (model.at(from)?, model.definition.layout.variables());
+        let (mut vectors, mut held) = (vec![0.0; inputs.len() * width], Vec::new());
+        for (input, vector) in inputs.iter().zip(vectors.chunks_exact_mut(width)) {
+            let dual = start::differentiate(model, &start, input);
+            slopes::read(&dual, vector);
+            if vector.iter().any(|slope| !slope.is_finite()) {
+                let reason = format!("the start has no finite derivative by {}", input.name());
+                return Err(Error::inconclusive(WHAT, reason + "; name the others (--by)"));
+            }
+            let moves = dual.held.iter().any(|x| x.slope != 0.0);
+            held.push(dual.held.iter().filter(|_| moves).map(|x| x.slope).collect());
+        }
+        Ok(Self { inputs, start, bundle: Bundle::new(WHAT, &model.definition, held), vectors })
+    }
+
+    fn run(mut self, model: &AnyModel, method: Method, until: f64) -> Result<Derivatives, Error> {
+        let bundle = self.bundle.clone();
+        let mut engine = Engine::<f64>::new(&bundle.definition(), method, self.start.time, until)?;
+        bundle.start(&mut engine, 0, model, false)?;
+        loop {
+            if let Some(Ending::Failed(error)) = engine.ending(0) {
+                return Err(error.clone());
+            }
+            let (passage, mut shifts) = (engine.take_passages().pop(), Vec::new());
+            if passage.is_some() || bundle.is_confined(&engine, 0) || engine.steps == 0.0 {
+                let point = bundle.strip(&engine.lane(0));
+                match passage {
+                    Some(passage) => {
+                        shifts = bundle.cross(&passage, &point, engine.clock, &mut self.vectors)?;
+                    }
+                    None => bundle.confine(&point, &mut self.vectors),
+                }
+                bundle.write(&mut engine, 0, &self.vectors);
+                engine.refresh_rates();
+            }
+            if let Some(ending) = engine.ending(0) {
+                let (end, stopped) = (engine.lane(0), matches!(ending, Ending::Stopped));
+                return Ok(self.conclude(model, &bundle.strip(&end), &shifts, stopped, method));
+            }
+            engine.attempt();
+            engine.commit();
+            bundle.read(&engine, 0, &mut self.vectors);
+        }
+    }
+
+    fn conclude(
+        &self,
+        model: &AnyModel,
+        end: &Point,
+        shifts: &[f64],
+        stopped: bool,
+        method: Method,
+    ) -> Derivatives {
+        let (rates, resting) = (end.derivative(), contact::resting(end));
+        let vectors = self.vectors.chunks_exact(self.bundle.width()).enumerate();
+        let columns = vectors.flat_map(|(number, vector)| {
+            let mut dual = self.bundle.lift(end, number, vector);
+            if stopped && shifts[number] != 0.0 {
+                dual.time.slope = shifts[number];
+                dual.state.iter_mut().zip(&rates).for_each(|(x, f)| x.slope += f * shifts[number]);
+            }
+            slopes::support(&mut dual, &resting);
+            let mut column = vector.to_vec();
+            slopes::read(&dual, &mut column);
+            let derived = [Role::Outputs, Role::Energy].map(|role| dual.compute(role, &[]));
+            column.extend(derived.concat().iter().chain([&dual.time]).map(|x| x.slope));
+            column
+        });
+        let (count, variables) = (model.series().len(), self.start.variables());
+        let value = |input: &Variable| match input.kind() {
+            crate::Kind::Parameter => model.parameters[input.index()],
+            _ => variables[input.index()],
+        };
+        Derivatives {
+            series: model
+                .series()
+                .iter()
+                .map(Variable::name)
+                .chain(["t"])
+                .map(Into::into)
+                .collect(),
+            inputs: self.inputs.iter().map(|input| input.name().into()).collect(),
+            values: end.values().into_iter().take(count).chain([end.time]).collect(),
+            input_values: self.inputs.iter().map(value).collect(),
+            matrix: DMatrix::from_vec(count + 1, self.inputs.len(), columns.collect()),
+            stopped,
+            one_sided: !stopped && shifts.iter().any(|&shift| shift != 0.0),
+            zero: method.tolerance.absolute.min(1e-9),
+        }
+    }
+}
+
+/// The derivatives of the values at the end of a run.
+#[derive(Clone, Debug)]
+pub struct Derivatives {
+    series: Vec<String>,
+    inputs: Vec<String>,
+    values: Vec<f64>,
+    input_values: Vec<f64>,
+    matrix: DMatrix<f64>,
+    stopped: bool,
+    one_sided: bool,
+    /// A value no larger than this cannot be told from zero.
+    zero: f64,
+}
+
+impl Derivatives {
+    /// The name of each row: the model's series, and then `t`, the time at which the run ended.
+    pub fn series(&self) -> &[String] {
+        &self.series
+    }
+
+    /// The name of each column: parameters, and then starting values.
+    pub fn inputs(&self) -> &[String] {
+        &self.inputs
+    }
+
+    /// The value of each series at the end.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// ∂y/∂p, with a row for each series and a column for each input. An entry is not finite where
+    /// an output has no derivative.
+    pub fn matrix(&self) -> &DMatrix<f64> {
+        &self.matrix
+    }
+
+    /// The derivative of one series by one input.
+    pub fn derivative(&self, series: &str, input: &str) -> Result<f64, Error> {
+        let place = |what, names: &[String], name: &str| {
+            let unknown = || Error::unknown(what, name, names.iter().map(String::as_str));
+            names.iter().position(|known| known == name).ok_or_else(unknown)
+        };
+        Ok(self.matrix
+            [(place("series", &self.series, series)?, place("input", &self.inputs, input)?)])
+    }
+
+    /// |∂y/∂p · p/y|: by what factor a relative change in p is multiplied in y. It is NaN in the
+    /// row of a series that ends at zero.
+    pub fn condition_numbers(&self) -> DMatrix<f64> {
+        self.matrix.map_with_location(|i, j, derivative| match self.values[i] {
+            value if value.abs() <= self.zero => f64::NAN,
+            value => (derivative * self.input_values[j] / value).abs(),
+        })
+    }
+
+    /// Whether an event ended the run.
+    pub fn stopped(&self) -> bool {
+        self.stopped
+    }
+
+    /// Whether an event that some input moves falls on the very end of the run. The derivatives
+    /// then hold only for changes that leave it within the run.
+    pub fn is_one_sided(&self) -> bool {
+        self.one_sided
+    }
+}

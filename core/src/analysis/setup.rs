@@ -1,0 +1,180 @@
+//! The settings that the analyses share.
+
+use std::ops::RangeInclusive;
+
+use rayon::ThreadPool;
+
+use crate::ensemble::{MOST_THREADS, workers};
+use crate::error::Short;
+use crate::model::{self, Definition};
+use crate::number::Pack;
+use crate::run::Engine;
+use crate::{AnyModel, Error, Kind, Method, Model, State, Variable};
+
+/// A model, and how to run it.
+pub(super) struct Setup {
+    pub model: AnyModel,
+    pub method: Method,
+    pub from: f64,
+    pub project: bool,
+    pub threads: usize,
+    pub progress: Box<dyn Fn(f64) + Send + Sync>,
+    /// A bad setting, which is reported when the analysis runs.
+    fault: Option<Error>,
+}
+
+impl Setup {
+    pub fn new(model: &impl Model) -> Self {
+        Self {
+            model: AnyModel::new(model),
+            method: Method::default(),
+            from: 0.0,
+            project: false,
+            threads: 0,
+            progress: Box::new(|_| {}),
+            fault: None,
+        }
+    }
+
+    pub fn start(&mut self, state: &impl State) {
+        match model::values_of(&self.model.definition, state) {
+            Ok(values) => self.model.start_from(&values),
+            Err(error) => self.fault = Some(error),
+        }
+    }
+
+    /// Checks the settings for a run to `until`.
+    pub fn check(&self, until: f64) -> Result<(), Error> {
+        if !until.is_finite() {
+            return Err(Error::not_finite("until", until));
+        }
+        self.fault.clone().map_or(Ok(()), Err)?;
+        self.engine::<f64>(&self.model.definition, until).map(drop)
+    }
+
+    /// The same for an analysis that means nothing unless time passes.
+    pub fn check_span(&self, until: f64) -> Result<(), Error> {
+        if until == self.from {
+            return Err(Error::invalid("until", "it must differ from the starting time"));
+        }
+        self.check(until)
+    }
+
+    pub fn engine<P: Pack>(&self, definition: &Definition, until: f64) -> Result<Engine<P>, Error> {
+        Engine::new(definition, self.method, self.from, until)
+    }
+
+    pub fn pool(&self) -> Result<ThreadPool, Error> {
+        if self.threads > MOST_THREADS {
+            let reason = format!("{} is past the limit of {MOST_THREADS}", self.threads);
+            return Err(Error::invalid("threads", reason));
+        }
+        workers::pool(self.threads)
+    }
+
+    /// The one series with this name.
+    pub fn series(&self, name: &str) -> Result<Variable, Error> {
+        match self.model.find(name.trim())? {
+            [first, ..] if first.kind() == Kind::Parameter => {
+                Err(Error::invalid(name, "it is a parameter, not a series"))
+            }
+            [only] => Ok(only.clone()),
+            family => Err(Error::invalid(
+                name,
+                format!("it is a family; name one member, such as {}", family[0].name()),
+            )),
+        }
+    }
+
+    /// The parameters or starting values that a name stands for.
+    pub fn inputs(&self, name: &str) -> Result<&[Variable], Error> {
+        let members = self.model.find(name.trim())?;
+        if !members[0].kind().is_input() {
+            return Err(Error::invalid(name, "it is computed from the state, and cannot be set"));
+        }
+        Ok(members)
+    }
+}
+
+/// A name with the range that it is to cover.
+#[derive(Clone, Debug)]
+pub(super) struct Span {
+    pub name: String,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Span {
+    pub fn new(name: &str, range: RangeInclusive<f64>) -> Self {
+        Self { name: name.trim().into(), low: *range.start(), high: *range.end() }
+    }
+
+    pub fn check(&self) -> Result<(), Error> {
+        if self.low < self.high && (self.high - self.low).is_finite() {
+            return Ok(());
+        }
+        let (low, high) = (Short(self.low), Short(self.high));
+        Err(Error::invalid(&self.name, format!("the range {low}..{high} must be finite and rise")))
+    }
+
+    /// The value this far along; exact at both ends.
+    pub fn at(&self, fraction: f64) -> f64 {
+        let within = self.low + fraction * (self.high - self.low);
+        if fraction >= 1.0 { self.high } else { within.min(self.high) }
+    }
+}
+
+/// Refuses a list of inputs in which one comes twice.
+pub(super) fn check_distinct<'a>(inputs: impl Iterator<Item = &'a Variable>) -> Result<(), Error> {
+    let mut seen = std::collections::HashSet::new();
+    let twice = inputs.map(Variable::name).find(|name| !seen.insert(*name));
+    twice.map_or(Ok(()), |name| Err(Error::invalid(name, "it is given two ranges")))
+}
+
+/// Gives a builder with a field `setup` the named methods.
+macro_rules! settings {
+    ($($method:ident),*) => { $(settings!(@ $method);)* };
+    (@ start) => {
+        /// Starts from this state, in place of the model's own start.
+        pub fn start(mut self, state: M::State) -> Self {
+            self.setup.start(&state);
+            self
+        }
+    };
+    (@ method) => {
+        /// Integrates with this method.
+        pub fn method(mut self, method: impl Into<$crate::Method>) -> Self {
+            self.setup.method = method.into();
+            self
+        }
+    };
+    (@ from) => {
+        /// Starts at this time.
+        pub fn from(mut self, time: f64) -> Self {
+            self.setup.from = time;
+            self
+        }
+    };
+    (@ project) => {
+        /// Moves a start that is off the constraints onto them, rather than refusing it.
+        pub fn project(mut self, project: bool) -> Self {
+            self.setup.project = project;
+            self
+        }
+    };
+    (@ threads) => {
+        /// How many threads to use; by default, or with 0, one for each core.
+        pub fn threads(mut self, threads: usize) -> Self {
+            self.setup.threads = threads;
+            self
+        }
+    };
+    (@ progress) => {
+        /// Calls `report` from any thread, with the fraction of the work that is done.
+        pub fn progress(mut self, report: impl Fn(f64) + Send + Sync + 'static) -> Self {
+            self.setup.progress = Box::new(report);
+            self
+        }
+    };
+}
+pub(super) use settings;

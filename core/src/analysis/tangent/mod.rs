@@ -1,0 +1,173 @@
+//! The tangent dynamics: a model with perturbations carried in its state vector.
+//!
+//! A perturbation has a component for each of the state vector and the discrete variables. They
+//! follow the model's own state, which its kernels, events and constraints go on using as before.
+//! Between instants they obey the variational equations, under the same error control as the
+//! motion. [`Bundle::cross`] takes them through an instant.
+
+mod frame;
+mod kernels;
+mod saltation;
+pub(super) mod slopes;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub(super) use frame::{Frame, Stretch};
+
+use crate::model::blueprint::Declaration;
+use crate::model::definition::Parts;
+use crate::model::point::DualPoint;
+use crate::model::{Definition, Kernel, Point, Role};
+use crate::number::{Pack, lane_of, set_lane};
+use crate::run::Engine;
+use crate::run::events::contact;
+use crate::{AnyModel, Error, Kind, Method, Scheme, Variable};
+
+/// The most components of all the perturbations together.
+const MOST_COMPONENTS: usize = 250_000;
+/// The same where `radau` factors a matrix of that order.
+const MOST_IMPLICIT_COMPONENTS: usize = 1500;
+
+/// A model, and the directions in which its runs are perturbed.
+#[derive(Clone)]
+pub(super) struct Bundle {
+    what: &'static str,
+    pub base: Definition,
+    /// For each perturbation, the slopes of the held bank; empty where they are all zero.
+    held: Arc<[Vec<f64>]>,
+}
+
+impl Bundle {
+    /// Refuses a model or a method that cannot carry this many perturbations.
+    pub fn check(
+        what: &'static str,
+        base: &Definition,
+        count: usize,
+        method: Method,
+        remedy: &str,
+    ) -> Result<(), Error> {
+        if let Some(delay) = base.delays.first() {
+            let reason = format!("with `{delay}` a perturbation is a whole history, not a vector");
+            return Err(Error::unsupported(what, reason));
+        }
+        let most = match method.scheme() {
+            Scheme::Taylor => {
+                let reason = format!("taylor has no series for what {what} integrates; use dop853");
+                return Err(Error::invalid("method", reason));
+            }
+            Scheme::Radau => MOST_IMPLICIT_COMPONENTS,
+            _ => MOST_COMPONENTS,
+        };
+        match count * base.layout.variables() {
+            size if size > most => Err(Error::invalid(
+                what,
+                format!("{size} variational equations are past the limit of {most}; {remedy}"),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn new(what: &'static str, base: &Definition, held: Vec<Vec<f64>>) -> Self {
+        Self { what, base: base.clone(), held: held.into() }
+    }
+
+    pub fn count(&self) -> usize {
+        self.held.len()
+    }
+
+    /// The components of one perturbation.
+    pub fn width(&self) -> usize {
+        self.base.layout.variables()
+    }
+
+    /// Where the perturbations lie in the longer state vector.
+    fn carried(&self) -> Range<usize> {
+        let own = self.base.layout.dimension;
+        own..own + self.count() * self.width()
+    }
+
+    /// The model with the longer state vector.
+    pub fn definition(&self) -> Definition {
+        let (mut parts, carried) = (Parts::clone(&self.base), self.carried());
+        let mut name = Vec::new();
+        let declaration = Declaration { name: "a perturbation", ..Declaration::default() };
+        Variable::extend(&mut name, &[declaration], Kind::State);
+        let names = name.iter().cycle().take(carried.len()).cloned();
+        parts.series.splice(carried.start..carried.start, names);
+        let layout = &mut parts.layout;
+        (layout.dimension, layout.carried) = (carried.end, carried.len());
+        layout.outputs = layout.outputs.start + carried.len()..layout.outputs.end + carried.len();
+        for role in [Role::Series, Role::Jacobian, Role::Hamilton] {
+            parts.remove(role);
+        }
+        for (role, kernel) in kernels::all(self) {
+            parts.insert(role, Kernel::Custom(kernel));
+        }
+        parts.into()
+    }
+
+    /// Starts a run of `model` in an engine for [`definition`](Self::definition), with perturbations
+    /// of zero.
+    pub fn start<P: Pack>(
+        &self,
+        engine: &mut Engine<P>,
+        lane: usize,
+        model: &AnyModel,
+        project: bool,
+    ) -> Result<(), Error> {
+        let (mut given, carried) = (model.given.clone(), self.carried());
+        given.splice(carried.start..carried.start, carried.map(|_| None));
+        let definition = engine.field.definition.clone();
+        engine.keep_passages();
+        engine.start(lane, &AnyModel { definition, given, ..model.clone() }, project)
+    }
+
+    /// A point of the model itself, from one with the longer state vector.
+    pub fn strip(&self, point: &Point) -> Point {
+        let state = point.state[..self.base.layout.dimension].to_vec();
+        let (held, driven) = (point.held.clone(), point.driven.clone());
+        Point { definition: self.base.clone(), time: point.time, state, held, driven }
+    }
+
+    /// Copies a lane's perturbations, one after another.
+    pub fn read<P: Pack>(&self, engine: &Engine<P>, lane: usize, vectors: &mut [f64]) {
+        lane_of(&engine.step.start[self.carried()], lane, vectors);
+    }
+
+    /// Replaces them. The engine's rates must then be refreshed.
+    pub fn write<P: Pack>(&self, engine: &mut Engine<P>, lane: usize, vectors: &[f64]) {
+        set_lane(&mut engine.step.start[self.carried()], lane, vectors);
+        // These methods begin a step from what they remember of the last.
+        if matches!(engine.method.scheme(), Scheme::Radau | Scheme::Gauss) {
+            engine.step.fresh.insert(lane);
+        }
+    }
+
+    /// `point` on dual numbers, whose slopes are the perturbation with this number.
+    pub fn lift(&self, point: &Point, number: usize, vector: &[f64]) -> DualPoint {
+        let mut dual = point.to_duals();
+        dual.held.iter_mut().zip(&self.held[number]).for_each(|(x, &slope)| x.slope = slope);
+        slopes::write(&mut dual, vector);
+        dual
+    }
+
+    /// Removes from each perturbation what the constraints and the resting contacts forbid.
+    pub fn confine(&self, point: &Point, vectors: &mut [f64]) {
+        let resting = contact::resting(point);
+        if resting.is_empty() && self.base.constraints.is_empty() {
+            return;
+        }
+        for (number, vector) in vectors.chunks_exact_mut(self.width()).enumerate() {
+            let mut dual = self.lift(point, number, vector);
+            slopes::project(&mut dual);
+            slopes::close(&mut dual, &resting);
+            slopes::read(&dual, vector);
+        }
+    }
+
+    /// Whether [`confine`](Self::confine) has anything to do in this lane.
+    pub fn is_confined<P: Pack>(&self, engine: &Engine<P>, lane: usize) -> bool {
+        !self.base.constraints.is_empty() || engine.field.resting.has(lane)
+    }
+}
