@@ -1,0 +1,137 @@
+//! The commands that ask a question of a model, and what they share.
+
+mod chaos;
+mod lyapunov;
+mod modes;
+mod optimize;
+mod poincare;
+mod sensitivity;
+mod sweep;
+
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use leastaction::AnyModel;
+use serde_json::Value;
+
+pub(super) use chaos::ChaosCommand;
+pub(super) use lyapunov::LyapunovCommand;
+pub(super) use modes::ModesCommand;
+pub(super) use optimize::OptimizeCommand;
+pub(super) use poincare::PoincareCommand;
+pub(super) use sensitivity::SensitivityCommand;
+pub(super) use sweep::SweepCommand;
+
+use super::Context;
+use crate::error::Result;
+use crate::output::{
+    DATA_FORMATS, OutputFile, Rows, Units, print_json, print_text, progress_bar, warn,
+};
+use crate::plot::{PICTURE_FORMATS, Plot};
+use crate::settings::{OutputFlags, split_name, value};
+
+/// A table shows this many rows of a long list; files and JSON hold them all.
+const MOST_ROWS: usize = 21;
+
+/// One answer, in each form that it can be asked for.
+trait Answer {
+    fn json(&self) -> Value;
+    fn table(&self, units: &Units) -> String;
+    /// The names of the columns of a data file.
+    fn header(&self) -> Vec<String>;
+    fn rows(&self) -> impl Iterator<Item = Vec<f64>>;
+    fn picture(&self, units: &Units) -> Plot;
+}
+
+/// Where an answer goes. It is checked before the work starts.
+struct Delivery {
+    data: Option<OutputFile>,
+    picture: Option<OutputFile>,
+    units: Units,
+    json: bool,
+}
+
+impl Delivery {
+    fn new(flags: &OutputFlags, model: &AnyModel, context: &Context) -> Result<Self> {
+        Ok(Self {
+            data: flags.data_file(DATA_FORMATS)?,
+            picture: flags.picture_file(PICTURE_FORMATS)?,
+            units: flags.units(model),
+            json: context.json,
+        })
+    }
+
+    fn send(&self, answer: &impl Answer) -> Result {
+        match &self.data {
+            Some(file) if file.extension() == "json" => file.write_json(&answer.json())?,
+            Some(file) => {
+                let mut rows = Rows::begin(file, &answer.header())?;
+                answer.rows().try_for_each(|row| rows.push(row))?;
+                rows.finish()?;
+            }
+            None => {}
+        }
+        if let Some(file) = &self.picture {
+            answer.picture(&self.units).save(file)?;
+        }
+        if self.json { print_json(&answer.json()) } else { print_text(answer.table(&self.units)) }
+    }
+}
+
+/// One `NAME=LO..HI`.
+#[derive(Clone, Debug)]
+struct Over {
+    name: String,
+    range: RangeInclusive<f64>,
+}
+
+impl FromStr for Over {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, ends) = split_name(text, "NAME=LO..HI")?;
+        let (low, high) = ends.split_once("..").ok_or("write it as NAME=LO..HI")?;
+        let high = high.strip_prefix('=').unwrap_or(high);
+        Ok(Self { name, range: value::number(low)?..=value::number(high)? })
+    }
+}
+
+/// One `NAME=VALUE` that names a section.
+fn level(text: &str) -> Result<(String, f64), String> {
+    let (name, rest) = split_name(text, "NAME=VALUE")?;
+    Ok((name, value::number(rest)?))
+}
+
+/// Shows the fraction that is done on a bar, which goes when this is dropped.
+fn progress(label: &'static str) -> impl Fn(f64) + Send + Sync + 'static {
+    let bar = progress_bar(1000, label);
+    move |fraction| bar.set_position((1000.0 * fraction) as u64)
+}
+
+fn warn_of(failures: Option<(usize, &leastaction::Error)>, runs: &str) {
+    if let Some((count, first)) = failures {
+        warn(format!("{count} {runs} failed and are left out; the first: {first}"));
+    }
+}
+
+/// A JSON object from names and values.
+fn by_name<V: Into<Value>>(pairs: impl IntoIterator<Item = (impl ToString, V)>) -> Value {
+    pairs.into_iter().map(|(name, value)| (name.to_string(), value.into())).collect()
+}
+
+/// Up to `most` evenly spaced numbers below `count`, the first and the last among them.
+fn spaced(count: usize, most: usize) -> impl Iterator<Item = usize> + Clone {
+    let shown = count.min(most);
+    (0..shown).map(move |k| k * (count - 1) / (shown - 1).max(1))
+}
+
+/// The line that ends a table which leaves something out.
+fn abridged(is_abridged: bool) -> &'static str {
+    if is_abridged { "this is a selection; --out and --json hold everything\n" } else { "" }
+}
+
+/// What to multiply an objective by for display, and its label.
+fn objective_unit(objective: &str, units: &Units) -> (f64, String) {
+    let series = objective.split(['(', ')']).nth(1).unwrap_or(objective).trim();
+    (units.scale(series), units.label(series).replacen(series, objective, 1))
+}

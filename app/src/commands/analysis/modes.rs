@@ -1,0 +1,162 @@
+//! `modes`: an equilibrium and the small motions about it.
+
+use leastaction::analysis::{Linearization, Modes};
+use leastaction::{AnyModel, Kind, Variable};
+use serde_json::{Value, json};
+
+use super::{Answer, Delivery, MOST_ROWS, abridged, by_name, spaced};
+use crate::commands::{Context, examples};
+use crate::error::Result;
+use crate::output::{Table, Units, short};
+use crate::plot::{Color, Mark, Panel, Plot};
+use crate::settings::{ModelFlags, OutputFlags, value};
+
+/// How many modes, the lowest, are drawn, and how many coordinates are listed.
+const MOST_SHOWN: usize = 6;
+
+/// Find the equilibrium near the start, with its stability, frequencies and shapes
+#[derive(clap::Args)]
+#[command(after_help = examples(&["modes double-pendulum --set a=0.1 --plot modes.png"]))]
+pub(crate) struct ModesCommand {
+    /// The time at which to take the equations
+    #[arg(long, alias = "from", value_name = "T", default_value = "0", value_parser = value::number)]
+    time: f64,
+    /// Move a start that is off the constraints onto them
+    #[arg(long)]
+    project: bool,
+    #[command(flatten)]
+    model: ModelFlags,
+    #[command(flatten)]
+    output: OutputFlags,
+}
+
+impl ModesCommand {
+    pub(crate) fn execute(self, context: &Context) -> Result {
+        let model = &self.model.load(context)?;
+        let delivery = Delivery::new(&self.output, model, context)?;
+        let small = Modes::new(model).from(self.time).project(self.project).find()?;
+        delivery.send(&Report { model, small })
+    }
+}
+
+struct Report<'a> {
+    model: &'a AnyModel,
+    small: Linearization,
+}
+
+impl Report<'_> {
+    fn coordinates(&self) -> Vec<&str> {
+        let is_coordinate = |series: &&Variable| series.kind() == Kind::Coordinate;
+        self.model.series().iter().filter(is_coordinate).map(Variable::name).collect()
+    }
+
+    fn equilibrium(&self) -> impl Iterator<Item = (&Variable, f64)> {
+        self.model.series().iter().zip(self.small.equilibrium().state().iter().copied())
+    }
+
+    fn mode_table(&self) -> String {
+        let (coordinates, frequencies) = (self.coordinates(), self.small.frequencies());
+        let listed =
+            spaced(if self.small.shapes().is_empty() { 0 } else { coordinates.len() }, MOST_SHOWN);
+        let names = listed.clone().map(|i| coordinates[i]);
+        let mut table =
+            Table::new(["mode", "frequency (rad/s)", "period"].into_iter().chain(names));
+        for (mode, &frequency) in frequencies.iter().enumerate().take(MOST_ROWS) {
+            let shape = listed.clone().map(|i| self.small.shapes()[mode][i]);
+            table.numbers(
+                mode + 1,
+                [frequency, std::f64::consts::TAU / frequency].into_iter().chain(shape),
+            );
+        }
+        if frequencies.is_empty() { String::new() } else { format!("{table}\n") }
+    }
+}
+
+impl Answer for Report<'_> {
+    fn json(&self) -> Value {
+        let small = &self.small;
+        let mut answer = json!({
+            "model": self.model.name(),
+            "equilibrium": by_name(self.equilibrium().map(|(series, value)| (series.name(), value))),
+            "stability": small.stability().to_string(),
+            "eigenvalues": Vec::from_iter(small.eigenvalues().iter().map(|each| [each.re, each.im])),
+        });
+        if !small.frequencies().is_empty() {
+            answer["frequencies"] = json!(small.frequencies());
+        }
+        if !small.shapes().is_empty() {
+            answer["shapes"] = json!(small.shapes());
+        }
+        answer
+    }
+
+    fn table(&self, units: &Units) -> String {
+        let mut rest = Table::new(["equilibrium", "value"]);
+        let places = self.equilibrium().filter(|(series, _)| series.kind() != Kind::Velocity);
+        for (series, value) in places.take(MOST_ROWS) {
+            rest.numbers(units.label(series.name()), [value * units.scale(series.name())]);
+        }
+        let (eigenvalues, mut roots) =
+            (self.small.eigenvalues(), Table::new(["eigenvalue", "damping ratio"]));
+        for each in eigenvalues.iter().rev().filter(|each| each.im >= 0.0).take(MOST_ROWS) {
+            let pair =
+                if each.im > 0.0 { format!(" ± {}i", short(each.im)) } else { String::new() };
+            roots.row([short(each.re) + &pair, short(-each.re / each.re.hypot(each.im))]);
+        }
+        let is_long = eigenvalues.len() > MOST_ROWS || self.coordinates().len() > MOST_SHOWN;
+        let (modes, stability) = (self.mode_table(), self.small.stability());
+        format!("{rest}\n{modes}{roots}{}\nlinear stability: {stability}", abridged(is_long))
+    }
+
+    /// The modes where there are any, and otherwise the eigenvalues.
+    fn header(&self) -> Vec<String> {
+        let names = match self.small.shapes() {
+            [] => vec!["re", "im"],
+            _ => [vec!["frequency"], self.coordinates()].concat(),
+        };
+        names.into_iter().map(Into::into).collect()
+    }
+
+    fn rows(&self) -> impl Iterator<Item = Vec<f64>> {
+        let modes = self.small.frequencies().iter().zip(self.small.shapes());
+        let roots = self.small.eigenvalues().iter().filter(|_| self.small.shapes().is_empty());
+        let modes = modes.map(|(&frequency, shape)| [&[frequency], &shape[..]].concat());
+        modes.chain(roots.map(|each| vec![each.re, each.im]))
+    }
+
+    fn picture(&self, _: &Units) -> Plot {
+        let small = &self.small;
+        let reach =
+            1.15 * small.eigenvalues().iter().fold(0.0, |most, z| z.re.hypot(z.im).max(most));
+        let roots = Panel::new("real part", "imaginary part")
+            .title(format!("eigenvalues: {}", small.stability()))
+            .x_range(-reach, reach)
+            .y_range(-reach, reach)
+            .marks([Mark::vertical(0.0), Mark::horizontal(0.0)])
+            .mark(Mark::dots(small.eigenvalues().iter().map(|each| (each.re, each.im))));
+        let plot =
+            Plot::new(format!("{}: small motions", self.model.name())).columns(2).panel(roots);
+        let names = self.coordinates();
+        let axis = match &names[..] {
+            [] => return plot,
+            _ if small.shapes().is_empty() => return plot,
+            few if few.len() <= MOST_SHOWN => few
+                .iter()
+                .zip(1..)
+                .map(|(q, i)| format!("{i}: {q}"))
+                .collect::<Vec<_>>()
+                .join(",  "),
+            [first, .., last] => format!("coordinate, from {first} to {last}"),
+            [only] => (*only).into(),
+        };
+        let modes = small.shapes().iter().zip(small.frequencies()).take(MOST_SHOWN).enumerate();
+        let marks = modes.flat_map(|(mode, (shape, &frequency))| {
+            let points = || shape.iter().zip(1..).map(|(&amplitude, i)| (f64::from(i), amplitude));
+            let line = Mark::line(points()).label(format!("{} rad/s", short(frequency)));
+            [line, Mark::dots(points())].map(|mark| mark.color(Color::series(mode)))
+        });
+        plot.panel(
+            Panel::new(axis, "amplitude").title("shapes").mark(Mark::horizontal(0.0)).marks(marks),
+        )
+    }
+}
