@@ -9,8 +9,10 @@ macro_rules! pages {
 }
 
 pages! {
+    readme = "../README.md",
     catalogue = "catalogue.md",
     commands = "commands.md",
+    ensembles = "ensembles.md",
     events = "events.md",
     language = "language.md",
 }
