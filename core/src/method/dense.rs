@@ -20,10 +20,6 @@ impl<P: Copy + Default> Dense<P> {
         self.dimension
     }
 
-    pub fn degree(&self) -> usize {
-        self.terms - 1
-    }
-
     /// Sets the degree, and leaves the coefficients to be filled in.
     #[inline]
     pub fn resize(&mut self, degree: usize) {

@@ -8,7 +8,7 @@ use super::kernel::Kernel;
 use super::listing::{Figure, Listing};
 use super::variable::{Kind, Variable};
 
-/// A shared handle on the [`Parts`] of a model.
+/// A shared handle on the parts of a model.
 #[derive(Clone)]
 pub struct Definition(Arc<Parts>);
 

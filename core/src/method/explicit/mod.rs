@@ -101,10 +101,8 @@ impl<P: Pack, T: Tableau> Explicit<P, T> {
         let (earlier, later) = self.stages.split_at_mut(S * length);
         let (k, start, size) =
             (split(earlier, length, S), &step.start[..length], V::load(&step.size));
-        for i in 0..length {
-            combine::<V>(T::A[S], &k, i)
-                .mul_add(size, V::load(&start[i]))
-                .store(&mut self.trial[i]);
+        for (i, start) in start.iter().enumerate() {
+            combine::<V>(T::A[S], &k, i).mul_add(size, V::load(start)).store(&mut self.trial[i]);
         }
         let mut time = step.end_time;
         if T::C[S] != 1.0 {
