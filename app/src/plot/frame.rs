@@ -55,7 +55,7 @@ impl Frame {
             canvas.stroke(&[[x, bottom], [x, bottom + 4.0]], 1.0, Color::GREY)?;
             canvas.text(text, [x, bottom + 14.0], TICK, Align::Centre, Color::GREY)?;
         }
-        let up = self.y.ticks((area.height() / 30.0).min(10.0) as usize);
+        let up = self.y.ticks((area.height() / 22.0).min(10.0) as usize);
         for (fraction, text) in &up.marks {
             let y = bottom - fraction * area.height();
             canvas.stroke(&[[left, y], [right, y]], 1.0, grid)?;

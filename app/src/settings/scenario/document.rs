@@ -29,6 +29,8 @@ pub(super) struct Entry {
 
 pub(super) fn read(path: &Path, commands: &[&str]) -> Result<Vec<Setting>> {
     let text = text::read(path, LARGEST)?.chars().filter_map(untypeset).collect::<String>();
+    // Text copied from a manual may keep its fences. As comments they move no line or column.
+    let text = format!("\n{text}").replace("\n```", "\n###").split_off(1);
     let source = Source { path, text: &text };
     let table = DeTable::parse(&text).map_err(|error| source.syntax_error(&error))?;
     let mut settings = Vec::new();
