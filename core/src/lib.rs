@@ -6,6 +6,7 @@
 pub mod analysis;
 pub mod ensemble;
 mod error;
+mod live;
 mod method;
 mod model;
 mod number;
@@ -13,6 +14,7 @@ mod run;
 
 pub use ensemble::Ensemble;
 pub use error::{Cause, Error, Failure};
+pub use live::Cloud;
 pub use method::{
     Dop853, Euler, Gauss, Method, Radau, Rk4, Scheme, SemiImplicitEuler, Taylor, Tsit5, Vern9,
 };

@@ -17,7 +17,7 @@ pub(crate) struct Field<P> {
     pub evaluations: u64,
     /// The lanes that have a contact at rest.
     pub resting: LaneSet,
-    pub(super) histories: Vec<History>,
+    pub histories: Vec<History>,
     /// When the present step began.
     pub(super) anchor: P,
     /// Room for one lane.

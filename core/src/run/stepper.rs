@@ -194,7 +194,7 @@ impl Manual {
         }
     }
 
-    fn replace(&mut self, change: impl FnOnce(&mut AnyModel)) -> Result<(), Error> {
+    pub fn replace(&mut self, change: impl FnOnce(&mut AnyModel)) -> Result<(), Error> {
         let point = self.engine.lane(0);
         let mut model = AnyModel::with_defaults(point.definition.clone());
         model.parameters.copy_from_slice(&point.held[point.definition.layout.parameters.clone()]);

@@ -114,6 +114,14 @@ impl History {
         }
     }
 
+    /// Forgets what lies after `time`.
+    pub fn cut_at(&mut self, time: f64) {
+        self.segments.retain(|segment| segment.time < time);
+        if let Some(last) = self.segments.back_mut() {
+            last.end_time = last.end_time.min(time);
+        }
+    }
+
     /// Notes that the derivative of this order of the state may jump at `time`.
     pub fn mark(&mut self, time: f64, order: usize) {
         if order >= self.order || order > 1 && self.breakpoints.len() > MOST_BREAKPOINTS {

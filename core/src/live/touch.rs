@@ -1,0 +1,158 @@
+//! How the points of a scene move, and how a model yields when one is pulled or struck.
+
+use nalgebra::{DMatrix, DVector, Vector3};
+
+use crate::Error;
+use crate::model::{Point, Role, assembly};
+
+/// The most that an angle turns in one round of a drag, so that a linkage keeps its branch.
+const LARGEST_TURN: f64 = 0.3;
+
+impl Point {
+    /// The rate of change of each number of the [`scene`](Self::scene).
+    pub fn scene_rates(&self) -> Vec<f64> {
+        let mut point = self.to_duals();
+        point.time.slope = 1.0;
+        point
+            .state
+            .iter_mut()
+            .zip(&self.derivative())
+            .for_each(|(entry, &rate)| entry.slope = rate);
+        point.compute(Role::Scene, &[]).iter().map(|number| number.slope).collect()
+    }
+
+    /// The model at rest, with the point `scene()[at..at + 3]` as near `target` as it can be pulled.
+    ///
+    /// The rest follows as if through treacle: light parts yield first, and constraints hold. A point
+    /// that no coordinate moves is pulled by the first-order variables.
+    pub fn dragged(&self, at: usize, target: [f64; 3]) -> Result<Self, Error> {
+        self.check_touch(at, target)?;
+        let miss = |point: &Self| {
+            Vector3::from(target) - Vector3::from_column_slice(&point.scene()[at..at + 3])
+        };
+        let mut point = self.clone();
+        point.state[self.definition.layout.velocities()].fill(0.0);
+        // Each round costs the square of the size, and a drag must keep up with the pointer.
+        for _ in 0..(2000 / self.state.len().max(1)).clamp(1, 60) {
+            let Some(handle) = Handle::new(&point, at) else { break };
+            let shift = miss(&point);
+            // Little damping is quickest within reach, and much is needed where a linkage is taut.
+            let changes =
+                [1e-3, 0.03, 0.3, 3.0, 100.0].map(|damping| handle.yielding_by(shift, damping));
+            let tries = changes.iter().filter_map(|change| point.displaced(handle.first, change));
+            let nearer = tries
+                .map(|moved| (miss(&moved).norm(), moved))
+                .filter(|(distance, _)| *distance < shift.norm());
+            match nearer.min_by(|a, b| a.0.total_cmp(&b.0)) {
+                Some((_, moved)) => point = moved,
+                None => break,
+            }
+        }
+        Ok(point)
+    }
+
+    /// The model just after a blow to the point `scene()[at..at + 3]`, in the direction of `velocity`.
+    ///
+    /// The blow is as hard as would add that velocity in the direction in which the point moves most
+    /// easily: a free ball gains all of it, and a pendulum's bob the part across its rod.
+    pub fn struck(&self, at: usize, velocity: [f64; 3]) -> Result<Self, Error> {
+        self.check_touch(at, velocity)?;
+        let n = self.definition.layout.coordinates;
+        let Some(handle) = Handle::new(self, at).filter(|handle| handle.first < n) else {
+            return Err(Error::invalid(
+                "strike",
+                "no coordinate moves this point, so a blow does nothing",
+            ));
+        };
+        let mobility = handle.mobility().symmetric_eigenvalues().max();
+        let change = &handle.response * Vector3::from(velocity) / mobility;
+        let mut point = self.clone();
+        point.state[n..].iter_mut().zip(&change).for_each(|(velocity, change)| *velocity += change);
+        Ok(point)
+    }
+
+    fn check_touch(&self, at: usize, vector: [f64; 3]) -> Result<(), Error> {
+        if at.saturating_add(3) > self.definition.outputs_of(Role::Scene) {
+            return Err(Error::invalid("point", format!("the scene has none at {at}")));
+        }
+        vector
+            .iter()
+            .find(|x| !x.is_finite())
+            .map_or(Ok(()), |&x| Err(Error::not_finite("point", x)))
+    }
+
+    /// Moved from state entry `first` on and then back onto the constraints, if that can be done.
+    fn displaced(&self, first: usize, change: &DVector<f64>) -> Option<Self> {
+        let turns =
+            change.iter().zip(&self.definition.series[first..]).filter(|(_, q)| q.is_angle());
+        let share = LARGEST_TURN / turns.fold(LARGEST_TURN, |most, (turn, _)| turn.abs().max(most));
+        let mut point = self.clone();
+        point.state[first..]
+            .iter_mut()
+            .zip(change)
+            .for_each(|(entry, change)| *entry += share * change);
+        assembly::regain(&mut point).ok().map(|()| point)
+    }
+
+    /// ∂(one point of the scene)/∂(some of the state).
+    fn scene_jacobian(&self, at: usize, by: std::ops::Range<usize>) -> DMatrix<f64> {
+        let mut point = self.to_duals();
+        let mut jacobian = DMatrix::zeros(3, by.len());
+        for (column, entry) in by.enumerate() {
+            point.state[entry].slope = 1.0;
+            let scene = point.compute(Role::Scene, &[]);
+            point.state[entry].slope = 0.0;
+            (0..3).for_each(|row| jacobian[(row, column)] = scene[at + row].slope);
+        }
+        jacobian
+    }
+}
+
+/// A point of the scene, and how the state answers a push on it.
+struct Handle {
+    /// The first entry of the state that moves it.
+    first: usize,
+    jacobian: DMatrix<f64>,
+    /// M⁻¹Jᵀ within the constraints: a column for a unit impulse along each axis.
+    response: DMatrix<f64>,
+}
+
+impl Handle {
+    fn new(point: &Point, at: usize) -> Option<Self> {
+        Self::of_coordinates(point, at).or_else(|| {
+            let first = 2 * point.definition.layout.coordinates;
+            let jacobian = point.scene_jacobian(at, first..point.state.len());
+            Self { first, response: jacobian.transpose(), jacobian }.if_movable()
+        })
+    }
+
+    fn of_coordinates(point: &Point, at: usize) -> Option<Self> {
+        let n = point.definition.layout.coordinates;
+        point.definition.kernel(Role::Response)?;
+        let jacobian = point.scene_jacobian(at, 0..n);
+        let columns = jacobian.row_iter().flat_map(|force| {
+            let mut argument: Vec<f64> = force.iter().copied().collect();
+            argument.resize(n + point.definition.constraints.len(), 0.0);
+            point.compute(Role::Response, &argument)
+        });
+        Self { first: 0, response: DMatrix::from_vec(n, 3, columns.collect()), jacobian }
+            .if_movable()
+    }
+
+    fn if_movable(self) -> Option<Self> {
+        let mobility = self.mobility().trace();
+        (mobility > 0.0 && mobility.is_finite()).then_some(self)
+    }
+
+    /// The point's velocity for each unit of impulse on it.
+    fn mobility(&self) -> nalgebra::Matrix3<f64> {
+        (&self.jacobian * &self.response).fixed_view::<3, 3>(0, 0).into()
+    }
+
+    /// The least change of state that moves the point by `shift`; damped, where it cannot go that way.
+    fn yielding_by(&self, shift: Vector3<f64>, damping: f64) -> DVector<f64> {
+        let mobility = self.mobility();
+        let damped = mobility + nalgebra::Matrix3::identity() * (damping * mobility.trace());
+        &self.response * damped.cholesky().map_or(Vector3::zeros(), |factors| factors.solve(&shift))
+    }
+}
