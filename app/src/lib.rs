@@ -23,7 +23,9 @@ mod commands;
 mod error;
 mod output;
 mod plot;
+mod scene;
 mod settings;
+mod view;
 
 use std::ffi::OsString;
 use std::ops::RangeInclusive;

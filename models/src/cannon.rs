@@ -45,8 +45,14 @@ leastaction::model! {
         der(flight) = if touching(ground) { 0 } else { der(x) };
 
         let muzzle = [0, height];
-        draw line([-8, 0], [90, 0]), color "gray";
-        draw line([0, 0], muzzle), color "gray";
+        fn earth(k) = [[-8, 0], [90, 0], [90, -3], [-8, -3]][k % 4];
+        fn tower(k) = [[-7, 0], [-1, 0], [-2, height - 1], [-6, height - 1]][k % 4];
+        for k in 0..4 {
+            draw line(earth(k), earth(k + 1)), color "seagreen";
+        }
+        for k in 0..4 {
+            draw line(tower(k), tower(k + 1)), color "gray";
+        }
         draw rod(muzzle - 5 * [cos(phi), sin(phi)], muzzle);
     }
 }

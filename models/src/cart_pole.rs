@@ -51,7 +51,13 @@ leastaction::model! {
         gravity [0, -g];
         force push on x;
 
-        draw line([-1.5, 0], [1.5, 0]), color "gray";
+        draw line([-1.5, -0.2], [1.5, -0.2]), color "gray";
+        fn corner(k) = hinge + [0.32 * cos((k + 1/2) * pi / 2), 0.13 * sin((k + 1/2) * pi / 2)];
+        for k in 0..4 {
+            draw line(corner(k), corner((k + 1) % 4)), color "royalblue";
+        }
+        draw circle(hinge + [-0.14, -0.14], 0.06), color "gray";
+        draw circle(hinge + [0.14, -0.14], 0.06), color "gray";
         draw rod(hinge, hinge + 2 * half);
     }
 }

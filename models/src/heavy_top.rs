@@ -41,12 +41,15 @@ leastaction::model! {
         /// The angular velocity about the axis, which is constant.
         output axial_rate = der(psi) + der(phi) * cos(theta);
 
-        // A flywheel of six spokes, with the radius of a disc of this inertia.
-        fn rim(k) = centre + R * rot_z(k * 60 * deg) * [sqrt(2 * axial / m), 0, 0];
-        draw rod([0, 0, 0], 1.5 * centre);
+        // A cone under a flywheel, which has the radius of a disc of this inertia.
+        fn rim(k) = centre + R * rot_z(k * 20 * deg) * [sqrt(2 * axial / m), 0, 0];
+        draw rod([0, 0, 0], 1.6 * centre);
+        for k in 0..18 {
+            draw line(rim(k), rim(k + 1)), color "darkorange";
+        }
         for k in 0..6 {
-            draw line(centre, rim(k)), color "gray";
-            draw rod(rim(k), rim(k + 1));
+            draw rod(centre, rim(3 * k)), color "darkorange";
+            draw line([0, 0, 0], rim(3 * k)), color "gray";
         }
     }
 }

@@ -50,7 +50,12 @@ leastaction::model! {
         /// The computed position less the exact one.
         output error = u - exact;
 
-        draw line([-2.5, -0.5], [-2.5, 0.5]), color "gray";
-        draw spring([-2.5, 0], block);
+        draw line([-2.5, 0.6], [-2.5, -0.25]), color "gray";
+        draw line([-2.5, -0.25], [1.5, -0.25]), color "gray";
+        fn corner(k) = block + sqrt(1/8) * [cos((k + 1/2) * pi / 2), sin((k + 1/2) * pi / 2)];
+        for k in 0..4 {
+            draw line(corner(k), corner((k + 1) % 4)), color "royalblue";
+        }
+        draw spring([-2.5, 0], block - [0.25, 0]);
     }
 }

@@ -34,9 +34,16 @@ leastaction::model! {
         /// The input as it was `lag` ago.
         output delayed = delay(s, lag);
 
-        draw line([0, 0], [80, 0]), color "gray";
-        draw rod([20, 0], [20, s]), color "royalblue";
-        draw rod([40, 0], [40, smoothed]), color "seagreen";
-        draw rod([60, 0], [60, delayed]), color "crimson";
+        // Three bars, each with a marker on top.
+        let input = [20, s];
+        let smooth = [45, smoothed];
+        let late = [70, delayed];
+        fn bar(top, k) = [[top[0] - 8, 0], top - [8, 0], top + [8, 0], [top[0] + 8, 0]][k % 4];
+        for k in 0..4 { draw line(bar(input, k), bar(input, k + 1)), color "royalblue"; }
+        for k in 0..4 { draw line(bar(smooth, k), bar(smooth, k + 1)), color "seagreen"; }
+        for k in 0..4 { draw line(bar(late, k), bar(late, k + 1)), color "crimson"; }
+        draw circle(input, 1.5), color "royalblue";
+        draw circle(smooth, 1.5), color "seagreen";
+        draw circle(late, 1.5), color "crimson";
     }
 }

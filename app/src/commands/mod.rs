@@ -10,6 +10,7 @@ mod eval;
 mod list;
 mod run;
 mod show;
+mod view;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -50,6 +51,7 @@ enum Command {
     Sensitivity(analysis::SensitivityCommand),
     Sweep(analysis::SweepCommand),
     Optimize(analysis::OptimizeCommand),
+    View(view::View),
     Completions(completions::Completions),
 }
 
@@ -69,6 +71,7 @@ impl Command {
             Self::Sensitivity(command) => command.execute(context),
             Self::Sweep(command) => command.execute(context),
             Self::Optimize(command) => command.execute(context),
+            Self::View(command) => command.execute(context),
             Self::Completions(command) => command.execute(),
         }
     }

@@ -24,6 +24,22 @@ impl Color {
         Self::hex(CODES[index % CODES.len()])
     }
 
+    /// The colour of one among `count`: the series' colours for a few, and a sweep of hues for many.
+    pub(crate) fn among(index: usize, count: usize) -> Self {
+        if count <= 6 {
+            return Self::series(index);
+        }
+        let hue = 265.0 - 245.0 * index as f32 / (count - 1) as f32;
+        let rgb = color::OpaqueColor::<color::Oklch>::new([0.66, 0.15, hue]).to_rgba8();
+        Self { rgb: [rgb.r, rgb.g, rgb.b], opacity: 1.0 }
+    }
+
+    /// A colour as CSS writes it, such as `crimson` or `#dc143c`.
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let rgb = color::parse_color(text).ok()?.to_alpha_color::<color::Srgb>().to_rgba8();
+        Some(Self { rgb: [rgb.r, rgb.g, rgb.b], opacity: 1.0 })
+    }
+
     /// From pale yellow at 0 through orange and purple to dark blue at 1, darker all the way.
     pub(crate) fn ramp(fraction: f64) -> Self {
         const STOPS: [u32; 7] =
@@ -46,5 +62,11 @@ impl Color {
 impl From<Color> for plotters::style::RGBAColor {
     fn from(Color { rgb: [red, green, blue], opacity }: Color) -> Self {
         Self(red, green, blue, opacity)
+    }
+}
+
+impl serde::Serialize for Color {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.rgb.serialize(serializer)
     }
 }

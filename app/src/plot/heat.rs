@@ -65,7 +65,8 @@ impl Heat {
         let (low, high) =
             shown.fold((f64::NAN, f64::NAN), |(low, high), v| (v.min(low), v.max(high)));
         let low = if self.scale.logarithmic { low.max(high * 1e-6) } else { low };
-        ColorBar(Request { range: self.scale.range.or(Some((low, high))), ..self.scale.clone() })
+        let scale = Request { range: self.scale.range.or(Some((low, high))), ..self.scale.clone() };
+        ColorBar { scale, shades: Color::ramp }
     }
 
     /// Each pixel takes the mean over its area, so that a peak thinner than a pixel still shows.
@@ -120,24 +121,27 @@ fn edges_around(centres: &[f64]) -> Vec<f64> {
 }
 
 #[derive(Clone)]
-pub(super) struct ColorBar(Request);
+pub(super) struct ColorBar {
+    scale: Request,
+    shades: fn(f64) -> Color,
+}
 
 impl ColorBar {
     /// The room that it takes beside a panel.
     pub(super) const WIDTH: f64 = 88.0;
 
-    pub(super) fn new(label: String, low: f64, high: f64) -> Self {
-        Self(Request { label, range: Some((low, high)), logarithmic: false })
+    pub(super) fn new(label: String, low: f64, high: f64, shades: fn(f64) -> Color) -> Self {
+        Self { scale: Request { label, range: Some((low, high)), logarithmic: false }, shades }
     }
 
     fn axis(&self) -> Axis {
-        Axis::fit(&self.0, std::iter::empty(), 0.0)
+        Axis::fit(&self.scale, std::iter::empty(), 0.0)
     }
 
     pub(super) fn draw(&self, beside: Rect, canvas: &mut dyn Canvas) -> io::Result<()> {
         let bar = Rect { left: beside.right + 12.0, right: beside.right + 24.0, ..beside };
         let pixels =
-            (0..=255).rev().map(|level| Color::ramp(f64::from(level) / 255.0).rgb).collect();
+            (0..=255).rev().map(|level| (self.shades)(f64::from(level) / 255.0).rgb).collect();
         canvas.backdrop(&Image { width: 1, height: 256, pixels }, bar)?;
         outline(bar, canvas)?;
         let ticks = self.axis().ticks((bar.height() / 45.0) as usize);
@@ -148,7 +152,7 @@ impl ColorBar {
         }
         let label = format!(
             "{} {}",
-            self.0.label,
+            self.scale.label,
             if ticks.offset.is_empty() {
                 String::new()
             } else {

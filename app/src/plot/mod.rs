@@ -144,8 +144,19 @@ impl Panel {
     }
 
     /// A colour bar for marks that were coloured with [`Color::ramp`].
-    pub(crate) fn color_key(mut self, label: impl Into<String>, low: f64, high: f64) -> Self {
-        self.key = Some(heat::ColorBar::new(label.into(), low, high));
+    pub(crate) fn color_key(self, label: impl Into<String>, low: f64, high: f64) -> Self {
+        self.shade_key(label, low, high, Color::ramp)
+    }
+
+    /// A colour bar for marks that were coloured with other `shades`, from 0 to 1.
+    pub(crate) fn shade_key(
+        mut self,
+        label: impl Into<String>,
+        low: f64,
+        high: f64,
+        shades: fn(f64) -> Color,
+    ) -> Self {
+        self.key = Some(heat::ColorBar::new(label.into(), low, high, shades));
         self
     }
 

@@ -29,16 +29,29 @@ impl ModelFlags {
     /// The model, with every `--set` applied in order.
     pub(crate) fn load(&self, context: &Context) -> Result<AnyModel> {
         let mut model = context.catalogue.find(self.model.as_deref())?;
-        for assignment in &self.set {
-            let flag = format!("--set {}", assignment.text);
-            let name = context.origins.spelling(&flag, &assignment.name, &model);
-            let done = match &assignment.value {
-                value::Value::Number(value) => model.set(&name, *value),
-                value::Value::List(values) => model.set_each(&name, values),
-            };
-            done.map_err(|error| Error::input(format!("{flag}: {error}")))?;
+        for (variable, value) in self.given(&model, context)? {
+            model.assign(&variable, value);
         }
         Ok(model)
+    }
+
+    /// What `--set` gives to each of a model's variables, in order.
+    pub(crate) fn given(
+        &self,
+        model: &AnyModel,
+        context: &Context,
+    ) -> Result<Vec<(Variable, f64)>> {
+        let mut given = Vec::new();
+        for assignment in &self.set {
+            let flag = format!("--set {}", assignment.text);
+            let refuse = |error| Error::input(format!("{flag}: {error}"));
+            let name = context.origins.spelling(&flag, &assignment.name, model);
+            let members = model.find(&name).map_err(refuse)?;
+            let values = assignment.value.for_members(members.len());
+            model.clone().set_each(&name, &values).map_err(refuse)?;
+            given.extend(members.iter().cloned().zip(values));
+        }
+        Ok(given)
     }
 }
 

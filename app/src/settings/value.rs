@@ -15,6 +15,16 @@ pub(crate) enum Value {
     List(Vec<f64>),
 }
 
+impl Value {
+    /// One value for each of a family's `members`, if it is a number; otherwise the list as it is.
+    pub(crate) fn for_members(&self, members: usize) -> Vec<f64> {
+        match self {
+            Self::Number(value) => vec![*value; members],
+            Self::List(values) => values.clone(),
+        }
+    }
+}
+
 /// A number or a list of them.
 pub(crate) fn value(text: &str) -> Result<Value, String> {
     if !text.trim_start().starts_with('[') {

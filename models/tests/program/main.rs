@@ -9,3 +9,5 @@ mod launch;
 mod long_runs;
 mod run;
 mod scenario;
+mod view;
+mod viewer_client;

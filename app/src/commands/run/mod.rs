@@ -9,6 +9,7 @@ use super::{Context, examples};
 use crate::error::{Error, Result};
 use crate::output::{DATA_FORMATS, OutputFile, print_json, print_text, warn};
 use crate::plot::PICTURE_FORMATS;
+use crate::scene::Animation;
 use crate::settings::{IntegrationFlags, ModelFlags, OutputFlags, value};
 use report::Report;
 
@@ -19,6 +20,7 @@ const SMOOTH: usize = 2000;
 #[derive(clap::Args)]
 #[command(after_help = examples(&[
     "run double-pendulum --set a=120deg --until 10 --every 0.01 --out swing.csv",
+    "run chain-5 --plot motion.gif",
     "run lorenz --until 50 --phase x,z --plot butterfly.png",
 ]))]
 pub(super) struct Run {
@@ -117,6 +119,11 @@ impl Run {
         let units = self.output.units(model);
         let times = outcome.path.times();
         let span = (times[times.len() - 1] - times[0]).abs();
+        if file.extension() == "gif" && phase.is_none() {
+            let animation = Animation::new(model, span);
+            let frames = self.finish(self.simulation(model, animation.interval()))?;
+            return animation.save(model.name(), &frames.path, file);
+        }
         // The steps of a high-order method are too far apart to draw, so the run is sampled again.
         let coarse = self.every.is_none() && times.len() < 10 * SMOOTH && span > 0.0;
         let samples = SMOOTH.max(if phase.is_some() { 16 * times.len() } else { 4 * times.len() });

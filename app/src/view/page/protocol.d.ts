@@ -1,0 +1,112 @@
+// What the page and the server say to each other; `protocol.rs` has the server's side.
+
+export type Vector = [number, number, number];
+export type Rgb = [number, number, number];
+
+export type Action =
+  | { do: "load"; model: string }
+  | { do: "set"; name: string; value: string | null }
+  | { do: "defaults" | "reset" | "step" }
+  | { do: "method"; stepping: Stepping }
+  | { do: "cloud"; copies: number; spread: number }
+  | { do: "pose"; tracer: number; target: Vector }
+  | { do: "strike"; tracer: number; velocity: Vector };
+
+export type Send = (action: Action) => void;
+
+export interface Stepping {
+  scheme: string;
+  rtol: number;
+  atol: number;
+  step: number | null;
+  substeps: number;
+}
+
+export interface Catalogue {
+  models: string[];
+  families: { stem: string; least: number; most: number }[];
+  schemes: { name: string; adaptive: boolean }[];
+}
+
+export interface Variable {
+  name: string;
+  family: string;
+  doc: string;
+  kind: "parameter" | "coordinate" | "velocity" | "state" | "discrete" | "output" | "energy";
+  angle: boolean;
+  toggle: boolean;
+  slider: [number, number] | null;
+}
+
+/** Here and below, `at` and the other places are indices into a scene's numbers. */
+export interface Piece {
+  shape: "rod" | "spring" | "line" | "circle";
+  at: number;
+  color: Rgb | null;
+}
+
+export interface Tracer {
+  label: string;
+  at: number;
+  color: Rgb;
+  massive: boolean;
+  radius: number | null;
+  rotation: number | null;
+}
+
+export interface Stage {
+  pieces: Piece[];
+  tracers: Tracer[];
+  floors: { corners: number[]; color: Rgb | null }[];
+  spatial: boolean;
+  axes: { name: string; scale: number }[];
+  size: number;
+}
+
+export interface Model {
+  name: string;
+  doc: string;
+  parameters: Variable[];
+  series: Variable[];
+  formulas: string[];
+  dependencies: [string, string[]][];
+  stage: Stage;
+  pace: number;
+  rows_per_second: number;
+  most_copies: number;
+}
+
+export interface Settings {
+  /** The parameters and then the starting values; `given` lists those that the user has set. */
+  values: number[];
+  given: number[];
+  stepping: Stepping;
+  copies: number;
+  spread: number;
+  varied: string[];
+  command: string;
+}
+
+export interface Extent {
+  low: Vector;
+  high: Vector;
+  speed: number;
+  turning: number;
+}
+
+export interface Header {
+  catalogue?: Catalogue;
+  model?: Model;
+  settings?: Settings;
+  extent?: Extent;
+  error: string | null;
+  restarted: boolean;
+  disturbed: boolean;
+  status: "running" | "stopped" | "failed";
+  reason: string | null;
+  lagging: boolean;
+  steps: number;
+  rows: number;
+  copies: number;
+  copy_size: number;
+}

@@ -1,0 +1,134 @@
+//! The cloud: copies of the run from nearby starts.
+//!
+//! They advance by a fixed tick, whatever the frame rate, and are drawn between the last two ticks.
+
+use std::time::Instant;
+
+use leastaction::rand::{Rng, RngExt};
+use leastaction::rand_distr::StandardNormal;
+use leastaction::{AnyModel, Cloud, Kind, Point, Variable};
+
+use super::setup::Setup;
+use super::stepping::is_costly;
+use crate::error::{Error, Result};
+use crate::scene::{Stage, Survey};
+use crate::view::protocol::Header;
+
+const MOST_COPIES: usize = 1000;
+/// The limit on copies × series, or on copies × series² for a method that holds matrices.
+const MOST_WORK: usize = 128_000;
+/// A copy that needs more steps than this for a tick drops out.
+const MOST_STEPS_IN_A_TICK: u64 = 256;
+/// If the copies' scenes hold more numbers than this, only the last tracer of each is sent.
+const MOST_NUMBERS: usize = 32_000;
+
+pub(super) struct Copies {
+    cloud: Cloud,
+    origin: f64,
+    tick: f64,
+    ticks: u64,
+    /// The numbers of a scene that are sent.
+    part: std::ops::Range<usize>,
+    /// Those numbers for each copy at the tick before the cloud's, if it was there.
+    before: Vec<Option<Vec<f64>>>,
+}
+
+/// The largest cloud that a model may have with an explicit method.
+pub(super) fn most_copies(model: &AnyModel) -> usize {
+    (MOST_WORK / model.series().len().max(1)).min(MOST_COPIES)
+}
+
+impl Copies {
+    pub(super) fn new(
+        setup: &Setup,
+        model: &AnyModel,
+        start: &Point,
+        survey: &Survey,
+        random: &mut impl Rng,
+    ) -> Result<Self> {
+        let method = setup.stepping.method(model)?.max_steps(MOST_STEPS_IN_A_TICK);
+        let size = model.series().len().max(1);
+        let most = if is_costly(method) {
+            (MOST_WORK / size / size).min(MOST_COPIES)
+        } else {
+            most_copies(model)
+        };
+        if setup.copies > most {
+            return Err(Error::input(format!(
+                "copies: the limit is {most} for this model and method"
+            )));
+        }
+        if !(0.0..=1e6).contains(&setup.spread) {
+            return Err(Error::input("spread: it must be between 0 and a million"));
+        }
+        let frame = survey.pace / 60.0;
+        let step = method.fixed_step();
+        let tick = step.map_or(frame, |step| {
+            step * (frame / step).ceil().min(MOST_STEPS_IN_A_TICK as f64 / 2.0)
+        });
+        let drawn = if start.time() == 0.0 { &setup.varied[..] } else { &[] };
+        let nudged = model
+            .series()
+            .iter()
+            .filter(|one| drawn.is_empty() && matches!(one.kind(), Kind::Coordinate | Kind::State));
+        let vary = |_, copy: &mut AnyModel| {
+            drawn
+                .iter()
+                .for_each(|(variable, spread)| copy.assign(variable, random.sample(spread)));
+            for variable in nudged.clone() {
+                let nudge: f64 = random.sample(StandardNormal);
+                copy.assign(variable, start.state()[variable.index()] + setup.spread * nudge);
+            }
+        };
+        let cloud = Cloud::new(model, method, start.time(), setup.copies, vary)?;
+        let stage = &survey.stage;
+        let tip = stage.tracers.last().map_or(0..0, |tracer| tracer.at..tracer.at + 3);
+        let part = if stage.size * setup.copies <= MOST_NUMBERS { 0..stage.size } else { tip };
+        Ok(Self { cloud, origin: start.time(), tick, ticks: 0, part, before: Vec::new() })
+    }
+
+    pub(super) fn set_parameters(&mut self, changes: &[(&Variable, f64)]) -> Result {
+        Ok(self.cloud.set_parameters(changes)?)
+    }
+
+    /// Advances to the first tick at or after `time`, or until the deadline. Gives the time covered.
+    pub(super) fn reach(&mut self, stage: &Stage, time: f64, deadline: Instant) -> f64 {
+        while self.cloud.time() < time && Instant::now() < deadline {
+            let next = self.origin + (self.ticks + 1) as f64 * self.tick;
+            let part = |point: Point| stage.scene(&point)[self.part.clone()].to_vec();
+            self.before = if next >= time {
+                self.cloud.points().map(|point| point.map(part)).collect()
+            } else {
+                Vec::new()
+            };
+            if self.cloud.advance_to(next).is_err() {
+                break;
+            }
+            self.ticks += 1;
+        }
+        time.min(self.cloud.time())
+    }
+
+    pub(super) fn describe(
+        &self,
+        stage: &Stage,
+        time: f64,
+        series: Option<usize>,
+        header: &mut Header,
+        numbers: &mut Vec<f64>,
+    ) {
+        let behind = ((self.cloud.time() - time) / self.tick).clamp(0.0, 1.0);
+        header.copy_size = 1 + self.part.len();
+        for (index, point) in self.cloud.points().enumerate() {
+            let Some(point) = point else { continue };
+            numbers.push(
+                series.and_then(|series| point.values().get(series).copied()).unwrap_or(f64::NAN),
+            );
+            let now = &stage.scene(&point)[self.part.clone()];
+            let before = self.before.get(index).and_then(Option::as_deref).unwrap_or(now);
+            numbers
+                .extend(now.iter().zip(before).map(|(now, before)| now + behind * (before - now)));
+            header.copies += 1;
+        }
+    }
+}

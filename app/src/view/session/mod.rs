@@ -1,0 +1,235 @@
+//! One tab's model and run, and what each of its actions does to them.
+
+mod copies;
+mod description;
+mod playback;
+mod run;
+mod setup;
+mod stepping;
+
+use std::time::Duration;
+
+use leastaction::ensemble::{SampleRng, Spread};
+use leastaction::rand::SeedableRng;
+use leastaction::{AnyModel, Kind, Point, Variable};
+
+use super::protocol::{self, Action, Header, MOST_ACTIONS, Request};
+use crate::catalogue::Catalogue;
+use crate::error::{Error, Result};
+use crate::scene::{Extent, Survey, Tracer, trial};
+use crate::settings::value;
+use copies::Copies;
+use playback::Playback;
+use run::Run;
+use setup::Setup;
+pub(crate) use stepping::Stepping;
+
+/// What every new tab starts with.
+pub(crate) struct Opening<'a> {
+    pub catalogue: &'a Catalogue,
+    /// The model with its defaults, and what the command line set in it.
+    pub model: AnyModel,
+    pub given: Vec<(Variable, f64)>,
+    pub varied: Vec<(Variable, Spread)>,
+    pub stepping: Stepping,
+    pub seed: u64,
+}
+
+impl Opening<'_> {
+    /// Finds what would keep the first run from starting.
+    pub(crate) fn check(&self) -> Result {
+        let mut setup = Setup::opening(self);
+        setup.draw(&mut SampleRng::seed_from_u64(self.seed));
+        Playback::new(&setup.model(), setup.stepping.method(&self.model)?, 0.0).map(drop)
+    }
+}
+
+pub(super) struct Session<'a> {
+    opening: &'a Opening<'a>,
+    setup: Setup,
+    survey: Survey,
+    /// Absent while the model's own defaults do not make a valid start.
+    run: Option<Run>,
+    random: SampleRng,
+    /// What the next answer will say.
+    header: Header,
+    /// No more steps are begun for one answer after this long.
+    patience: Duration,
+}
+
+impl<'a> Session<'a> {
+    pub(super) fn new(opening: &'a Opening<'a>) -> Self {
+        let mut random = SampleRng::seed_from_u64(opening.seed);
+        let mut setup = Setup::opening(opening);
+        setup.draw(&mut random);
+        let header = Header {
+            catalogue: Some(description::catalogue(opening.catalogue)),
+            ..Header::default()
+        };
+        let (survey, patience) = (Survey::new(&setup.model()), Duration::from_millis(25));
+        let mut session = Self { opening, survey, setup, run: None, random, header, patience };
+        session.header.error = session.introduce().err().map(|error| error.to_string());
+        session
+    }
+
+    pub(super) fn answer(&mut self, request: &str) -> Vec<u8> {
+        let mut numbers = Vec::new();
+        let request = serde_json::from_str::<Request>(request).map_err(Error::input);
+        let (advance, density) =
+            request.as_ref().map_or((0.0, None), |request| (request.advance, request.density));
+        let stepped = request.and_then(|request| self.act_on(request.actions));
+        let advance = match stepped {
+            Ok(step) => step.unwrap_or(advance),
+            Err(error) => {
+                self.header.error = Some(error.to_string());
+                self.header.settings = Some(description::settings(&self.setup, self.survey.pace));
+                advance
+            }
+        };
+        if let Some(run) = &mut self.run {
+            run.play(&self.survey, advance, self.patience, &mut self.header, &mut numbers);
+            run.describe(&self.survey.stage, density, &mut self.header, &mut numbers);
+        }
+        protocol::encode(&std::mem::take(&mut self.header), &numbers)
+    }
+
+    /// Gives the length of a single step, if one was asked for. A refused action spoils no other.
+    fn act_on(&mut self, actions: Vec<Action>) -> Result<Option<f64>> {
+        if actions.len() > MOST_ACTIONS {
+            return Err(Error::input(format!("a request may hold {MOST_ACTIONS} actions at most")));
+        }
+        let steps = actions.iter().any(|action| matches!(action, Action::Step));
+        let outcomes: Vec<_> = actions.into_iter().map(|action| self.act(action)).collect();
+        outcomes.into_iter().collect::<Result>()?;
+        Ok(steps.then(|| self.setup.stepping.step.unwrap_or(self.survey.pace / 60.0)))
+    }
+
+    fn act(&mut self, action: Action) -> Result {
+        let mut setup = self.setup.clone();
+        match action {
+            Action::Load { model } => return self.load(&model),
+            Action::Set { name, value } => return self.set(setup, &name, value.as_deref()),
+            Action::Pose { tracer, target } => return self.pose(setup, tracer, target),
+            Action::Strike { tracer, velocity } => return self.strike(tracer, velocity),
+            Action::Step => return Ok(()),
+            Action::Defaults => setup.forget(),
+            Action::Method { stepping } => setup.stepping = stepping,
+            Action::Reset => setup.draw(&mut self.random),
+            Action::Cloud { copies, spread } => (setup.copies, setup.spread) = (copies, spread),
+        }
+        self.restart(setup)?;
+        self.refit();
+        Ok(())
+    }
+
+    fn load(&mut self, name: &str) -> Result {
+        let model = self.opening.catalogue.find(Some(name))?;
+        self.survey = Survey::new(&model);
+        self.setup = Setup::new(model);
+        self.run = None;
+        self.introduce()
+    }
+
+    /// Describes the model to the page, and starts it.
+    fn introduce(&mut self) -> Result {
+        self.header.model = Some(description::model(&self.setup.model(), &self.survey));
+        self.header.extent = Some(self.survey.extent);
+        self.header.settings = Some(description::settings(&self.setup, self.survey.pace));
+        self.restart(self.setup.clone())
+    }
+
+    /// Begins afresh with this setup. After an error nothing has changed.
+    fn restart(&mut self, setup: Setup) -> Result {
+        self.run = Some(self.start(&setup, &setup.model(), 0.0)?);
+        self.header.restarted = true;
+        self.adopt(setup);
+        Ok(())
+    }
+
+    fn start(&mut self, setup: &Setup, model: &AnyModel, time: f64) -> Result<Run> {
+        let playback = Playback::new(model, setup.stepping.method(model)?, time)?;
+        let copies = (setup.copies > 0)
+            .then(|| Copies::new(setup, model, playback.point(), &self.survey, &mut self.random));
+        Ok(Run { copies: copies.transpose()?, playback })
+    }
+
+    fn adopt(&mut self, setup: Setup) {
+        self.header.settings = Some(description::settings(&setup, self.survey.pace));
+        self.setup = setup;
+    }
+
+    fn refit(&mut self) {
+        let points = trial(&self.setup.model(), self.survey.pace).points;
+        self.header.extent = Some(Extent::of(&self.survey.stage, &points));
+    }
+
+    /// A parameter acts on the run in progress, unless the start depends on it.
+    fn set(&mut self, mut setup: Setup, name: &str, text: Option<&str>) -> Result {
+        let value = text
+            .map(value::value)
+            .transpose()
+            .map_err(|why| Error::input(format!("{name}: {why}")))?;
+        let members = setup.set(name, value)?;
+        let (before, after) = (self.setup.model(), setup.model());
+        let start = variables(&after, &after.projected_at(0.0)?);
+        let same_start =
+            before.projected_at(0.0).is_ok_and(|point| variables(&before, &point) == start);
+        let may_go_on = same_start && members[0].kind() == Kind::Parameter;
+        let running =
+            self.run.as_mut().filter(|run| may_go_on && run.playback.point().time() > 0.0);
+        // A run cannot always go on, as with a lag that reaches back beyond what it has kept.
+        let Some(run) =
+            running.and_then(|run| run.playback.set_parameters(&after).is_ok().then_some(run))
+        else {
+            self.restart(setup)?;
+            self.refit();
+            return Ok(());
+        };
+        if let Some(copies) = &mut run.copies {
+            let changes: Vec<_> =
+                members.iter().map(|one| (one, after.parameter_values()[one.index()])).collect();
+            copies.set_parameters(&changes)?;
+        }
+        self.header.disturbed = true;
+        self.adopt(setup);
+        Ok(())
+    }
+
+    fn touched(&self, tracer: usize) -> Result<(&Point, &Tracer)> {
+        let point = self.run.as_ref().map(|run| run.playback.point());
+        point
+            .zip(self.survey.stage.tracers.get(tracer))
+            .ok_or_else(|| Error::input("there is no such mass to touch"))
+    }
+
+    /// The pose becomes the start.
+    fn pose(&mut self, mut setup: Setup, tracer: usize, target: [f64; 3]) -> Result {
+        let (point, tracer) = self.touched(tracer)?;
+        setup.start_from(&self.survey.stage.dragged(point, tracer, target)?);
+        self.restart(setup)
+    }
+
+    /// A blow leaves the start alone, and the run goes on from it.
+    fn strike(&mut self, tracer: usize, velocity: [f64; 3]) -> Result {
+        let (point, tracer) = self.touched(tracer)?;
+        let struck = point.struck(tracer.at, velocity)?;
+        let mut model = self.setup.model();
+        for (variable, value) in
+            self.setup.base.series().iter().zip(variables(&self.setup.base, &struck))
+        {
+            model.assign(variable, value);
+        }
+        self.run = Some(self.start(&self.setup.clone(), &model, struck.time())?);
+        self.header.disturbed = true;
+        Ok(())
+    }
+}
+
+/// The state vector and the discrete variables.
+fn variables(model: &AnyModel, point: &Point) -> Vec<f64> {
+    let count = model.series().iter().take_while(|series| series.kind().is_input()).count();
+    point.values()[..count].to_vec()
+}
+
+#[cfg(test)]
+mod tests;
