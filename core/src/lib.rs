@@ -34,6 +34,37 @@ pub mod prelude {
 }
 
 /// Declares a model, and derives its equations of motion at compile time.
+///
+/// ```
+/// leastaction::model! {
+///     /// A bob on a rod.
+///     pub struct Pendulum {
+///         param m = 1, l = 0.5, g = 9.81;
+///         coord theta: angle = 90 * deg;
+///         mass m at l * [sin(theta), -cos(theta)];
+///         gravity [0, -g];
+///     }
+/// }
+///
+/// let pendulum = Pendulum { l: 2.0, ..Default::default() };
+/// let start: PendulumState = pendulum.start();
+/// assert_eq!(pendulum.mass_matrix(0.0, &start)[(0, 0)], 4.0);
+/// assert_eq!(start.theta_dot, 0.0);
+/// ```
+///
+/// It makes a struct of the parameters, which is a [`Model`], and a struct of the variables, which
+/// is its [`State`]. The first has the methods `start`, `derivative`, `jacobian` and `equations`,
+/// and with coordinates also `mass_matrix`, `forcing`, `momenta` and `energy`.
+///
+/// | For | Statements |
+/// |---|---|
+/// | Names | `const`, `param`, `coord`, `state`, `discrete`, `let`, `fn`, `output` |
+/// | Starts and checks | `init`, `require` |
+/// | Physics | `mass`, `body`, `gravity`, `kinetic`, `potential`, `lagrangian`, `dissipation`, `force`, `constraint`, `der(x) = …` |
+/// | Events | `when`, `every`, `contact`, `stop` |
+/// | Structure and pictures | `for`, `if`, `draw` |
+///
+/// `docs/language.md` in the repository is the reference for each.
 #[macro_export]
 macro_rules! model {
     ($($declaration:tt)*) => {

@@ -9,7 +9,7 @@ use super::value::{Value, describe, member_names};
 use crate::diagnostics::Site;
 use crate::interface::{Declaration, Hint};
 use crate::limits;
-use crate::parse::syntax::{Attributes, Class, Control, Item, Name};
+use crate::parse::syntax::{Attributes, Class, Control, Form, Item, Name};
 
 /// The words that Rust does not take as the name of a field, even with `r#`.
 const NOT_FIELDS: [&str; 6] = ["self", "Self", "super", "crate", "_", "$crate"];
@@ -132,6 +132,12 @@ impl<'a> Checker<'a> {
         let (sizes, site) = (&item.member.indices, item.member.site);
         let shape = match value {
             Some(Some(value)) if sizes.is_empty() => value.shape().to_vec(),
+            Some(None)
+                if sizes.is_empty()
+                    && item.value.iter().any(|value| matches!(value.form, Form::Vector(_))) =>
+            {
+                return None;
+            }
             _ => self.each(sizes, |checker, size| match checker.whole(size, "a size")? {
                 length @ 1.. => Some(usize::try_from(length).unwrap_or(usize::MAX)),
                 length => checker

@@ -35,6 +35,7 @@ fn what_follows_from_a_mistake_is_not_reported() {
         "coord x, y; let p = [x, y, oops]; mass 1 at p; gravity [0, -1]; output v = norm(der(p));",
         "param a = 1, b = * 2, c = 3; state x; der(x) = a + b + c;",
         "state x; der(x) = 1 +;",
+        "param k = [1, oops]; state x; der(x) = k[0];",
         "coord x; mass 1 at [x]; contact floor: x >= 0; output down = touching(floor);",
         "coord x; mass 1 at [x]; contact floor: x >= oops, restitution 0; force if touching(floor) { 1 } else { 0 } on x;",
         "coord x; mas 1 at [x];",

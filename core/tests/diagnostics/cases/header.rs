@@ -1,0 +1,13 @@
+leastaction::model! {
+    coord x;
+}
+
+leastaction::model! {
+    struct Generic<T> {}
+}
+
+leastaction::model! {
+    struct Empty {}
+}
+
+fn main() {}
