@@ -204,6 +204,8 @@ pub(crate) fn items(
         #structs
 
         #conditions
+        // A model's `pi` has become its digits by now.
+        #[allow(clippy::approx_constant)]
         const _: () = {
             // A module, so that none of the user's items is in scope.
             mod __leastaction {
