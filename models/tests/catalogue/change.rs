@@ -23,9 +23,9 @@ fn euler_gains_energy_and_its_semi_implicit_form_is_stable_below_two() {
         let path = Simulation::new(&MassSpring::default()).method(method).until(200.0).unwrap();
         path.series("energy").unwrap().to_vec()
     };
-    assert!(energies(Euler::new(0.1).into()).is_sorted_by(|a, b| a < b));
-    assert!(energies(SemiImplicitEuler::new(1.9).into()).iter().all(|&energy| energy < 100.0));
-    assert!(energies(SemiImplicitEuler::new(2.1).into()).iter().any(|&energy| energy > 1e6));
+    assert!(energies(Euler::new(0.1)).is_sorted_by(|a, b| a < b));
+    assert!(energies(SemiImplicitEuler::new(1.9)).iter().all(|&energy| energy < 100.0));
+    assert!(energies(SemiImplicitEuler::new(2.1)).iter().any(|&energy| energy > 1e6));
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn predators_and_prey_keep_their_invariant_even_from_a_crowd() {
     crowded.set("r", 150.0).unwrap();
     crowded.set("f", 150.0).unwrap();
     // The rabbits fall to 5e-155, so only a relative tolerance can follow them.
-    let method = Method::from(Dop853::new(1e-12)).atol(0.0);
+    let method = Dop853::new(1e-12).atol(0.0);
     let path = Simulation::new(&crowded).method(method).until(20.0).unwrap();
     assert_constant(&path, "invariant", 1e-6);
 }
