@@ -5,6 +5,10 @@ use std::sync::Arc;
 use super::tape::Tape;
 use crate::number::{Block, Dual, LANES, Real, lane_of, set_lane};
 
+/// Up to this length of state, latency and not throughput limits one trajectory, so its variables
+/// are moved one at a time. The `single_runs` benchmark measures the gain.
+pub(crate) const SHORT_STATE: usize = 8;
+
 /// What a kernel reads; see [`Blueprint`](super::blueprint) for what each bank holds.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Inputs<'a, T> {
@@ -43,7 +47,20 @@ macro_rules! banks {
 }
 
 impl<V: Real> Io<'_, V> {
-    banks!(state held driven argument);
+    banks!(held driven argument);
+
+    /// One input from the state.
+    #[inline(always)]
+    pub fn state(&self, index: usize) -> V {
+        let pack = &self.inputs.state[index];
+        if V::WIDTH > 1 || self.inputs.state.len() > SHORT_STATE {
+            return self.read(pack);
+        }
+        // A method has just stored these one by one. A load that the compiler had widened would wait
+        // for all those stores to finish, where single ones let successive stages overlap.
+        // SAFETY: the pointer comes from a reference.
+        V::constant(unsafe { std::ptr::read_volatile(&V::lanes(pack)[0]) })
+    }
 
     /// The time.
     #[inline(always)]

@@ -16,6 +16,7 @@ pub(crate) use vern9::Vern9;
 
 use super::control::{Controller, Tolerance};
 use super::{Dense, Integrator, Step};
+use crate::model::kernel::SHORT_STATE;
 use crate::number::{LaneSet, Pack, Real, dispatch};
 use crate::run::Field;
 
@@ -101,8 +102,12 @@ impl<P: Pack, T: Tableau> Explicit<P, T> {
         let (earlier, later) = self.stages.split_at_mut(S * length);
         let (k, start, size) =
             (split(earlier, length, S), &step.start[..length], V::load(&step.size));
-        for (i, start) in start.iter().enumerate() {
-            combine::<V>(T::A[S], &k, i).mul_add(size, V::load(start)).store(&mut self.trial[i]);
+        for (i, (start, trial)) in start.iter().zip(&mut self.trial).enumerate() {
+            combine::<V>(T::A[S], &k, i).mul_add(size, V::load(start)).store(trial);
+            if P::WIDTH == 1 && length <= SHORT_STATE {
+                // Vectorised, this loop would make the coordinates wait for the accelerations.
+                std::hint::black_box(());
+            }
         }
         let mut time = step.end_time;
         if T::C[S] != 1.0 {
