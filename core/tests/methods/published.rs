@@ -26,7 +26,7 @@ fn arenstorfs_orbit_closes() {
     }
 }
 
-/// This and the next are from the Test Set for IVP Solvers (Bari and CWI).
+/// This and those below are from the Test Set for IVP Solvers (Bari and CWI).
 #[test]
 fn robertsons_kinetics_over_eleven_decades() {
     let method = Radau::new(1e-10).atol(1e-20);
@@ -45,5 +45,23 @@ fn van_der_pols_relaxation_oscillation() {
         assert_near(path.last().y, 1.706_167_732_170_469, tolerance, tolerance);
         assert_near(path.last().y_dot, -8.928_097_010_248_125e-4, tolerance, tolerance);
         assert!(path.steps() < most_steps, "{} steps at {tolerance}", path.steps());
+    }
+}
+
+model! {
+    struct Oregonator {
+        state a = 1, b = 2, c = 3;
+        der(a) = 77.27 * (b + a * (1 - 8.375e-6 * a - b));
+        der(b) = (c - (1 + a) * b) / 77.27;
+        der(c) = 0.161 * (a - c);
+    }
+}
+
+#[test]
+fn the_oregonator_even_at_a_tolerance_below_rounding() {
+    for tolerance in [1e-10, 1e-17] {
+        let method = Radau::new(tolerance).max_steps(10_000);
+        let path = Simulation::new(&Oregonator::default()).method(method).until(360.0).unwrap();
+        assert_near(path.last().a, 1.000_814_870_318_523, 1e-12, tolerance);
     }
 }

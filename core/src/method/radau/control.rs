@@ -9,6 +9,9 @@ const FAST_CONTRACTION: f64 = 0.03;
 /// The contraction that the next step should not exceed.
 const SLOW_CONTRACTION: f64 = 0.15;
 
+/// The estimate for a stiff variable holds its rounding, which no shorter step removes.
+const FINEST: f64 = 2e-15;
+
 pub(super) struct Control<P> {
     pub controller: Controller<P>,
     /// How closely the stages are solved for.
@@ -24,7 +27,10 @@ impl<P: Pack> Control<P> {
         let share = level.sqrt().max(10.0 * f64::EPSILON / level).min(0.03);
         let relative = (share * tolerance.relative).max(4.0 * f64::EPSILON);
         Self {
-            controller: Controller::new(tolerance, (stages + 1) as f64),
+            controller: Controller::new(
+                Tolerance { relative: tolerance.relative.max(FINEST), ..tolerance },
+                (stages + 1) as f64,
+            ),
             newton: Tolerance { relative, absolute: share * tolerance.absolute },
             contraction: P::default(),
         }

@@ -26,7 +26,6 @@ use fallback::Fallback;
 const MOST_INSTRUCTIONS: usize = 200_000;
 /// How much longer than one step the next may be.
 const MOST_GROWTH: f64 = 3.0;
-const SAFETY: f64 = 1.0;
 /// A series that reaches less than this share of the planned step is at a singular point.
 const COLLAPSE: f64 = 1e-4;
 /// By how much the check at the end may exceed the tolerance.
@@ -127,7 +126,7 @@ impl<P: Pack> Taylor<P> {
             let least = V::constant(1e-100);
             let a = before_last.at_least(least).ln() * V::constant(-1.0 / (order - 1) as f64);
             let b = last.at_least(least).ln() * V::constant(-1.0 / order as f64);
-            (a.at_most(b).exp() * V::constant(SAFETY)).at_most(one)
+            a.at_most(b).exp().at_most(one)
         } else {
             (first * V::constant(0.01) + one - before_last - last).if_positive(one, zero)
         };
