@@ -15,4 +15,5 @@ pages! {
     ensembles = "ensembles.md",
     events = "events.md",
     language = "language.md",
+    methods = "methods.md",
 }
