@@ -1,5 +1,6 @@
 //! The `leastaction` program, run as a user runs it.
 
+mod analysis;
 mod bad_input;
 mod chain;
 mod ensemble;

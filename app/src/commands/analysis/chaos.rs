@@ -74,7 +74,7 @@ impl ChaosCommand {
         warn_of(census.failures(), "orbits");
         if !census.is_resolved() {
             warn(
-                "the run is too short to part regular orbits from chaotic ones clearly; raise --until",
+                "the run is too short for all the chaos to show, so the fraction is too low; raise --until",
             );
         }
         delivery.send(&Report { model: model.name(), command: &self, census })
@@ -155,6 +155,7 @@ impl Answer for Report<'_> {
             "threshold": census.threshold(),
             "samples": census.orbits(),
             "doubtful": census.doubtful(),
+            "late_fraction": census.late_fraction(),
             "resolved": census.is_resolved(),
             "failed": census.failures().map_or(0, |(count, _)| count),
             "starts": by_name([0, 1].map(|k| (&self.command.over[k].name, axis(k)))),
@@ -171,6 +172,10 @@ impl Answer for Report<'_> {
         table.row([
             "orbits".into(),
             format!("{}, with {} near the threshold", census.orbits(), census.doubtful()),
+        ]);
+        table.row([
+            "in a run 4 times as long".into(),
+            format!("about {:.2} more", census.late_fraction()),
         ]);
         table.to_string()
     }

@@ -152,11 +152,17 @@ impl Answer for Report<'_> {
         let modes = small.shapes().iter().zip(small.frequencies()).take(MOST_SHOWN).enumerate();
         let marks = modes.flat_map(|(mode, (shape, &frequency))| {
             let points = || shape.iter().zip(1..).map(|(&amplitude, i)| (f64::from(i), amplitude));
-            let line = Mark::line(points()).label(format!("{} rad/s", short(frequency)));
+            let line = Mark::line(points()).label(format!(
+                "{frequency:.*}",
+                (2.0 - frequency.log10().floor()).clamp(0.0, 6.0) as usize
+            ));
             [line, Mark::dots(points())].map(|mark| mark.color(Color::series(mode)))
         });
         plot.panel(
-            Panel::new(axis, "amplitude").title("shapes").mark(Mark::horizontal(0.0)).marks(marks),
+            Panel::new(axis, "amplitude")
+                .title("shapes, by frequency in rad/s")
+                .mark(Mark::horizontal(0.0))
+                .marks(marks),
         )
     }
 }

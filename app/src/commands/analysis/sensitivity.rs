@@ -119,7 +119,7 @@ impl Answer for Report<'_> {
     /// For each series, a bar for each input.
     fn picture(&self, _: &Units) -> Plot {
         let inputs = self.leading(8);
-        let has_numbers = |&i: &usize| self.conditions.row(i).iter().any(|&number| number > 0.0);
+        let has_numbers = |&i: &usize| self.conditions.row(i).iter().any(|&number| number > 1e-12);
         let series: Vec<usize> = (0..self.series()).filter(has_numbers).collect();
         let panel = |i: usize| {
             let bar = |(place, &j): (usize, &usize)| {
@@ -130,14 +130,14 @@ impl Answer for Report<'_> {
                     (x + 0.4, height),
                     (x + 0.4, 0.0),
                 ])
-                .label(format!("{}: {}", place + 1, self.found.inputs()[j]))
+                .label(&self.found.inputs()[j])
             };
-            Panel::new("input", "|∂y/∂p · p/y|")
+            Panel::new("inputs, in the order of the legend", "|∂y/∂p · p/y|")
                 .title(format!("y = {}", self.found.series()[i]))
-                .x_range(0.4, 1.3 * inputs.len() as f64 + 1.0)
+                .x_range(0.4, inputs.len() as f64 + 0.6)
                 .marks(inputs.iter().enumerate().map(bar))
         };
-        let plot = Plot::new(format!("{}: condition numbers", self.model)).columns(2);
+        let plot = Plot::new(format!("{}: condition numbers", self.model));
         spaced(series.len(), 4).map(|k| panel(series[k])).fold(plot, Plot::panel)
     }
 }

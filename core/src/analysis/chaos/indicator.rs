@@ -7,7 +7,8 @@ use std::str::FromStr;
 use super::WHAT;
 use super::descriptor::Descriptor;
 use super::scales::Scales;
-use crate::analysis::fleet::{Observer, run_each};
+use super::threshold::valley;
+use crate::analysis::fleet::{Observer, in_chunks, run_each};
 use crate::analysis::setup::Setup;
 use crate::analysis::shell::Shell;
 use crate::analysis::tangent::{Bundle, Frame, Stretch};
@@ -124,11 +125,26 @@ impl Gauge<'_> {
         // Neighbours cannot differ by more than two unrelated orbits do.
         let saturated = -self.offset().log10() - 0.5 * phase - 1.0;
         match self.indicator {
-            Indicator::Ftle => phase + 0.5..=phase + 3.0,
-            Indicator::Sali => phase.min(9.0)..=phase.min(9.0) + 3.5,
-            Indicator::Descriptor => (saturated - 1.5).min(1.0)..=(saturated - 1.0).min(3.0),
-            Indicator::SecondDifference => (saturated - 2.5).min(-0.5)..=(saturated - 1.5).min(2.0),
+            Indicator::Ftle => phase + 1.0..=phase + 3.0,
+            Indicator::Sali => phase.min(9.0)..=phase.min(9.0) + 2.0,
+            Indicator::Descriptor => (saturated - 1.5).min(1.5)..=(saturated - 1.0).min(3.0),
+            Indicator::SecondDifference => (saturated - 2.0).min(1.0)..=(saturated - 1.0).min(3.0),
         }
+    }
+
+    /// The share of the orbits from these places that a run of four times the length finds chaotic.
+    /// Weak chaos looks regular for a while, and nothing within the run itself can show that.
+    pub fn share_chaotic_later(&self, places: &[[f64; 2]]) -> Result<f64, Error> {
+        let until = self.until + 3.0 * (self.until - self.setup.from);
+        let longer = Gauge { until, ..*self };
+        let values = in_chunks(places.len(), &|_| {}, |numbers| {
+            let starts = places[numbers].iter().filter_map(|&place| longer.starts(place));
+            longer.measure(starts.flatten().collect())
+        })?;
+        let decades: Vec<f64> = values.into_iter().flatten().map(|x| longer.decades(x)).collect();
+        let threshold = valley(&decades, longer.window());
+        let chaotic = decades.iter().filter(|&&each| each > threshold).count();
+        Ok(chaotic as f64 / decades.len().max(1) as f64)
     }
 
     /// The starts that the indicator at a place needs, if the energy allows them all.

@@ -22,6 +22,8 @@ const WHAT: &str = "chaos";
 const MOST_ORBITS: usize = 1 << 22;
 /// How many starts set the natural units.
 const PILOTS: usize = 31;
+/// How many of the orbits that look regular are followed for longer.
+const PROBES: usize = 32;
 /// In less phase than this, in radians, no chaos can show.
 const LEAST_PHASE: f64 = 20.0;
 /// An orbit within this many decades of the threshold could be of either kind.
@@ -209,7 +211,12 @@ fn census(setup: &Setup, survey: &Survey, until: f64) -> Result<Census, Error> {
         return Err(shell.out_of_reach());
     }
     let threshold = threshold::valley(&decades, gauge.window());
+    let is_regular = |&i: &usize| !values[i].is_nan() && gauge.decades(values[i]) <= threshold;
+    let regular: Vec<_> = (0..count).filter(is_regular).map(|i| places[i]).collect();
+    let probes: Vec<_> =
+        regular.iter().copied().step_by(regular.len().div_ceil(PROBES).max(1)).collect();
     Ok(Census {
+        late: gauge.share_chaotic_later(&probes)? * regular.len() as f64 / decades.len() as f64,
         indicator: survey.indicator,
         threshold: gauge.value(threshold),
         orbits: decades.len(),
@@ -230,6 +237,7 @@ pub struct Census {
     orbits: usize,
     chaotic: usize,
     doubtful: usize,
+    late: f64,
     is_brief: bool,
     places: Vec<[f64; 2]>,
     values: Vec<f64>,
@@ -268,10 +276,16 @@ impl Census {
         self.doubtful
     }
 
+    /// Roughly how much the fraction would gain in a run four times as long, from up to 32 of the
+    /// orbits that look regular.
+    pub fn late_fraction(&self) -> f64 {
+        self.late
+    }
+
     /// Whether the run was long enough to part the two kinds: several oscillations, with at most a
-    /// tenth of the orbits doubtful.
+    /// tenth of the orbits doubtful, and at most a tenth turning chaotic later.
     pub fn is_resolved(&self) -> bool {
-        !self.is_brief && 10 * self.doubtful <= self.orbits
+        !self.is_brief && 10 * self.doubtful <= self.orbits && self.late <= 0.1
     }
 
     /// Each start's place in the box. On a grid the second variable runs fastest.

@@ -141,6 +141,10 @@ fn descend(mut now: Balance) -> Result<Point, Balance> {
             return Ok(now.point);
         }
         let (mut better, size) = (None, now.size().max(first_size).max(1e-3));
+        // Slopes that are all rounding would point anywhere.
+        if now.residual.amax() > 1e12 * slopes.amax() * size {
+            break;
+        }
         for damping in [0.0, 1e-10, 1e-7, 1e-5, 1e-3, 1e-2, 1e-1, 1.0, 1e1, 1e3, 1e6] {
             let Some(change) = step(&slopes, &now.residual, damping) else { continue };
             let change = basis.as_ref().map_or_else(|| change.clone(), |basis| basis * &change);

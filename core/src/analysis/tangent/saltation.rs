@@ -80,6 +80,10 @@ impl Transit<'_> {
         let base = self.bundle.base.clone();
         let mut causes: Vec<(usize, Vec<f64>)> =
             passage.crossings.iter().filter_map(|&gap| Some((gap, self.shifts_of(gap)?))).collect();
+        if passage.crossings.is_empty() && departure.time != self.clock.origin {
+            let reached = self.reached(passage, departure);
+            causes.extend(reached.into_iter().filter_map(|gap| Some((gap, self.shifts_of(gap)?))));
+        }
         self.shifts = match causes.first() {
             Some((_, shifts)) => shifts.clone(),
             None => self.shifts_of_release(departure).unwrap_or(self.shifts.clone()),
@@ -103,6 +107,25 @@ impl Transit<'_> {
         }
         let resting = contact::resting(departure);
         self.go_to(departure.clone(), |dual| slopes::close(dual, &resting));
+    }
+
+    /// The gaps that did something because they came to zero just where the step was to end anyway,
+    /// so that no search found them to cross.
+    fn reached(&self, passage: &Passage, departure: &Point) -> Vec<usize> {
+        let (base, arrival) = (&self.bundle.base, &self.now.point);
+        let flags = base.layout.switches.clone().zip(base.events.len()..);
+        let turned = flags.filter(|&(flag, _)| arrival.held[flag] != departure.held[flag]);
+        let gaps = self.now.moving().compute(Role::Gaps, &[]);
+        let pace = self.now.rates.iter().fold(0.0, |most, rate| rate.abs().max(most));
+        let is_passing = |&gap: &usize| {
+            let (value, rate) = (gaps[gap].value.abs(), gaps[gap].slope.abs());
+            rate > 1e-9 * pace && value <= rate * (1e-9 + self.clock.blur(arrival.time))
+        };
+        let fired = passage.events.iter().map(|event| event.index);
+        let mut reached: Vec<_> =
+            fired.chain(turned.map(|(_, gap)| gap)).filter(is_passing).collect();
+        reached.dedup();
+        reached
     }
 
     /// Whether the state or its rate is other on departure than now.
