@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::{Context, examples};
 use crate::error::Result;
-use crate::output::{Table, print_json, print_text, warn};
+use crate::output::{Table, Units, print_json, print_text, warn};
 use crate::settings::{ModelFlags, value};
 
 /// A table shows a matrix of up to this many rows and columns.
@@ -24,6 +24,9 @@ pub(super) struct Eval {
     /// Move a state that is off the constraints onto them
     #[arg(long)]
     project: bool,
+    /// Show angles in degrees in the table of the state; the matrices stay in radians
+    #[arg(long, help_heading = "Output")]
+    degrees: bool,
 }
 
 type Matrix = Vec<Vec<f64>>;
@@ -55,7 +58,11 @@ impl Eval {
         for name in report.undefined() {
             warn(format!("{name} is not finite at this state"));
         }
-        if context.json { print_json(&report) } else { print_text(report.tables().join("\n")) }
+        if context.json {
+            print_json(&report)
+        } else {
+            print_text(report.tables(&Units::new(&model, self.degrees)).join("\n"))
+        }
     }
 }
 
@@ -96,10 +103,10 @@ impl<'a> Report<'a> {
         matrices.map(|(name, _)| format!("part of {name}")).chain(outputs).chain(energy)
     }
 
-    fn tables(&self) -> Vec<String> {
+    fn tables(&self, units: &Units) -> Vec<String> {
         let mut state = Table::new(["variable", "value", "derivative"]);
         for ((name, value), rate) in self.variables.iter().zip(self.state).zip(&self.derivative) {
-            state.numbers(name, [*value, *rate]);
+            state.numbers(units.label(name), [value, rate].map(|x| x * units.scale(name)));
         }
         let mut tables = vec![state.to_string()];
         let coordinates = &self.variables[..self.forcing.len()];

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Context, examples};
 use crate::error::{Error, Result};
-use crate::output::{Table, print_json, print_text, short, warn};
+use crate::output::{Table, Units, print_json, print_text, short, warn};
 use crate::settings::ModelFlags;
 
 /// Print a model's parameters and its derived equations
@@ -29,6 +29,9 @@ pub(super) struct Show {
     /// Which quantities depend on which
     #[arg(long, help_heading = "Forms")]
     deps: bool,
+    /// Show starting angles in degrees
+    #[arg(long, help_heading = "Output")]
+    degrees: bool,
 }
 
 impl Show {
@@ -45,7 +48,12 @@ impl Show {
         let parameters: Vec<_> =
             model.parameters().iter().zip(model.parameter_values().to_vec()).collect();
         if !context.json {
-            return print_text(overview(&model, &parameters, &start));
+            return print_text(overview(
+                &model,
+                &parameters,
+                &start,
+                &Units::new(&model, self.degrees),
+            ));
         }
         let mut report = report(&model, &parameters, &start);
         for (key, text) in forms.into_iter().filter(|(key, _)| *key != "deps") {
@@ -78,14 +86,14 @@ impl Show {
 
 type Valued<'a> = [(&'a Variable, f64)];
 
-fn overview(model: &AnyModel, parameters: &Valued, start: &Valued) -> String {
+fn overview(model: &AnyModel, parameters: &Valued, start: &Valued, units: &Units) -> String {
     let computed = model.series().iter().filter(|series| !series.kind().is_input());
     let computed: Vec<_> = computed.map(|series| (series, f64::NAN)).collect();
     let mut parts = vec![
         format!("{}\n{}", model.name(), model.doc().trim()),
-        declarations(["parameter", "value"], parameters),
-        declarations(["variable", "start"], start),
-        declarations(["output", ""], &computed),
+        declarations(["parameter", "value"], parameters, units),
+        declarations(["variable", "start"], start, units),
+        declarations(["output", ""], &computed, units),
     ];
     if let Some(listing) = model.listing() {
         parts.push(listing.text().into());
@@ -100,11 +108,12 @@ fn overview(model: &AnyModel, parameters: &Valued, start: &Valued) -> String {
 }
 
 /// A row for each declared name, with a family's values on one line.
-fn declarations(header: [&str; 2], variables: &Valued) -> String {
+fn declarations(header: [&str; 2], variables: &Valued, units: &Units) -> String {
     const MOST_SHOWN: usize = 6;
     let mut table = Table::new(header);
     for members in variables.chunk_by(|a, b| a.0.family() == b.0.family()) {
         let (first, value) = members[0];
+        let short = |value| short(value * units.scale(first.name()));
         let values = if !first.kind().is_input() {
             String::new()
         } else if members.iter().all(|member| member.1 == value) {
@@ -118,6 +127,7 @@ fn declarations(header: [&str; 2], variables: &Valued) -> String {
             1 => first.name().to_owned(),
             count => format!("{}[0..{count}]", first.family()),
         };
+        let name = units.label(first.name()).replacen(first.name(), &name, 1);
         table.row([name, values, first.doc().split_whitespace().collect::<Vec<_>>().join(" ")]);
     }
     if variables.is_empty() { String::new() } else { table.to_string() }

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{Context, examples};
 use crate::error::Result;
-use crate::output::{print_json, print_text};
+use crate::output::{print_json, print_text, warn};
 use crate::settings::variation::Variation;
 use crate::settings::{MethodFlags, ModelFlags};
 use crate::view::{Opening, Server};
@@ -57,6 +57,9 @@ impl View {
             seed: self.seed,
         };
         opening.check()?;
+        if self.stepping.max_steps.is_some() {
+            warn("a live run has no end, so --max-steps has no effect");
+        }
         let server = Server::bind(self.port)?;
         if context.json {
             print_json(&json!({ "url": server.url }))?;

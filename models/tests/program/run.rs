@@ -31,6 +31,13 @@ fn degrees_reach_tables_and_not_json() {
         table.lines().nth(1).unwrap().split_whitespace().collect::<Vec<_>>()[..4],
         ["0", "120", "0", "180"]
     );
+    for command in ["show", "eval"] {
+        let table = folder.text(&format!("{command} double-pendulum --degrees"));
+        assert!(
+            table.lines().any(|row| row.starts_with("a (deg)") && row.contains(" 120 ")),
+            "{table}"
+        );
+    }
     assert_eq!(folder.json(line)["series"]["a_dot"][0], std::f64::consts::PI);
 }
 

@@ -26,6 +26,7 @@ export class Picker {
     const choose = () => {
       const family = families.find(({ stem }) => select.value === `${stem}-N`);
       const count = family && clamp(Math.round(size.valueAsNumber || 0), family.least, family.most);
+      if (family) size.value = String(count);
       this.send({ do: "load", model: family ? `${family.stem}-${count}` : select.value });
     };
     const select = menu("Model", entries, choose);
@@ -40,7 +41,8 @@ export class Picker {
       const family = familyOf(name);
       select.value = entryOf(name);
       sizing.hidden = !family;
-      if (family) Object.assign(size, { min: family.least, max: family.most, value: name.slice(family.stem.length + 1) });
+      if (family) Object.assign(size, { min: family.least, max: family.most });
+      if (family && document.activeElement !== size) size.value = name.slice(family.stem.length + 1);
       Object.assign(byId("summary"), { textContent: doc, title: doc });
       document.title = `${name} · leastaction`;
     };

@@ -74,7 +74,7 @@ export class Pointer {
     byId("strike").ariaPressed = String(this.#strikes);
     const touch = this.#strikes
       ? "Drag back from a mass and let go to strike it."
-      : massive ? "Drag a mass to pose it; with Shift, drag back to strike it." : "Drag the point to start from there.";
+      : massive ? "Drag a mass to pose it; with Shift, drag back to strike it." : "A point that the state moves can be dragged to a new start.";
     setText(byId("hint"), `${tracers.length ? touch : ""} ${spatial ? "Drag elsewhere to turn the view." : ""}`);
   }
 
