@@ -10,6 +10,7 @@ macro_rules! pages {
 
 pages! {
     readme = "../README.md",
+    analysis = "analysis.md",
     catalogue = "catalogue.md",
     commands = "commands.md",
     ensembles = "ensembles.md",
