@@ -53,14 +53,14 @@ impl<P: Pack> Controller<P> {
         let one = V::constant(1.0);
         let squared_error = squared_error.at_most(V::constant(1e100)).at_least(V::constant(1e-100));
         let passes = one - squared_error;
-        let room = (squared_error.ln() * V::constant(-0.5 / self.order)).exp();
+        let room = squared_error.rough_power(-0.5 / self.order);
         let size = V::load(&step.size).abs();
         let ideal = size * room;
 
         let before =
             V::load(&step.fresh.flags()).if_positive(V::constant(0.0), V::load(&self.ideal));
-        let ratio = (ideal / before).at_most(V::constant(2.0)).at_least(V::constant(0.5));
-        let trend = before.if_positive(ratio.at_most(one / ratio).sqrt(), one);
+        let ratio = (ideal.at_most(before) / ideal.at_least(before)).at_least(V::constant(0.4));
+        let trend = before.if_positive(ratio.mul_add(V::constant(0.5), V::constant(0.5)), one);
         let most = V::load(&self.rejected.without(step.fresh).flags())
             .if_positive(one, V::constant(MOST_GROWTH));
         let factor = V::constant(SAFETY) * room * passes.if_positive(trend, one);

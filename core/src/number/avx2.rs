@@ -166,6 +166,10 @@ impl Real for Avx {
         avx!(_mm256_movemask_pd(mask.0)) as u32
     }
     #[inline(always)]
+    fn rough_power(self, exponent: f64) -> Self {
+        elementary::rough_power(self, exponent)
+    }
+    #[inline(always)]
     fn at_least(self, other: Self) -> Self {
         Self(avx!(_mm256_max_pd(self.0, other.0)))
     }
@@ -183,6 +187,10 @@ impl Bits for Avx {
     #[inline(always)]
     fn and(self, other: Self) -> Self {
         Self(avx!(_mm256_and_pd(self.0, other.0)))
+    }
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        Self(avx!(_mm256_or_pd(self.0, other.0)))
     }
     #[inline(always)]
     fn xor(self, other: Self) -> Self {
@@ -265,6 +273,11 @@ impl Real for Fused {
     type Pack = f64;
     const WIDTH: usize = 1;
     as_f64!(Real: at_least(b) at_most(b));
+
+    #[inline(always)]
+    fn rough_power(self, exponent: f64) -> Self {
+        Self(Avx::constant(self.0).rough_power(exponent).first())
+    }
 
     #[inline(always)]
     fn read(values: &[f64]) -> Self {

@@ -11,6 +11,7 @@ use super::{LANES, Real};
 /// Lanes whose bits can be worked on.
 pub trait Bits: Real {
     fn and(self, other: Self) -> Self;
+    fn or(self, other: Self) -> Self;
     fn xor(self, other: Self) -> Self;
     /// The sum as 64-bit integers.
     fn add_bits(self, other: Self) -> Self;
@@ -107,7 +108,8 @@ pub(super) fn sin_cos<V: Bits>(x: V) -> (V, V) {
     let (sin, cos) =
         (odd.if_top_bit(cos, sin).xor(half_turn), odd.if_top_bit(sin, cos).xor(half_turn.xor(odd)));
 
-    let huge = x.abs().exceeds(V::constant(1e9));
+    // Unlike a comparison, a subtraction leaves the multipliers free, and they bound the speed.
+    let huge = V::constant(1e9) - x.abs();
     if huge.any_top_bit() {
         std::hint::cold_path();
         return (redo(huge, x, sin, f64::sin), redo(huge, x, cos, f64::cos));
@@ -170,12 +172,23 @@ pub(super) fn ln<V: Bits>(x: V) -> V {
         k.mul_add(V::constant(LN_2), f - s.mul_sub(correction, k * V::constant(LN_2_TAIL)));
 
     let below = V::constant(f64::MIN_POSITIVE).exceeds(x);
-    let extreme = below.if_top_bit(below, x.exceeds(V::constant(1e307)));
+    let extreme = below.or(x.exceeds(V::constant(1e307)));
     if extreme.any_top_bit() {
         std::hint::cold_path();
         return redo(extreme, x, result, f64::ln);
     }
     result
+}
+
+/// The bits of a number are nearly its logarithm, and a parabola is nearly 2ᶠ for |f| ≤ ½.
+#[inline(always)]
+pub(super) fn rough_power<V: Bits>(x: V, exponent: f64) -> V {
+    const TWO_TO_32: f64 = 4_294_967_296.0;
+    let log = x.shift_right::<32>().or(V::constant(TWO_TO_32)) - V::constant(TWO_TO_32 + 1022.957);
+    let doublings = log.mul_add(V::constant(exponent), V::constant(ROUNDER));
+    let f = log.mul_sub(V::constant(exponent), doublings - V::constant(ROUNDER));
+    let parabola = f.mul_add(V::constant(0.2403), V::constant(0.7036)).mul_add(f, V::constant(1.0));
+    parabola.add_bits(doublings.shift_left::<52>())
 }
 
 /// `function(x)` in the lanes where `chosen` has its top bit, and `fast` in the others.

@@ -166,6 +166,11 @@ pub trait Real: Number {
     /// The smaller of the two, or `other` if either is NaN: one instruction.
     fn at_most(self, other: Self) -> Self;
 
+    /// A power between −1 and 1 of a positive, finite number, to 0.3% plus 5% of the exponent.
+    #[inline(always)]
+    fn rough_power(self, exponent: f64) -> Self {
+        (self.ln() * Self::constant(exponent)).exp()
+    }
     /// Reads a whole pack.
     #[inline(always)]
     fn load(pack: &Self::Pack) -> Self {

@@ -55,6 +55,11 @@ impl<V: Bits> Real for Pair<V> {
     on_both!(at_least(b) at_most(b));
 
     #[inline(always)]
+    fn rough_power(self, exponent: f64) -> Self {
+        elementary::rough_power(self, exponent)
+    }
+
+    #[inline(always)]
     fn read(values: &[f64]) -> Self {
         Self(V::read(values), V::read(values.split_at(V::WIDTH).1))
     }
@@ -82,7 +87,7 @@ impl<V: Bits> Real for Pair<V> {
 }
 
 impl<V: Bits> Bits for Pair<V> {
-    on_both!(and(b) xor(b) add_bits(b) exceeds(b) if_top_bit(b, c));
+    on_both!(and(b) or(b) xor(b) add_bits(b) exceeds(b) if_top_bit(b, c));
 
     #[inline(always)]
     fn shift_left<const BY: i32>(self) -> Self {
@@ -94,7 +99,7 @@ impl<V: Bits> Bits for Pair<V> {
     }
     #[inline(always)]
     fn any_top_bit(self) -> bool {
-        self.0.if_top_bit(self.0, self.1).any_top_bit()
+        self.0.or(self.1).any_top_bit()
     }
     #[inline(always)]
     fn apart<R>(work: impl FnOnce() -> R) -> R {

@@ -95,6 +95,19 @@ proptest! {
     }
 
     #[test]
+    fn rough_powers_are_as_close_as_promised(digits in -100.0..100.0_f64, exponent in -1.0..1.0_f64) {
+        #[inline(always)]
+        fn power<V: Real<Pack = f64>>(x: f64, exponent: f64) -> f64 {
+            let mut result = 0.0;
+            V::load(&x).rough_power(exponent).store(&mut result);
+            result
+        }
+        let x = 10f64.powf(digits);
+        let ratio = dispatch!(f64, |V| power::<V>(x, exponent)) / x.powf(exponent);
+        prop_assert!((ratio - 1.0).abs() < 0.003 + 0.05 * exponent.abs(), "{ratio}");
+    }
+
+    #[test]
     fn duals_agree_with_central_differences(function in 0..FUNCTIONS, x in 0.11..0.89_f64, y in 1.1..3.0_f64, flip: bool) {
         let (x, h): (f64, f64) = (if flip { -x } else { x }, 1e-6);
         let difference = (apply(function, x + h, y + 2.0 * h) - apply(function, x - h, y - 2.0 * h)) / (2.0 * h);

@@ -32,8 +32,8 @@ pub(crate) trait Tableau: Send + 'static {
     const A: &[&[f64]];
     /// The weights of the error estimate; empty if there is none.
     const ERROR: &[f64] = &[];
-    /// The weights of a second estimate, of lower order, that sharpens the first.
-    const COARSE_ERROR: &[f64] = &[];
+    /// The weights of a solution of lower order, whose error sharpens the first estimate.
+    const COARSE: &[f64] = &[];
     /// The power of the step that the estimate goes as.
     const ERROR_ORDER: f64 = 1.0;
     /// How far the region of stability reaches along the negative real axis.
@@ -48,6 +48,8 @@ pub(crate) struct Explicit<P, T> {
     stages: Vec<P>,
     /// The state at the latest stage.
     trial: Vec<P>,
+    /// How far the coarse solution lies from the step, per unit time.
+    coarse: Vec<P>,
     controller: Option<Controller<P>>,
     tableau: PhantomData<T>,
 }
@@ -91,6 +93,7 @@ impl<P: Pack, T: Tableau> Explicit<P, T> {
         Self {
             stages: vec![P::default(); T::A.len() * dimension],
             trial: vec![P::default(); dimension],
+            coarse: vec![P::default(); dimension],
             controller: tolerance.map(|tolerance| Controller::new(tolerance, T::ERROR_ORDER)),
             tableau: PhantomData,
         }
@@ -125,9 +128,11 @@ impl<P: Pack, T: Tableau> Explicit<P, T> {
         each_stage!(self, field, step, 1..T::STAGES);
         let (k, size) = (split(&self.stages, length, T::STAGES), V::load(&step.size));
         for i in 0..length {
-            combine::<V>(T::A[T::STAGES], &k, i)
-                .mul_add(size, V::load(&step.start[i]))
-                .store(&mut step.end[i]);
+            let mean = combine::<V>(T::A[T::STAGES], &k, i);
+            mean.mul_add(size, V::load(&step.start[i])).store(&mut step.end[i]);
+            if !T::COARSE.is_empty() {
+                (mean - combine::<V>(T::COARSE, &k, i)).store(&mut self.coarse[i]);
+            }
         }
         field.rates(&step.end_time, &step.end, &mut step.end_rates);
         step.accepted = step.live;
@@ -139,7 +144,7 @@ impl<P: Pack, T: Tableau> Explicit<P, T> {
         }
         let Some(controller) = &mut self.controller else { return };
         let k = split(&self.stages, length, T::STAGES + 1);
-        let error = squared_error::<V, T>(&k, step, controller.tolerance);
+        let error = squared_error::<V, T>(&k, &self.coarse, step, controller.tolerance);
         controller.judge(error, step);
         if step.probes_stiffness {
             step.stiff = at_stability_limit::<V, T>(
@@ -179,6 +184,7 @@ impl<P: Pack, T: Tableau> Explicit<P, T> {
 #[inline(always)]
 fn squared_error<V: Real, T: Tableau>(
     k: &[&[V::Pack]; MOST_STAGES],
+    coarse_errors: &[V::Pack],
     step: &Step<V::Pack>,
     tolerance: Tolerance,
 ) -> V {
@@ -190,12 +196,12 @@ fn squared_error<V: Real, T: Tableau>(
                 + V::load(&step.noise));
         let error = combine::<V>(T::ERROR, k, i) * weight;
         fine = error.mul_add(error, fine);
-        if !T::COARSE_ERROR.is_empty() {
-            let error = combine::<V>(T::COARSE_ERROR, k, i) * weight;
+        if !T::COARSE.is_empty() {
+            let error = V::load(&coarse_errors[i]) * weight;
             coarse = error.mul_add(error, coarse);
         }
     }
-    if !T::COARSE_ERROR.is_empty() {
+    if !T::COARSE.is_empty() {
         fine = fine
             * (fine / coarse.mul_add(V::constant(0.01), fine + V::constant(f64::MIN_POSITIVE)));
     }
