@@ -16,7 +16,5 @@ pages! {
     ensembles = "ensembles.md",
     events = "events.md",
     language = "language.md",
- methods = "methods.md",
- viewer = "viewer.md",
     methods = "methods.md",
 }
