@@ -83,6 +83,22 @@ model! {
     }
 }
 
+#[test]
+fn a_release_is_never_found_twice() {
+    for k in 0..300 {
+        let speed = 0.1 + 0.002 * f64::from(k);
+        let start = DomeState { x_dot: speed, ..Dome::default().start() };
+        let method = Dop853::new(10f64.powi(-8 - k % 6)).max_steps(500);
+        let end = Simulation::new(&Dome::default())
+            .start(start)
+            .method(method)
+            .until(10.0)
+            .unwrap()
+            .last();
+        assert_close(&[end.y], &[(2.0 + speed * speed) / 3.0], 1e-6);
+    }
+}
+
 model! {
     /// A floor that shakes, from a ball's point of view; it lets go where sin t = 1/shake.
     struct Shaker {

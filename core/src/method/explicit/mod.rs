@@ -190,14 +190,14 @@ fn squared_error<V: Real, T: Tableau>(
 ) -> V {
     let (mut fine, mut coarse) = (V::constant(0.0), V::constant(0.0));
     let size = V::load(&step.size);
-    for i in 0..k[0].len() {
+    for (i, coarse_error) in coarse_errors[..k[0].len()].iter().enumerate() {
         let weight = size
             / (tolerance.scale(V::load(&step.start[i]), V::load(&step.end[i]))
                 + V::load(&step.noise));
         let error = combine::<V>(T::ERROR, k, i) * weight;
         fine = error.mul_add(error, fine);
         if !T::COARSE.is_empty() {
-            let error = V::load(&coarse_errors[i]) * weight;
+            let error = V::load(coarse_error) * weight;
             coarse = error.mul_add(error, coarse);
         }
     }

@@ -78,6 +78,7 @@ impl<P: Pack> Engine<P> {
         }
         memory.watches.fill(Default::default());
         memory.crossings.clear();
+        memory.released = None;
         (memory.schedule, memory.elapsed) = (schedule, 0.0);
         let settled = instant.settle(
             occasion,
@@ -145,10 +146,14 @@ impl<P: Pack> Engine<P> {
         [path.time, path.end_time, path.size] =
             [&step.time, &step.end_time, &step.size].map(|pack| pack.lanes()[lane]);
 
-        let mut theta = None;
+        let (mut theta, mut released) = (None, None);
         if self.field.resting.has(lane) {
             let release = find_release(path, &mut self.point, history);
-            theta = release.at;
+            let flags = &self.point.held;
+            let mut resting =
+                contact::contacts(&self.point.definition).filter(|&(_, flag)| flags[flag] > 0.0);
+            released = release.at.and_then(|(at, place)| Some((at, resting.nth(place)?.0)));
+            theta = released.map(|(at, _)| at);
             // The ceiling doubles when the step is committed.
             let ceiling = &mut self.ceiling.lanes_mut()[lane];
             let least = 1e-7 * (path.end_time - self.clock.origin).abs();
@@ -182,6 +187,7 @@ impl<P: Pack> Engine<P> {
             };
             set_lane(&mut step.end, lane, &self.point.state);
             memory.elapsed = theta * path.size.abs();
+            memory.released = released.filter(|&(at, _)| at == theta).map(|(_, event)| event);
             let proposal = &mut step.proposal.lanes_mut()[lane];
             *proposal = proposal.min(path.size.abs().max(*proposal * theta));
             cut.insert(lane);

@@ -35,6 +35,9 @@ pub(super) struct Memory {
     pub schedule: Schedule,
     /// The gaps that cross where the open step has been cut.
     pub crossings: Vec<Crossing>,
+    /// The contact that lets go there. The instant is told, since projection can put its force
+    /// back on the pressing side, where it would be found to let go again for ever.
+    pub released: Option<usize>,
     /// How much of the open step lies before the cut.
     pub elapsed: f64,
 }
@@ -42,6 +45,12 @@ pub(super) struct Memory {
 impl Memory {
     pub fn new(definition: &Definition) -> Self {
         let watches = vec![Watch::default(); definition.events.len() + definition.switches.len()];
-        Self { watches, schedule: Schedule::default(), crossings: Vec::new(), elapsed: 0.0 }
+        Self {
+            watches,
+            schedule: Schedule::default(),
+            crossings: Vec::new(),
+            released: None,
+            elapsed: 0.0,
+        }
     }
 }

@@ -12,8 +12,8 @@ const SAMPLES: usize = 8;
 
 /// What the forces of the resting contacts do within a step.
 pub(crate) struct Release {
-    /// The θ at which one begins to pull.
-    pub at: Option<f64>,
+    /// The θ at which one begins to pull, and its place among the resting contacts.
+    pub at: Option<(f64, usize)>,
     /// Whether the next step may be longer.
     pub is_resolved: bool,
 }
@@ -54,7 +54,7 @@ pub(crate) fn find_release(path: &Path, point: &mut Point, history: &History) ->
             } else {
                 narrow(before, after, path.resolution(), false, pressure).1
             };
-            release.at = Some(release.at.map_or(root, |other| other.min(root)));
+            release.at = release.at.filter(|&(other, _)| other <= root).or(Some((root, contact)));
         }
     }
     release

@@ -115,7 +115,8 @@ impl Instant {
 
     /// Chooses the resting contacts. Says whether that changed anything.
     pub(super) fn rest(&mut self, lane: &mut Lane<'_>) -> Result<bool, Cause> {
-        let closed = self.closed(lane);
+        let mut closed = self.closed(lane);
+        closed.retain(|closed| Some(closed.place.0) != lane.memory.released);
         for event in closed.iter().map(|closed| closed.place.0) {
             let depth = -self.readings[event].value;
             if depth
@@ -145,8 +146,11 @@ impl Instant {
     pub(super) fn watch_contact(&self, lane: &mut Lane<'_>, event: usize) -> Result<(), Cause> {
         let rests = contacts(&lane.point.definition)
             .any(|(other, flag)| other == event && lane.point.held[flag] > 0.0);
-        let (crossed, now, watch) =
-            (lane.has_crossed(event), lane.point.time, &mut lane.memory.watches[event]);
+        let (crossed, now, watch) = (
+            lane.has_crossed(event) || lane.memory.released == Some(event),
+            lane.point.time,
+            &mut lane.memory.watches[event],
+        );
         watch.side = if rests { Side::Any } else { Side::Positive };
         if crossed {
             let is_stuck = (now - watch.latest).abs() <= 64.0 * self.clock.blur(now);

@@ -196,6 +196,7 @@ impl Instant {
         }
         self.set_watches(lane)?;
         lane.memory.crossings.clear();
+        lane.memory.released = None;
         Ok(settled)
     }
 
