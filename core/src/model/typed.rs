@@ -31,15 +31,13 @@ fn with_inputs<M: Model, const H: usize, const D: usize>(
 ) {
     let definition = model.definition();
     let layout = &definition.layout;
-    let (mut held, mut computed) = ([0.0; H], [0.0; H]);
+    let mut held = [0.0; H];
     model.write_parameters(&mut held[layout.parameters.clone()]);
     let time = &time;
     if let Some(hoist) = definition.kernel(Role::Hoist) {
-        hoist.scalar(
-            &Inputs { time, state: &[], held: &held, driven: &[], argument: &[] },
-            &mut computed,
-        );
-        held[layout.hoisted.clone()].copy_from_slice(&computed[..layout.hoisted.len()]);
+        // In place: a copy would wait for the kernel's stores, and hold up the next kernel.
+        let (held, hoisted) = held.split_at_mut(layout.hoisted.start);
+        hoist.scalar(&Inputs { time, state: &[], held, driven: &[], argument: &[] }, hoisted);
     }
     if layout.discretes.start == layout.hoisted.start && layout.driven() == 0 {
         let mut vector = [0.0; D];
@@ -56,6 +54,7 @@ fn with_inputs<M: Model, const H: usize, const D: usize>(
         held[layout.discretes.clone()].copy_from_slice(discretes);
         held[layout.rows.clone()].fill(1.0);
         if let Some(capture) = definition.kernel(Role::Capture) {
+            let mut computed = [0.0; H];
             capture
                 .scalar(&Inputs { time, state, held: &held, driven, argument: &[] }, &mut computed);
             held[layout.captured.clone()].copy_from_slice(&computed[..layout.captured.len()]);
