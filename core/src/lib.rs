@@ -78,9 +78,11 @@ pub mod __private {
     pub use leastaction_macros::*;
     pub use nalgebra::{SMatrix, SVector};
 
+    pub use crate::method::{CompiledSeries, Past, Recurrences};
     pub use crate::model::blueprint::*;
+    pub use crate::model::code::{Code, Io};
     pub use crate::model::definition::{Definition, Lazy};
-    pub use crate::model::kernel::{Code, Compiled, Io};
+    pub use crate::model::kernel::Compiled;
     pub use crate::model::typed;
     pub use crate::number::{Number, Real};
 }

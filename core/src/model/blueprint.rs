@@ -20,6 +20,7 @@
 //! multiplier is then zero. Kernels also drop a row by themselves when its pivot vanishes.
 
 use super::kernel::Compiled;
+use crate::method::CompiledSeries;
 
 /// A model, as generated.
 #[derive(Debug)]
@@ -64,6 +65,8 @@ pub struct Blueprint {
     pub conservative: bool,
     /// The kernels; a role that does not apply to the model is absent.
     pub kernels: &'static [(Role, Compiled)],
+    /// The Taylor recurrences of [`Role::Series`], unless they are too long to be worth compiling.
+    pub recurrences: Option<CompiledSeries>,
     /// The equations, for people.
     pub listing: Listing,
 }

@@ -7,6 +7,7 @@ use super::blueprint::{Blueprint, ConstraintRow, Declaration, EventRule, Role, T
 use super::kernel::Kernel;
 use super::listing::{Figure, Listing};
 use super::variable::{Kind, Variable};
+use crate::method::CompiledSeries;
 
 /// A shared handle on the parts of a model.
 #[derive(Clone)]
@@ -126,6 +127,7 @@ pub struct Parts {
     pub(crate) autonomous: bool,
     pub(crate) conservative: bool,
     pub(crate) listing: Option<Listing>,
+    pub(crate) recurrences: Option<CompiledSeries>,
     kernels: Vec<Option<Kernel>>,
 }
 
@@ -200,6 +202,7 @@ impl Parts {
             autonomous: blueprint.autonomous,
             conservative: blueprint.conservative,
             listing: Some(Listing(&blueprint.listing)),
+            recurrences: blueprint.recurrences,
             ..Self::new(&kebab_case(blueprint.name), blueprint.doc, declared)
         };
         parts.lay_out(blueprint.captured, blueprint.hoisted);

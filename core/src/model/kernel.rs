@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
+use super::code::{Code, run};
 use super::tape::Tape;
-use crate::number::{Block, Dual, LANES, Real, lane_of, set_lane};
-
-/// Up to this length of state, latency and not throughput limits one trajectory, so its variables
-/// are moved one at a time. The `single_runs` benchmark measures the gain.
-pub(crate) const SHORT_STATE: usize = 8;
+use crate::number::native::{FourRegisters, OneRegister, Single, TwoRegisters};
+use crate::number::{Block, Dual, LANES, lane_of, set_lane};
 
 /// What a kernel reads; see [`Blueprint`](super::blueprint) for what each bank holds.
 #[derive(Clone, Copy, Debug)]
@@ -19,134 +17,8 @@ pub(crate) struct Inputs<'a, T> {
     pub argument: &'a [T],
 }
 
-/// A kernel as generated Rust.
-pub trait Code {
-    /// The least lengths of the state, held, driven and argument banks, and of the outputs.
-    const SIZES: [usize; 5];
-    /// How many SIMD registers of lanes to keep in flight: 1, 2 or 4.
-    const REGISTERS: usize;
-    /// The straight-line code.
-    fn run<V: Real>(io: &mut Io<'_, V>);
-}
-
-/// The inputs and outputs of [`Code`], for some of the lanes.
-pub struct Io<'a, V: Real> {
-    inputs: Inputs<'a, V::Pack>,
-    outputs: &'a mut [V::Pack],
-    first_lane: usize,
-}
-
-macro_rules! banks {
-    ($($bank:ident)*) => {
-        $(/// One input from this bank.
-        #[inline(always)]
-        pub fn $bank(&self, index: usize) -> V {
-            self.read(&self.inputs.$bank[index])
-        })*
-    };
-}
-
-impl<V: Real> Io<'_, V> {
-    banks!(held driven argument);
-
-    /// One input from the state.
-    #[inline(always)]
-    pub fn state(&self, index: usize) -> V {
-        let pack = &self.inputs.state[index];
-        if V::WIDTH > 1 || self.inputs.state.len() > SHORT_STATE {
-            return self.read(pack);
-        }
-        // A method has just stored these one by one. A load that the compiler had widened would wait
-        // for all those stores to finish, where single ones let successive stages overlap.
-        // SAFETY: the pointer comes from a reference.
-        V::constant(unsafe { std::ptr::read_volatile(&V::lanes(pack)[0]) })
-    }
-
-    /// The time.
-    #[inline(always)]
-    pub fn time(&self) -> V {
-        self.read(self.inputs.time)
-    }
-
-    /// Sets one output.
-    #[inline(always)]
-    pub fn store(&mut self, index: usize, value: V) {
-        value.write(V::lanes_mut(&mut self.outputs[index]).split_at_mut(self.first_lane).1);
-    }
-
-    #[inline(always)]
-    fn read(&self, pack: &V::Pack) -> V {
-        V::read(V::lanes(pack).split_at(self.first_lane).1)
-    }
-}
-
-#[inline(always)]
-fn run_code<C: Code, V: Real>(inputs: &Inputs<'_, V::Pack>, outputs: &mut [V::Pack]) {
-    // Cutting each bank to a constant length removes every later bounds check.
-    let [state, held, driven, argument, results] = C::SIZES;
-    let inputs = Inputs {
-        time: inputs.time,
-        state: &inputs.state[..state],
-        held: &inputs.held[..held],
-        driven: &inputs.driven[..driven],
-        argument: &inputs.argument[..argument],
-    };
-    let mut io = Io { inputs, outputs: &mut outputs[..results], first_lane: 0 };
-    for part in 0..V::lanes(inputs.time).len() / V::WIDTH {
-        io.first_lane = part * V::WIDTH;
-        C::run::<V>(&mut io);
-    }
-}
-
 /// Runs native code, or says that this processor cannot.
 type Native<P> = fn(&Inputs<'_, P>, &mut [P]) -> bool;
-
-/// Code is compiled for one instruction set, to keep users' builds quick. An x86 processor
-/// without AVX2 runs the tape.
-#[cfg(target_arch = "x86_64")]
-mod native {
-    use super::{Block, Code, Inputs, Native, Real, run_code};
-    use crate::number::{Avx, Avx2, Fused, Pair};
-
-    fn run<C: Code, V: Real>(inputs: &Inputs<'_, V::Pack>, outputs: &mut [V::Pack]) -> bool {
-        let Some(processor) = Avx2::detect() else { return false };
-        processor.run(
-            #[inline(always)]
-            || run_code::<C, V>(inputs, outputs),
-        );
-        true
-    }
-
-    pub const fn scalar<C: Code>() -> Native<f64> {
-        run::<C, Fused>
-    }
-
-    pub const fn lanes<C: Code>() -> Native<Block> {
-        match C::REGISTERS {
-            4 => run::<C, Pair<Pair<Avx>>>,
-            2 => run::<C, Pair<Avx>>,
-            _ => run::<C, Avx>,
-        }
-    }
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-mod native {
-    use super::{Block, Code, Inputs, Native, Real, run_code};
-
-    fn run<C: Code, V: Real>(inputs: &Inputs<'_, V::Pack>, outputs: &mut [V::Pack]) -> bool {
-        run_code::<C, V>(inputs, outputs);
-        true
-    }
-
-    pub const fn scalar<C: Code>() -> Native<f64> {
-        run::<C, f64>
-    }
-
-    pub const fn lanes<C: Code>() -> Native<Block> {
-        run::<C, crate::number::Array<4>>
-    }
-}
 
 /// A generated kernel: a tape, and native code where that is worth its build time.
 #[derive(Clone, Copy, Debug)]
@@ -164,13 +36,17 @@ impl Compiled {
 
     /// Adds native code for one trajectory.
     pub const fn scalar<C: Code>(mut self) -> Self {
-        self.scalar = Some(native::scalar::<C>());
+        self.scalar = Some(run::<C, Single>);
         self
     }
 
     /// Adds native code for lanes.
     pub const fn lanes<C: Code>(mut self) -> Self {
-        self.lanes = Some(native::lanes::<C>());
+        self.lanes = Some(match C::REGISTERS {
+            4 => run::<C, FourRegisters>,
+            2 => run::<C, TwoRegisters>,
+            _ => run::<C, OneRegister>,
+        });
         self
     }
 }

@@ -3,6 +3,7 @@
 mod any;
 pub(crate) mod assembly;
 pub(crate) mod blueprint;
+pub(crate) mod code;
 pub(crate) mod definition;
 pub(crate) mod kernel;
 mod listing;

@@ -3,10 +3,12 @@
 
 use nalgebra::{SMatrix, SVector};
 
+use super::code::{Code, run_all};
 use super::kernel::Inputs;
 use super::point::{Point, jacobian_into, mass_matrix_into};
 use super::tape::with_scratch;
 use super::{AnyModel, Definition, Model, Role, State, assembly};
+use crate::number::native::{Single, natively};
 
 /// The declared start at t = 0, with its guesses solved where they can be.
 pub fn start<M: Model>(model: &M) -> M::State {
@@ -80,14 +82,58 @@ fn vector<M: Model, const H: usize, const D: usize, const N: usize>(
     outputs.into()
 }
 
+/// The code for ẋ straight from the parameters: `(Hoist, Derivative)`, or `()` for a model that
+/// has none, or that holds more than they give.
+pub trait Direct {
+    /// ẋ, if it can be had this way.
+    fn rates<M: Model, const H: usize, const D: usize>(
+        _model: &M,
+        _time: f64,
+        _state: &M::State,
+    ) -> Option<[f64; D]> {
+        None
+    }
+}
+
+impl Direct for () {}
+
+/// Both kernels become one function, so what is hoisted stays in registers.
+impl<Hoist: Code, Derivative: Code> Direct for (Hoist, Derivative) {
+    #[inline]
+    fn rates<M: Model, const H: usize, const D: usize>(
+        model: &M,
+        time: f64,
+        state: &M::State,
+    ) -> Option<[f64; D]> {
+        natively(
+            #[inline(always)]
+            || {
+                let (mut held, mut vector, mut rates) = ([0.0; H], [0.0; D], [0.0; D]);
+                let (parameters, hoisted) = held.split_at_mut(H - Hoist::SIZES[4]);
+                model.write_parameters(parameters);
+                state.write_values(&mut vector);
+                let (time, state) = (&time, &vector[..]);
+                let inputs = |held| Inputs { time, state, held, driven: &[], argument: &[] };
+                run_all::<Hoist, Single>(&inputs(parameters), hoisted);
+                let inputs = Inputs { time, state, held: &held, driven: &[], argument: &[] };
+                run_all::<Derivative, Single>(&inputs, &mut rates);
+                rates
+            },
+        )
+    }
+}
+
 /// ẋ.
 #[inline]
-pub fn derivative<M: Model, const H: usize, const D: usize>(
+pub fn derivative<M: Model, const H: usize, const D: usize, K: Direct>(
     model: &M,
     t: f64,
     state: &M::State,
 ) -> SVector<f64, D> {
-    vector::<M, H, D, D>(Role::Derivative, model, t, state)
+    match K::rates::<M, H, D>(model, t, state) {
+        Some(rates) => rates.into(),
+        None => vector::<M, H, D, D>(Role::Derivative, model, t, state),
+    }
 }
 
 /// ∂ẋ/∂x.

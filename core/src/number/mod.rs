@@ -5,6 +5,7 @@ mod avx2;
 mod dual;
 mod elementary;
 mod interval;
+pub(crate) mod native;
 mod pack;
 #[cfg(target_arch = "x86_64")]
 mod pair;
@@ -21,8 +22,6 @@ pub(crate) use interval::Interval;
 pub(crate) use pack::{Block, InMemory, LANES, LaneSet, Pack, apart, dispatch, lane_of, set_lane};
 #[cfg(target_arch = "x86_64")]
 pub(crate) use pair::Pair;
-#[cfg(not(target_arch = "x86_64"))]
-pub(crate) use portable::Array;
 
 mod sealed {
     pub trait Sealed {}
@@ -150,6 +149,8 @@ pub trait Real: Number {
     type Pack: Copy + Default;
     /// How many lanes this type holds; a whole pack may take several.
     const WIDTH: usize;
+    /// How many of this type make a pack.
+    const PARTS: usize = size_of::<Self::Pack>() / size_of::<f64>() / Self::WIDTH;
 
     /// Reads the first `WIDTH` of `values`.
     fn read(values: &[f64]) -> Self;
@@ -180,6 +181,16 @@ pub trait Real: Number {
     #[inline(always)]
     fn store(self, pack: &mut Self::Pack) {
         self.write(Self::lanes_mut(pack));
+    }
+    /// Reads the lanes of a pack from this one on.
+    #[inline(always)]
+    fn load_from(pack: &Self::Pack, first_lane: usize) -> Self {
+        Self::read(Self::lanes(pack).split_at(first_lane).1)
+    }
+    /// Writes the lanes of a pack from this one on.
+    #[inline(always)]
+    fn store_from(self, pack: &mut Self::Pack, first_lane: usize) {
+        self.write(Self::lanes_mut(pack).split_at_mut(first_lane).1);
     }
     /// The sines and cosines of independent angles, whose work can overlap.
     #[inline(always)]

@@ -2,6 +2,7 @@
 
 use super::portable::Array;
 use super::{Number, Real, Scalar};
+use crate::method::{CompiledSeries, Expand};
 use crate::model::Kernel;
 use crate::model::kernel::Inputs;
 
@@ -27,6 +28,8 @@ pub(crate) trait Pack: Copy + Default + Send + Sync + std::fmt::Debug + 'static 
     fn lanes_mut(&mut self) -> &mut [f64];
     /// Runs a kernel on every lane.
     fn run(kernel: &Kernel, inputs: &Inputs<'_, Self>, outputs: &mut [Self]);
+    /// The generated recurrences for this pack.
+    fn expander(series: &CompiledSeries) -> Expand<Self>;
 }
 
 impl Pack for f64 {
@@ -50,6 +53,9 @@ impl Pack for f64 {
     #[inline(always)]
     fn run(kernel: &Kernel, inputs: &Inputs<'_, Self>, outputs: &mut [Self]) {
         kernel.scalar(inputs, outputs);
+    }
+    fn expander(series: &CompiledSeries) -> Expand<Self> {
+        series.scalar
     }
 }
 
@@ -80,6 +86,9 @@ impl Pack for Block {
     #[inline(always)]
     fn run(kernel: &Kernel, inputs: &Inputs<'_, Self>, outputs: &mut [Self]) {
         kernel.lanes(inputs, outputs);
+    }
+    fn expander(series: &CompiledSeries) -> Expand<Self> {
+        series.lanes
     }
 }
 

@@ -174,14 +174,14 @@ impl Instruction {
     }
 
     /// Appends the instruction to a tape.
-    pub fn encode(self, tape: &mut Vec<u8>) {
+    fn encode(self, tape: &mut Vec<u8>) {
         tape.extend_from_slice(&(self.target << 8 | self.opcode as u32).to_le_bytes());
         for operand in self.operands {
             tape.extend_from_slice(&operand.to_le_bytes());
         }
     }
 
-    /// Reads back what [`encode`](Self::encode) wrote.
+    /// Reads back an instruction that [`Program::encode`] wrote.
     #[inline(always)]
     pub fn decode(bytes: &[u8; Self::SIZE]) -> Self {
         let word =
@@ -206,6 +206,13 @@ pub struct Program {
 }
 
 impl Program {
+    /// Its instructions as a tape.
+    pub fn encode(&self) -> Vec<u8> {
+        let mut tape = Vec::with_capacity(self.instructions.len() * Instruction::SIZE);
+        self.instructions.iter().for_each(|instruction| instruction.encode(&mut tape));
+        tape
+    }
+
     /// How many of its instructions are arithmetic.
     pub fn operations(&self) -> usize {
         let moves = |opcode| matches!(opcode, Opcode::Load | Opcode::Constant | Opcode::Store);

@@ -17,6 +17,7 @@ mod lower;
 mod number;
 mod optimise;
 mod print;
+mod series;
 mod simplify;
 
 pub use calculus::SparseRow;
@@ -27,4 +28,5 @@ pub use graph::{
 pub use number::Number;
 pub use optimise::Goal;
 pub use print::{Notation, Printed, Printer};
+pub use series::Recurrences;
 pub use simplify::Simplification;

@@ -16,7 +16,7 @@ pub(crate) use vern9::Vern9;
 
 use super::control::{Controller, Tolerance};
 use super::{Dense, Integrator, Step};
-use crate::model::kernel::SHORT_STATE;
+use crate::model::code::SHORT_STATE;
 use crate::number::{LaneSet, Pack, Real, dispatch};
 use crate::run::Field;
 

@@ -5,11 +5,11 @@
 //! end must agree with the equations there. What it lacks is added as one more term. Where no
 //! series exists, `dop853` takes the step.
 
-mod algebra;
+mod compiled;
 mod expansion;
 mod fallback;
-mod recurrences;
-mod rules;
+mod histories;
+mod interpreted;
 
 use super::control::Tolerance;
 use super::explicit::{Dop853, Explicit};
@@ -19,8 +19,11 @@ use crate::model::{Definition, Kernel, Role};
 use crate::number::{LaneSet, Pack, Real, dispatch};
 use crate::run::Field;
 use crate::{Error, Scheme};
-use expansion::Expansion;
+pub(crate) use compiled::Expand;
+pub use compiled::{CompiledSeries, Recurrences};
+use expansion::{Expansion, MOST_ORDER};
 use fallback::Fallback;
+pub use histories::Past;
 
 /// Each instruction can need several registers, whose numbers must fit a tape.
 const MOST_INSTRUCTIONS: usize = 200_000;
@@ -36,7 +39,7 @@ const FINEST_CHECK: f64 = 1e-14;
 /// The order of the series that takes the least work: about −ln(tolerance) / 2. An even one uses
 /// all that the convolutions compute.
 fn order(tolerance: Tolerance) -> usize {
-    (2 * (1.0 - tolerance.level().ln() / 4.0).ceil() as usize).clamp(6, 24)
+    (2 * (1.0 - tolerance.level().ln() / 4.0).ceil() as usize).clamp(6, MOST_ORDER)
 }
 
 /// The method for a model, or why it has none.
@@ -56,7 +59,7 @@ pub(super) fn integrator<P: Pack>(
         Some(tape) if !definition.delays.is_empty() => {
             Ok(Box::new(Explicit::<P, Dop853>::new(tape.outputs, adaptive.then_some(tolerance))))
         }
-        Some(tape) => Ok(Box::new(Taylor::new(tape, tolerance, adaptive))),
+        Some(tape) => Ok(Box::new(Taylor::new(tape, definition.recurrences, tolerance, adaptive))),
     }
 }
 
@@ -90,9 +93,14 @@ fn first_zero<P: Pack>(series: &[P], lane: usize, most: f64) -> f64 {
 }
 
 impl<P: Pack> Taylor<P> {
-    pub fn new(tape: Tape, tolerance: Tolerance, adaptive: bool) -> Self {
+    fn new(
+        tape: Tape,
+        compiled: Option<CompiledSeries>,
+        tolerance: Tolerance,
+        adaptive: bool,
+    ) -> Self {
         Self {
-            expansion: Expansion::new(rules::derive(tape, order(tolerance))),
+            expansion: Expansion::new(tape, compiled, order(tolerance)),
             fallback: Fallback::new(tape.outputs, adaptive.then_some(tolerance)),
             tolerance,
             adaptive,

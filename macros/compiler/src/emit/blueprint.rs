@@ -98,7 +98,8 @@ pub(crate) fn module(
     derived: &Derived,
     equations: &Listing,
 ) -> String {
-    let kernels = kernels(derived);
+    let is_plain = derived.held == members(&model.parameters) + derived.hoisted;
+    let kernels = kernels(derived, is_plain && model.delays.is_empty());
     let requirements = slice(&model.requirements, |requirement| {
         format!(
             "rt::Requirement {{ text: {:?}, reads: {} }}",
@@ -131,14 +132,16 @@ pub(crate) fn module(
         ("autonomous", derived.autonomous.to_string()),
         ("conservative", derived.conservative.to_string()),
         ("kernels", kernels.list),
+        ("recurrences", kernels.recurrences.into()),
         ("listing", listing(equations, model, &readable(name, model, derived, &kernels.code))),
     ];
     let fields = fields.map(|(field, value)| format!("{field}: {value},\n")).concat();
     format!(
-        "{}\nstatic BLUEPRINT: rt::Blueprint = rt::Blueprint {{\n{fields}}};\n\
+        "{}\npub(super) type Direct = {};\n\
+         static BLUEPRINT: rt::Blueprint = rt::Blueprint {{\n{fields}}};\n\
          static DEFINITION: rt::Lazy = rt::Lazy::new(&BLUEPRINT);\n\
          #[inline] pub(super) fn definition() -> &'static rt::Definition {{ DEFINITION.get() }}\n\
          pub(super) fn equations() -> &'static str {{ BLUEPRINT.listing.text }}\n",
-        kernels.code
+        kernels.code, kernels.direct
     )
 }

@@ -117,13 +117,14 @@ fn methods(core: &TokenStream, state: &Ident, model: &Interface, held: usize) ->
     let real = quote!(::core::primitive::f64);
     let n = members(&model.coordinates);
     let [held, d, n] = [held, 2 * n + members(&model.states), n].map(Literal::usize_unsuffixed);
-    let method = |name: &str, doc: &str, result: TokenStream, size: Option<&Literal>| {
+    let n = n.into_token_stream();
+    let method = |name: &str, doc: &str, result: TokenStream, last: Option<&TokenStream>| {
         let name = Ident::new(name, Span::call_site());
         quote! {
             #[doc = #doc]
             #[must_use]
             pub fn #name(&self, t: #real, state: &#state) -> #result {
-                #rt::typed::#name::<_, #held, #d, #size>(self, t, state)
+                #rt::typed::#name::<_, #held, #d, #last>(self, t, state)
             }
         }
     };
@@ -132,7 +133,7 @@ fn methods(core: &TokenStream, state: &Ident, model: &Interface, held: usize) ->
             "derivative",
             "The rate of the state vector: coordinates, velocities, then first-order variables.",
             quote!(#rt::SVector<#real, #d>),
-            None,
+            Some(&quote!(__leastaction::Direct)),
         ),
         method(
             "jacobian",
@@ -227,6 +228,7 @@ pub(crate) fn items(
 
 fn stub() -> Backing {
     let module = quote! {
+        pub(super) type Direct = ();
         pub(super) fn definition() -> &'static rt::Definition { ::core::unreachable!() }
         pub(super) fn equations() -> &'static str { "" }
     };

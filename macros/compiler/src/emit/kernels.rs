@@ -3,7 +3,7 @@
 
 use leastaction_symbolic::instruction::{Opcode, Program};
 
-use super::{literal, native};
+use super::{literal, native, series};
 use crate::derive::{Derived, Role};
 
 /// How a kernel is compiled, beyond its tape.
@@ -15,7 +15,7 @@ enum Native {
 }
 
 /// What a kernel costs to build, in plain instructions. The elementary functions are inlined.
-fn weight(program: &Program) -> usize {
+pub(super) fn weight(program: &Program) -> usize {
     use Opcode::*;
     let weights = program.instructions.iter().map(|instruction| match instruction.opcode {
         Sin | Cos | SinCos => 6,
@@ -63,14 +63,19 @@ pub(super) struct Kernels {
     pub code: String,
     /// The blueprint's list of kernels.
     pub list: String,
+    /// The blueprint's recurrences.
+    pub recurrences: &'static str,
+    /// The kernels that `derivative` calls directly: the run time's `Direct`.
+    pub direct: &'static str,
 }
 
-pub(super) fn kernels(derived: &Derived) -> Kernels {
+/// A plain model holds nothing but parameters and what is hoisted from them.
+pub(super) fn kernels(derived: &Derived, is_plain: bool) -> Kernels {
     let mut code = String::new();
     let mut entries = Vec::new();
     for (role, program) in &derived.kernels {
         let (name, native) = (format!("{role:?}"), choose(*role, program, derived));
-        let tape = literal::tape(&program.instructions);
+        let tape = literal::tape(program);
         let mut entry =
             format!("rt::Compiled::new({tape}, {}, {})", program.registers, program.outputs);
         if native >= Native::Scalar {
@@ -85,5 +90,20 @@ pub(super) fn kernels(derived: &Derived) -> Kernels {
         }
         entries.push(format!("(rt::Role::{name}, {entry})"));
     }
-    Kernels { code, list: literal::slice(entries, |entry| entry) }
+    let recurrences = derived.kernel(Role::Series).and_then(series::code).map(|series| {
+        code += &series;
+        "Some(rt::CompiledSeries::new::<Series>())"
+    });
+    let is_native =
+        |role| derived.kernel(role).map(|program| choose(role, program, derived) != Native::None);
+    Kernels {
+        code,
+        list: literal::slice(entries, |entry| entry),
+        recurrences: recurrences.unwrap_or("None"),
+        direct: match (is_native(Role::Hoist), is_native(Role::Derivative)) {
+            (Some(true), Some(true)) if is_plain => "(Hoist, Derivative)",
+            (None, Some(true)) if is_plain => "((), Derivative)",
+            _ => "()",
+        },
+    }
 }

@@ -1,6 +1,6 @@
 //! Values as Rust source.
 
-use leastaction_symbolic::instruction::Instruction;
+use leastaction_symbolic::instruction::Program;
 
 /// An `f64` that reads back exactly.
 pub(super) fn float(value: f64) -> String {
@@ -21,10 +21,9 @@ pub(super) fn strings<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> Stri
 }
 
 /// A byte string.
-pub(super) fn tape(instructions: &[Instruction]) -> String {
+pub(super) fn tape(program: &Program) -> String {
     const HEX: &[u8; 16] = b"0123456789abcdef";
-    let mut bytes = Vec::with_capacity(instructions.len() * Instruction::SIZE);
-    instructions.iter().for_each(|instruction| instruction.encode(&mut bytes));
+    let bytes = program.encode();
     let mut text = String::with_capacity(3 * bytes.len() + 3);
     text.push_str("b\"");
     for byte in bytes {

@@ -6,6 +6,7 @@ mod items;
 mod kernels;
 mod literal;
 mod native;
+mod series;
 
 pub(crate) use blueprint::module;
 pub(crate) use dependencies::add_derived;

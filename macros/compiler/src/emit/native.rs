@@ -212,12 +212,12 @@ pub(super) fn code(name: &str, tape: &[Instruction], registers: usize) -> String
         }
     }
     format!(
-        "struct {name};\n\n\
+        "pub struct {name};\n\n\
          impl rt::Code for {name} {{\n    \
              const SIZES: [usize; 5] = {:?};\n    \
              const REGISTERS: usize = {registers};\n\n    \
              #[inline(always)]\n    \
-             fn run<V: rt::Real>(io: &mut rt::Io<'_, V>) {{\n{}    }}\n\
+             fn run<V: rt::Real>(io: &mut impl rt::Io<V>) {{\n{}    }}\n\
          }}\n",
         sizes(tape),
         body.text,
@@ -253,14 +253,14 @@ mod tests {
             step(Opcode::Store, 1, [0, 0, 0]),
         ];
         insta::assert_snapshot!(code("Sample", &tape, 2), @"
-        struct Sample;
+        pub struct Sample;
 
         impl rt::Code for Sample {
             const SIZES: [usize; 5] = [1, 3, 0, 0, 2];
             const REGISTERS: usize = 2;
 
             #[inline(always)]
-            fn run<V: rt::Real>(io: &mut rt::Io<'_, V>) {
+            fn run<V: rt::Real>(io: &mut impl rt::Io<V>) {
                 let v0 = io.state(0);
                 let v1 = io.held(2);
                 let [(v2, v3), (v4, v5)] = V::sin_cos_each([v0, v1]);

@@ -4,7 +4,7 @@ mod interpret;
 mod registers;
 mod select;
 
-use crate::instruction::{Bank, Program};
+use crate::instruction::{Bank, Instruction, Opcode, Program};
 use crate::{Expr, Graph};
 
 impl Graph {
@@ -22,5 +22,18 @@ impl Graph {
         let registers = registers::allocate(&mut instructions);
         self.spend(instructions.len());
         Program { instructions, registers, outputs: roots.len() }
+    }
+}
+
+impl Program {
+    /// The program that stores these results of instructions that write each register once.
+    pub(crate) fn storing(mut instructions: Vec<Instruction>, results: &[u32]) -> Self {
+        instructions.extend(results.iter().zip(0..).map(|(&result, target)| Instruction {
+            opcode: Opcode::Store,
+            target,
+            operands: [result, 0, 0],
+        }));
+        let registers = registers::allocate(&mut instructions);
+        Self { instructions, registers, outputs: results.len() }
     }
 }

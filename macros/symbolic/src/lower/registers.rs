@@ -4,7 +4,11 @@ use crate::instruction::{Instruction, Opcode};
 
 /// Renumbers a program that writes each register once. Gives the number that it then uses.
 pub(super) fn allocate(instructions: &mut Vec<Instruction>) -> usize {
-    let values = 2 * instructions.len() + 1;
+    let last_written = |instruction: &Instruction| match instruction.opcode {
+        Opcode::SinCos => instruction.target.max(instruction.operands[1]),
+        _ => instruction.target,
+    };
+    let values = instructions.iter().map(last_written).max().map_or(0, |last| last as usize + 1);
     let last_read = prune(instructions, values);
     let mut homes = vec![0_u32; values];
     let (mut free, mut count) = (Vec::new(), 0);

@@ -1,19 +1,16 @@
-//! The recurrence of each operation on a tape (Griewank and Walther, *Evaluating Derivatives*, §13.2).
+//! The recurrence of each operation (Griewank and Walther, *Evaluating Derivatives*, §13.2).
 
-use std::collections::HashMap;
-
-use leastaction_symbolic::instruction::{Bank, Instruction, Opcode};
+use rustc_hash::FxHashMap;
 
 use super::algebra::{Algebra, MINUS_ONE, ONE, Register, Series, Term, ZERO};
-use super::recurrences::Recurrences;
-use crate::model::tape::Tape;
+use crate::instruction::{Bank, Instruction, Opcode, Program};
 
-/// The recurrences for the rates that `tape` computes.
-pub(super) fn derive(tape: Tape, order: usize) -> Recurrences {
-    let mut rules = Rules { algebra: Algebra::new(tape.outputs), pairs: HashMap::new() };
-    let mut registers = vec![Series::default(); tape.registers];
-    let mut rates = vec![Series::default(); tape.outputs];
-    for (instruction, readers) in tape.instructions().zip(count_readers(tape)) {
+/// The series of each output, and the record of how to find them.
+pub(super) fn derive(program: &Program) -> (Algebra, Vec<Series>) {
+    let mut rules = Rules { algebra: Algebra::new(program.outputs), pairs: FxHashMap::default() };
+    let mut registers = vec![Series::default(); program.registers];
+    let mut rates = vec![Series::default(); program.outputs];
+    for (&instruction, readers) in program.instructions.iter().zip(count_readers(program)) {
         let Instruction { opcode, target, operands } = instruction;
         let read = |i: usize| {
             if i < opcode.reads() {
@@ -39,13 +36,13 @@ pub(super) fn derive(tape: Tape, order: usize) -> Recurrences {
         // A sum with one reader becomes part of that reader's sum.
         registers[target as usize] = if readers > 1 { rules.stored(&result) } else { result };
     }
-    Recurrences::new(rules.algebra, &rates, order)
+    (rules.algebra, rates)
 }
 
 /// For each instruction, how many later ones read its result.
-fn count_readers(tape: Tape) -> Vec<usize> {
-    let (mut readers, mut writers) = (Vec::new(), vec![None; tape.registers]);
-    for Instruction { opcode, target, operands } in tape.instructions() {
+fn count_readers(program: &Program) -> Vec<usize> {
+    let (mut readers, mut writers) = (Vec::new(), vec![None; program.registers]);
+    for &Instruction { opcode, target, operands } in &program.instructions {
         let reads = &operands[..opcode.reads()];
         reads
             .iter()
@@ -69,7 +66,7 @@ fn constant(head: Register) -> Series {
 struct Rules {
     algebra: Algebra,
     /// The sine and cosine of each argument, circular or hyperbolic, since each needs the other.
-    pairs: HashMap<(bool, Register), [Series; 2]>,
+    pairs: FxHashMap<(bool, Register), [Series; 2]>,
 }
 
 impl Rules {

@@ -1,8 +1,8 @@
 //! Arithmetic on series that records the recurrences it would need.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
-use leastaction_symbolic::instruction::{Instruction, Opcode};
+use crate::instruction::{Instruction, Opcode};
 
 /// A place for one number: a value at order 0, a factor, or a *cell* for the later coefficients.
 pub(super) type Register = usize;
@@ -51,15 +51,14 @@ pub(super) enum Source {
 
 #[derive(Default)]
 pub(super) struct Algebra {
-    /// The tapes for order 0: what depends on literals alone, and the rest.
-    pub literals: Vec<u8>,
-    pub heads: Vec<u8>,
+    /// The values at order 0, and the factors.
+    pub heads: Vec<Instruction>,
     /// The cell of the time. Those of the state vector follow it.
     pub time: Register,
-    /// For each register, whether it depends on literals alone.
-    literal: Vec<bool>,
-    known: HashMap<(Opcode, [u32; 3]), Register>,
-    convolutions: HashMap<[History; 2], Register>,
+    /// How many registers have been given out.
+    pub registers: usize,
+    known: FxHashMap<(Opcode, [u32; 3]), Register>,
+    convolutions: FxHashMap<[History; 2], Register>,
     /// In an order in which they can be computed.
     pub sources: Vec<(Register, Source)>,
     /// The head and the cell of each series that is [watched](Self::watch).
@@ -72,18 +71,14 @@ impl Algebra {
         let constants = [0.0, 1.0, -1.0].map(|value| algebra.number(value));
         debug_assert_eq!(constants, [ZERO, ONE, MINUS_ONE]);
         algebra.time = algebra.cell();
-        algebra.literal.resize(algebra.registers() + dimension, false);
+        algebra.registers += dimension;
         algebra
-    }
-
-    pub fn registers(&self) -> usize {
-        self.literal.len()
     }
 
     /// A new cell, which [`define`](Self::define) fills later.
     pub fn cell(&mut self) -> Register {
-        self.literal.push(false);
-        self.literal.len() - 1
+        self.registers += 1;
+        self.registers - 1
     }
 
     /// Computes a number at order 0, unless it is at hand.
@@ -92,11 +87,7 @@ impl Algebra {
             return register;
         }
         let target = self.cell();
-        let reads = &operands[..opcode.reads()];
-        self.literal[target] =
-            opcode != Opcode::Load && reads.iter().all(|&read| self.literal[read as usize]);
-        let tape = if self.literal[target] { &mut self.literals } else { &mut self.heads };
-        Instruction { opcode, target: target as u32, operands }.encode(tape);
+        self.heads.push(Instruction { opcode, target: target as u32, operands });
         self.known.insert((opcode, operands), target);
         target
     }
@@ -155,7 +146,7 @@ impl Algebra {
         vec![Term { factor: ONE, cell }]
     }
 
-    pub fn term(&mut self, tail: &[Term]) -> Term {
+    fn term(&mut self, tail: &[Term]) -> Term {
         self.store(tail).first().copied().unwrap_or(Term { factor: ZERO, cell: ZERO })
     }
 

@@ -1,0 +1,67 @@
+//! Runs recurrences from tapes: the same operations as generated ones, so the same bits.
+
+use leastaction_symbolic::Recurrences;
+use leastaction_symbolic::instruction::Program;
+
+use super::expansion::{Coefficients, driven};
+use super::histories::Past;
+use crate::model::Inputs;
+use crate::model::tape::{Tape, interpret};
+use crate::number::{Pack, Real, dispatch};
+
+pub(super) struct Interpreted<P> {
+    code: Recurrences,
+    /// The tapes of order 0 and of the later orders.
+    tapes: [Vec<u8>; 2],
+    registers: Vec<P>,
+    sums: Vec<P>,
+}
+
+impl<P: Pack> Interpreted<P> {
+    pub fn new(rates: Tape) -> Self {
+        let (registers, outputs) = (rates.registers, rates.outputs);
+        let instructions = rates.instructions().collect();
+        let code = Recurrences::new(&Program { instructions, registers, outputs });
+        Self {
+            tapes: [code.heads.encode(), code.order.encode()],
+            registers: vec![P::default(); code.heads.registers.max(code.order.registers)],
+            sums: vec![P::default(); code.convolutions.len()],
+            code,
+        }
+    }
+
+    pub fn expand(&mut self, inputs: &Inputs<'_, P>, size: &P, into: &mut Coefficients<P>) {
+        dispatch!(P, |V| self.raise::<V>(inputs, size, into));
+    }
+
+    #[inline(always)]
+    fn raise<V: Real<Pack = P>>(
+        &mut self,
+        inputs: &Inputs<'_, P>,
+        size: &P,
+        into: &mut Coefficients<P>,
+    ) {
+        let (dimension, length) = (inputs.state.len(), self.code.order.outputs);
+        let sizes = [dimension + self.code.roots, self.code.heads.outputs, length];
+        into.make_room(sizes[0], sizes[1] + into.order * length);
+        let (held, rows) = into.memory.split_at_mut(sizes[1]);
+        interpret(&self.tapes[0], inputs, &mut self.registers, held);
+        for i in 0..dimension {
+            (V::load(&held[i]) * V::load(size)).store(&mut rows[i]);
+        }
+        for k in 1..into.order {
+            let (past, rest) = rows.split_at_mut((k - 1) * length);
+            let past = Past::<V> { rows: past, length };
+            for (sum, &[a, b]) in self.sums.iter_mut().zip(&self.code.convolutions) {
+                past.convolve([[a as usize, b as usize]])[0].store(sum);
+            }
+            let mut driven = driven(k).map(P::splat);
+            (V::load(size) * V::load(&driven[2])).store(&mut driven[2]);
+            let (state, outputs) = rest.split_at_mut(dimension);
+            let time = &if k == 1 { *size } else { P::default() };
+            let inputs = Inputs { time, state, held, driven: &driven, argument: &self.sums };
+            interpret(&self.tapes[1], &inputs, &mut self.registers, outputs);
+        }
+        into.gather::<V>(inputs.state, sizes, 0);
+    }
+}

@@ -1,0 +1,128 @@
+//! Kernels as generated Rust, and how they are run.
+
+use super::kernel::Inputs;
+use crate::number::Real;
+use crate::number::native::natively;
+
+/// Up to this length of state, latency and not throughput limits one trajectory, so its variables
+/// are moved one at a time. The `single_runs` benchmark measures the gain.
+pub(crate) const SHORT_STATE: usize = 8;
+
+/// A kernel as generated Rust.
+pub trait Code {
+    /// The least lengths of the state, held, driven and argument banks, and of the outputs.
+    const SIZES: [usize; 5];
+    /// How many SIMD registers of lanes to keep in flight: 1, 2 or 4.
+    const REGISTERS: usize;
+    /// The straight-line code.
+    fn run<V: Real>(io: &mut impl Io<V>);
+}
+
+/// The code of a kernel that a model does not need.
+impl Code for () {
+    const SIZES: [usize; 5] = [0; 5];
+    const REGISTERS: usize = 1;
+
+    #[inline(always)]
+    fn run<V: Real>(_: &mut impl Io<V>) {}
+}
+
+/// The inputs and outputs of [`Code`].
+pub trait Io<V> {
+    /// The time.
+    fn time(&self) -> V;
+    /// One input from the state.
+    fn state(&self, index: usize) -> V;
+    /// One input from the held bank.
+    fn held(&self, index: usize) -> V;
+    /// One input from the driven bank.
+    fn driven(&self, index: usize) -> V;
+    /// One input from the argument.
+    fn argument(&self, index: usize) -> V;
+    /// Sets one output.
+    fn store(&mut self, index: usize, value: V);
+}
+
+/// Some of the lanes of the banks, and what takes the outputs.
+struct Banks<'a, V: Real, S> {
+    inputs: Inputs<'a, V::Pack>,
+    first_lane: usize,
+    store: S,
+}
+
+macro_rules! banks {
+    ($($bank:ident)*) => {
+        $(#[inline(always)]
+        fn $bank(&self, index: usize) -> V {
+            V::load_from(&self.inputs.$bank[index], self.first_lane)
+        })*
+    };
+}
+
+impl<V: Real, S: FnMut(usize, V)> Io<V> for Banks<'_, V, S> {
+    banks!(held driven argument);
+
+    #[inline(always)]
+    fn state(&self, index: usize) -> V {
+        let pack = &self.inputs.state[index];
+        if V::WIDTH > 1 || self.inputs.state.len() > SHORT_STATE {
+            return V::load_from(pack, self.first_lane);
+        }
+        // A method has just stored these one by one. A load that the compiler had widened would wait
+        // for all those stores to finish, where single ones let successive stages overlap.
+        // SAFETY: the pointer comes from a reference.
+        V::constant(unsafe { std::ptr::read_volatile(&V::lanes(pack)[0]) })
+    }
+
+    #[inline(always)]
+    fn time(&self) -> V {
+        V::load_from(self.inputs.time, self.first_lane)
+    }
+
+    #[inline(always)]
+    fn store(&mut self, index: usize, value: V) {
+        (self.store)(index, value);
+    }
+}
+
+/// Runs code on the lanes from `first_lane` that fit a `V`. `store` must be `#[inline(always)]`.
+#[inline(always)]
+pub(crate) fn run_part<C: Code, V: Real>(
+    inputs: &Inputs<'_, V::Pack>,
+    first_lane: usize,
+    store: impl FnMut(usize, V),
+) {
+    // Cutting each bank to a constant length removes every later bounds check.
+    let [state, held, driven, argument, _] = C::SIZES;
+    let inputs = Inputs {
+        time: inputs.time,
+        state: &inputs.state[..state],
+        held: &inputs.held[..held],
+        driven: &inputs.driven[..driven],
+        argument: &inputs.argument[..argument],
+    };
+    C::run::<V>(&mut Banks { inputs, first_lane, store });
+}
+
+/// Runs code on every lane.
+#[inline(always)]
+pub(super) fn run_all<C: Code, V: Real>(inputs: &Inputs<'_, V::Pack>, outputs: &mut [V::Pack]) {
+    let (inputs, outputs) = (*inputs, &mut outputs[..C::SIZES[4]]);
+    for part in 0..V::PARTS {
+        run_part::<C, V>(
+            &inputs,
+            part * V::WIDTH,
+            #[inline(always)]
+            |index, value| value.store_from(&mut outputs[index], part * V::WIDTH),
+        );
+    }
+}
+
+/// Runs code on every lane, or says that this processor cannot.
+pub(super) fn run<C: Code, V: Real>(inputs: &Inputs<'_, V::Pack>, outputs: &mut [V::Pack]) -> bool {
+    natively(
+        #[inline(always)]
+        || run_all::<C, V>(inputs, outputs),
+    )
+    .is_some()
+}

@@ -1,0 +1,51 @@
+//! The Taylor recurrences of a small model as Rust. The run time interprets those of a large one.
+
+use std::fmt::Write;
+
+use leastaction_symbolic::Recurrences;
+use leastaction_symbolic::instruction::Program;
+
+use super::kernels::weight;
+use super::native;
+
+/// The limit on the [`weight`] of the equations. Their recurrences are about four times as long.
+const MOST_WEIGHT: usize = 700;
+/// How many convolutions share a loop: each keeps its sum in a register.
+const MOST_SUMS: usize = 10;
+
+/// A type called `Series` that implements the run time's `Recurrences`, if it is worth building.
+pub(super) fn code(rates: &Program) -> Option<String> {
+    if !(1..=MOST_WEIGHT).contains(&weight(rates)) {
+        return None;
+    }
+    let Recurrences { heads, convolutions, order, roots } = Recurrences::new(rates);
+    let loops = convolutions.len().div_ceil(MOST_SUMS).max(1);
+    let (mut body, mut sums) = (String::new(), Vec::new());
+    for pairs in convolutions.chunks(convolutions.len().div_ceil(loops).max(1)) {
+        let first = sums.len();
+        sums.extend((first..first + pairs.len()).map(|sum| format!("s{sum}")));
+        let names = sums[first..].join(", ");
+        let _ = writeln!(body, "        let [{names}] = past.convolve({pairs:?});");
+    }
+    let last = match sums.is_empty() {
+        true => "past.convolve([])".into(),
+        false => format!("[{}]", sums.join(", ")),
+    };
+    Some(format!(
+        "\n{}\n{}\n\
+         pub struct Series;\n\n\
+         impl rt::Recurrences for Series {{\n    \
+             type Heads = SeriesHeads;\n    \
+             type Order = SeriesOrder;\n    \
+             const DIMENSION: usize = {};\n    \
+             const ROOTS: usize = {roots};\n\n    \
+             #[inline(always)]\n    \
+             fn sums<V: rt::Real>(past: &rt::Past<'_, V>) -> impl ::core::convert::AsRef<[V]> {{\n\
+                 {body}        {last}\n    \
+             }}\n\
+         }}\n",
+        native::code("SeriesHeads", &heads.instructions, 1),
+        native::code("SeriesOrder", &order.instructions, 1),
+        rates.outputs,
+    ))
+}
