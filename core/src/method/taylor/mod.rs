@@ -132,9 +132,8 @@ impl<P: Pack> Taylor<P> {
         }
         let reach = if self.adaptive {
             let least = V::constant(1e-100);
-            let a = before_last.at_least(least).ln() * V::constant(-1.0 / (order - 1) as f64);
-            let b = last.at_least(least).ln() * V::constant(-1.0 / order as f64);
-            a.at_most(b).exp().at_most(one)
+            let a = before_last.at_least(least).rough_power(-1.0 / (order - 1) as f64);
+            a.at_most(last.at_least(least).rough_power(-1.0 / order as f64)).at_most(one)
         } else {
             (first * V::constant(0.01) + one - before_last - last).if_positive(one, zero)
         };

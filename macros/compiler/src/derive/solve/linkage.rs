@@ -13,6 +13,10 @@ use std::collections::BTreeMap;
 
 /// The effort spent on simplifying what belongs to one link.
 const EFFORT: usize = 200;
+/// Each link waits for its child's inertia, mostly for a division. In a linkage of `LONG` links or
+/// more, only one link in `SPAN` waits for that. The masses then enter to the power `SPAN` + 1.
+const LONG: usize = 6;
+const SPAN: usize = 3;
 
 /// A vector, in fixed axes or else along and across a link's direction of motion.
 type Pair = [Expr; 2];
@@ -47,8 +51,8 @@ struct Link {
 /// What eliminating a link leaves.
 #[derive(Clone, Copy, Debug)]
 struct Pivot {
-    /// The inertia along its direction.
-    along: Expr,
+    /// The inertia along its direction, as a numerator and a denominator.
+    along: [Expr; 2],
     /// How much acceleration along it each unit across it takes away.
     ratio: Expr,
     /// The inertia that its parent feels, across its direction.
@@ -128,7 +132,8 @@ impl Linkage {
             // The parent's x is the last to be known, so it is the last to be used.
             let across = graph.mul_add(cosine, y, bias[1]);
             let across = graph.mul_add(-sine, x, across);
-            let free = graph.div(load[0], pivot.along);
+            let free = graph.mul(load[0], pivot.along[1]);
+            let free = graph.div(free, pivot.along[0]);
             let along = graph.mul_add(-pivot.ratio, across, free);
             let own = graph.sub(along, bias[0]);
             let own = graph.mul_add(-sine, y, own);
@@ -228,33 +233,66 @@ fn factors(graph: &Graph, x: Expr) -> Vec<Expr> {
     factors
 }
 
+/// An articulated inertia whose division has been put off.
+#[derive(Clone, Copy)]
+struct Fraction {
+    numerator: Expr,
+    denominator: Expr,
+    /// How many links it has passed through undivided.
+    links: usize,
+}
+
+impl Fraction {
+    fn whole(inertia: Expr) -> Self {
+        Self { numerator: inertia, denominator: Expr::ONE, links: 0 }
+    }
+}
+
+/// The pivot of a link that has one child. The determinant is m (m + μ), in which nothing cancels.
+fn pivot_in_a_row(graph: &mut Graph, mass: Expr, child: Fraction, turn: Pair) -> (Pivot, Fraction) {
+    let [cosine, sine] = turn;
+    let [square, share, skew] =
+        [(mass, mass), (sine, sine), (cosine, sine)].map(|(a, b)| graph.mul(a, b));
+    let mut weigh = |a, b| graph.dot(&[a, b], &[child.denominator, child.numerator]);
+    let (numerator, denominator) = (weigh(square, mass), weigh(mass, share));
+    let coupling = -graph.mul(child.numerator, skew);
+    let [ratio, across] = [coupling, numerator].map(|x| graph.div(x, denominator));
+    let pivot = Pivot { along: [denominator, child.denominator], ratio, across };
+    (pivot, Fraction { numerator, denominator, links: child.links + 1 })
+}
+
+fn pivot_at_a_fork(graph: &mut Graph, mass: Expr, children: &[(Expr, Pair)]) -> Pivot {
+    let mut entry = |start: Expr, [i, j]: [usize; 2]| {
+        children.iter().fold(start, |sum, &(inertia, turn)| {
+            let share = graph.mul(turn[i], turn[j]);
+            graph.mul_add(inertia, share, sum)
+        })
+    };
+    let (along, coupling, across) =
+        (entry(mass, [1, 1]), -entry(Expr::ZERO, [0, 1]), entry(mass, [0, 0]));
+    let ratio = graph.div(coupling, along);
+    Pivot { along: [along, Expr::ONE], ratio, across: graph.mul_add(-ratio, coupling, across) }
+}
+
 fn factorise(graph: &mut Graph, links: &[Link]) -> Vec<Pivot> {
-    // The inertia of each child of each link, with its turn.
+    let span = if links.len() < LONG { 1 } else { SPAN };
+    // The inertia of each child of each link with its turn, and that of the last as a fraction.
     let mut children: Vec<Vec<(Expr, Pair)>> = vec![Vec::new(); links.len()];
+    let mut fractions = vec![Fraction::whole(Expr::ZERO); links.len()];
     let mut pivots = Vec::with_capacity(links.len());
     for (place, link) in links.iter().enumerate().rev() {
-        let mut entry = |start: Expr, [i, j]: [usize; 2]| {
-            children[place].iter().fold(start, |sum, &(inertia, turn)| {
-                let share = graph.mul(turn[i], turn[j]);
-                graph.mul_add(inertia, share, sum)
-            })
-        };
-        let (along, coupling, across) =
-            (entry(link.mass, [1, 1]), -entry(Expr::ZERO, [0, 1]), entry(link.mass, [0, 0]));
-        let ratio = graph.div(coupling, along);
-        let across = match children[place][..] {
-            // With one child the determinant is m (m + μ), in which nothing cancels.
-            [(inertia, _)] if !coupling.is_zero() => {
-                let square = graph.mul(link.mass, link.mass);
-                let determinant = graph.mul_add(link.mass, inertia, square);
-                graph.div(determinant, along)
+        let (pivot, fraction) = match children[place][..] {
+            [(_, turn)] if !turn.iter().any(|part| part.is_zero()) => {
+                let (pivot, fraction) = pivot_in_a_row(graph, link.mass, fractions[place], turn);
+                (pivot, Some(fraction).filter(|fraction| fraction.links < span))
             }
-            _ => graph.mul_add(-ratio, coupling, across),
+            _ => (pivot_at_a_fork(graph, link.mass, &children[place]), None),
         };
-        if let Some(parent) = link.parent.filter(|_| !across.is_zero()) {
-            children[parent].push((across, link.turn));
+        if let Some(parent) = link.parent.filter(|_| !pivot.across.is_zero()) {
+            children[parent].push((pivot.across, link.turn));
+            fractions[parent] = fraction.unwrap_or(Fraction::whole(pivot.across));
         }
-        pivots.push(Pivot { along, ratio, across });
+        pivots.push(pivot);
     }
     pivots.reverse();
     pivots
