@@ -94,7 +94,7 @@ type Solver = (String, Box<dyn Fn(f64) -> Option<Vec<f64>>>);
 fn ours(model: &impl Model, scheme: Scheme, until: f64) -> Solver {
     let model = AnyModel::new(model);
     let run = move |tolerance| {
-        let simulation = Simulation::new(&model).method(Method::new(scheme).tolerance(tolerance));
+        let simulation = Simulation::new(&model).method(Method::new(scheme).tol(tolerance));
         Some(simulation.every(until).until(until).ok()?.last())
     };
     (format!("leastaction {scheme}"), Box::new(run))

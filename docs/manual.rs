@@ -1,4 +1,5 @@
 //! The pages of the manual, so that `cargo test` compiles and runs the Rust in them.
+//! The tutorial is one program in several blocks, which `extract.rs` joins.
 
 macro_rules! pages {
     ($($name:ident = $path:literal),* $(,)?) => {
@@ -17,4 +18,5 @@ pages! {
     events = "events.md",
     language = "language.md",
     methods = "methods.md",
+    sympy = "sympy.md",
 }

@@ -12,13 +12,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .seed(7)
         .vary_parameters(|rng, model| model.l = rng.random_range(0.4..0.6))
         .vary_start(|rng, start| start.theta = lean.sample(rng))
-        .density("theta")
+        .pdf("theta")
         .every(3.0)
         .until(30.0)?;
 
     let theta = cloud.series("theta")?;
     let (densities, circular_std) =
-        theta.densities().zip(theta.circular_std()).ok_or("theta is an angle with a density")?;
+        theta.pdf().zip(theta.circular_std()).ok_or("theta is an angle with a density")?;
     println!("   t  peaks  false  spread  on the circle");
     for (k, (time, density)) in cloud.times().iter().zip(densities).enumerate() {
         let copies: usize = density.false_peaks().iter().map(|(_, peaks)| peaks.len() - 1).sum();

@@ -50,7 +50,7 @@ impl Problem {
     fn ladder(&self, scheme: Scheme) -> Vec<Method> {
         let method = Method::new(scheme);
         let tolerances =
-            |stride| (3..=15).step_by(stride).map(move |k| method.tolerance(10_f64.powi(-k)));
+            |stride| (3..=15).step_by(stride).map(move |k| method.tol(10_f64.powi(-k)));
         match scheme {
             Scheme::Tsit5 | Scheme::Dop853 if self.is_stiff => tolerances(4).collect(),
             Scheme::Radau => tolerances(1).collect(),

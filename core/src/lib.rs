@@ -3,6 +3,9 @@
 //! [`model!`] declares a system and derives its equations. [`Simulation`] runs it once, and
 //! [`Ensemble`] many times, with inputs drawn at random.
 
+#[cfg(not(feature = "std"))]
+compile_error!("leastaction needs its `std` feature, which is on by default");
+
 pub mod analysis;
 pub mod ensemble;
 mod error;
@@ -14,15 +17,23 @@ mod run;
 
 pub use ensemble::Ensemble;
 pub use error::{Cause, Error, Failure};
-pub use live::Cloud;
 pub use method::{
     Dop853, Euler, Gauss, Method, Radau, Rk4, Scheme, SemiImplicitEuler, Taylor, Tsit5, Vern9,
 };
-pub use model::{AnyModel, Figure, Hint, Kind, Listing, Model, Point, Shape, State, Variable};
-pub use model::{Declarations, Mechanics, Phase, Quantity, System};
-pub use number::{Number, Scalar};
+pub use model::{AnyModel, Equations, Kind, Model, Point, State, Variable};
 pub use run::{Event, Simulation, Stepper, Trajectory, Warning};
 pub use {nalgebra, rand, rand_distr};
+
+/// Systems that are written by hand, for what [`model!`] cannot say.
+pub mod system {
+    pub use crate::model::{Declarations, Mechanics, Phase, Quantity, System};
+    pub use crate::number::{Number, Scalar};
+}
+
+/// How a model is drawn, and how its inputs are offered.
+pub mod scene {
+    pub use crate::model::{Figure, Hint, Shape};
+}
 
 /// What most programs need.
 pub mod prelude {
@@ -72,17 +83,19 @@ macro_rules! model {
     };
 }
 
-/// What generated code calls. It changes without notice.
+/// What generated code and `leastaction-app` call. It changes without notice, as do the hidden
+/// methods of public types.
 #[doc(hidden)]
 pub mod __private {
     pub use leastaction_macros::*;
     pub use nalgebra::{SMatrix, SVector};
 
+    pub use crate::live::Cloud;
     pub use crate::method::{CompiledSeries, Past, Recurrences};
     pub use crate::model::blueprint::*;
     pub use crate::model::code::{Code, Io};
     pub use crate::model::definition::{Definition, Lazy};
     pub use crate::model::kernel::Compiled;
-    pub use crate::model::typed;
+    pub use crate::model::{Equations, typed};
     pub use crate::number::{Number, Real};
 }

@@ -2,9 +2,9 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use leastaction::{
-    AnyModel, Declarations, Error, Hint, Mechanics, Phase, Quantity, Scalar, Shape, System,
-};
+use leastaction::scene::{Hint, Shape};
+use leastaction::system::{Declarations, Mechanics, Phase, Quantity, Scalar, System};
+use leastaction::{AnyModel, Error};
 
 /// `links` point masses on massless rods, released horizontally, with the same names as
 /// [`Chain3`](crate::Chain3). One evaluation takes time in proportion to `links`.

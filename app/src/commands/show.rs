@@ -1,6 +1,6 @@
 //! `show`: a model's declarations and its derived equations.
 
-use leastaction::{AnyModel, Listing, Variable};
+use leastaction::{AnyModel, Equations, Variable};
 use serde_json::{Map, Value, json};
 
 use super::{Context, examples};
@@ -64,17 +64,17 @@ impl Show {
 
     /// The forms that were asked for, each with its flag's name.
     fn forms(&self, model: &AnyModel) -> Result<Vec<(&'static str, String)>> {
-        type Form = fn(Listing) -> String;
+        type Form = fn(Equations) -> String;
         let forms: [(_, _, Form); 5] = [
-            (self.latex, "latex", |listing| listing.latex().into()),
-            (self.sympy, "sympy", |listing| listing.sympy().into()),
-            (self.rust, "rust", |listing| listing.rust().into()),
-            (self.hamiltonian, "hamiltonian", |listing| listing.hamiltonian().into()),
+            (self.latex, "latex", |equations| equations.latex().into()),
+            (self.sympy, "sympy", |equations| equations.sympy().into()),
+            (self.rust, "rust", |equations| equations.rust().into()),
+            (self.hamiltonian, "hamiltonian", |equations| equations.hamiltonian().into()),
             (self.deps, "deps", dependency_table),
         ];
         let write = |(_, flag, form): (_, _, Form)| {
             let refuse = |why| Error::input(format!("--{flag}: `{}` {why}", model.name()));
-            match model.listing().map(form) {
+            match model.equations().map(form) {
                 None => Err(refuse("is written by hand, so it has no derived equations")),
                 Some(text) if text.is_empty() => Err(refuse("has no coordinates")),
                 Some(text) => Ok((flag, text)),
@@ -95,11 +95,11 @@ fn overview(model: &AnyModel, parameters: &Valued, start: &Valued, units: &Units
         declarations(["variable", "start"], start, units),
         declarations(["output", ""], &computed, units),
     ];
-    if let Some(listing) = model.listing() {
-        parts.push(listing.text().into());
+    if let Some(equations) = model.equations() {
+        parts.push(equations.text().into());
         parts.push(format!(
             "{} operations in one evaluation of the derivative",
-            listing.operations()
+            equations.operations()
         ));
     }
     let parts: Vec<_> =
@@ -133,9 +133,9 @@ fn declarations(header: [&str; 2], variables: &Valued, units: &Units) -> String 
     if variables.is_empty() { String::new() } else { table.to_string() }
 }
 
-fn dependency_table(listing: Listing) -> String {
+fn dependency_table(equations: Equations) -> String {
     let mut table = Table::new(["quantity", "depends on"]);
-    for (name, reads) in listing.dependencies().iter().filter(|(_, reads)| !reads.is_empty()) {
+    for (name, reads) in equations.dependencies().iter().filter(|(_, reads)| !reads.is_empty()) {
         table.row([(*name).to_owned(), reads.join(", ")]);
     }
     table.to_string()
@@ -147,8 +147,8 @@ fn report(model: &AnyModel, parameters: &Valued, start: &Valued) -> Value {
     };
     let documented =
         model.parameters().iter().chain(model.series()).filter(|one| !one.doc().is_empty());
-    let listing = model.listing();
-    let dependencies = listing.map_or(&[][..], Listing::dependencies).iter();
+    let equations = model.equations();
+    let dependencies = equations.map_or(&[][..], Equations::dependencies).iter();
     json!({
         "model": model.name(),
         "doc": model.doc(),
@@ -156,8 +156,8 @@ fn report(model: &AnyModel, parameters: &Valued, start: &Valued) -> Value {
         "start": by_name(start),
         "series": model.series().iter().map(Variable::name).collect::<Vec<_>>(),
         "docs": documented.map(|one| (one.family().into(), json!(one.doc()))).collect::<Map<_, _>>(),
-        "equations": listing.map(Listing::text),
-        "operations": listing.map(Listing::operations),
+        "equations": equations.map(Equations::text),
+        "operations": equations.map(Equations::operations),
         "dependencies": dependencies.map(|(name, reads)| ((*name).into(), json!(reads))).collect::<Map<_, _>>(),
     })
 }

@@ -2,7 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use leastaction::{AnyModel, Point, Shape, Trajectory};
+use leastaction::scene::Shape;
+use leastaction::{AnyModel, Point, Trajectory};
 
 use super::stage::{Piece, Tracer};
 use super::{Extent, Stage, Survey, Vector, point_at};

@@ -1,6 +1,7 @@
 //! What there is to draw, and what each figure has to do with the others.
 
-use leastaction::{AnyModel, Error, Figure, Kind, Point, Shape};
+use leastaction::scene::{Figure, Shape};
+use leastaction::{AnyModel, Error, Kind, Point};
 use serde::{Serialize, Serializer};
 
 use super::{Vector, point_at};

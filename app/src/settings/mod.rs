@@ -121,6 +121,21 @@ impl IntegrationFlags {
     }
 }
 
+/// The threads of a command that makes many runs.
+#[derive(Clone, Copy, Debug, clap::Args)]
+pub(crate) struct Threads {
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "K", value_parser = value::count::<usize>)]
+    threads: Option<usize>,
+}
+
+impl Threads {
+    /// How many were asked for, or 0 for one on each core.
+    pub(crate) fn count(self) -> usize {
+        self.threads.unwrap_or(0)
+    }
+}
+
 /// The method and its step control.
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Integration")]
@@ -151,7 +166,7 @@ impl MethodFlags {
     pub(crate) fn method(&self) -> Method {
         let mut method = self.method.map_or_else(Method::default, Method::new);
         if let Some(tolerance) = self.tol {
-            method = method.tolerance(tolerance);
+            method = method.tol(tolerance);
         }
         if let Some(tolerance) = self.rtol {
             method = method.rtol(tolerance);

@@ -106,10 +106,6 @@ impl Losses {
         finding.map_err(note).ok()
     }
 
-    pub fn summary(&self) -> Option<(usize, &Error)> {
-        self.first.as_ref().map(|error| (self.count, error))
-    }
-
     /// Fails if all of the `runs` did.
     pub fn check(&self, what: &'static str, runs: usize) -> Result<(), Error> {
         let Some(error) = self.first.as_ref().filter(|_| self.count == runs) else { return Ok(()) };

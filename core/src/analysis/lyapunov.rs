@@ -48,7 +48,7 @@ impl<M: Model> Lyapunov<M> {
         Self { setup: Setup::new(model), count: None, transient: None, model: PhantomData }
     }
 
-    settings!(start, method, from, project, progress);
+    settings!(start, method, from, project, on_progress);
 
     /// Finds only this many exponents, the largest.
     pub fn count(mut self, count: usize) -> Self {

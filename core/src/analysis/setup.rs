@@ -169,9 +169,9 @@ macro_rules! settings {
             self
         }
     };
-    (@ progress) => {
+    (@ on_progress) => {
         /// Calls `report` from any thread, with the fraction of the work that is done.
-        pub fn progress(mut self, report: impl Fn(f64) + Send + Sync + 'static) -> Self {
+        pub fn on_progress(mut self, report: impl Fn(f64) + Send + Sync + 'static) -> Self {
             self.setup.progress = Box::new(report);
             self
         }

@@ -48,7 +48,7 @@ impl<M: Model> Sweep<M> {
         Self { setup, spans: Vec::new(), points: 101, objective: None, model: PhantomData }
     }
 
-    settings!(start, method, from, project, threads, progress);
+    settings!(start, method, from, project, threads, on_progress);
 
     /// Adds an axis. The members of a family move together.
     pub fn over(mut self, name: &str, range: RangeInclusive<f64>) -> Self {
@@ -134,8 +134,13 @@ impl Landscape {
         &self.values
     }
 
-    /// How many runs failed, with the error of the first.
-    pub fn failures(&self) -> Option<(usize, &Error)> {
-        self.losses.summary()
+    /// How many runs failed.
+    pub fn failed(&self) -> usize {
+        self.losses.count
+    }
+
+    /// Why the first of them did.
+    pub fn first_failure(&self) -> Option<&Error> {
+        self.losses.first.as_ref()
     }
 }

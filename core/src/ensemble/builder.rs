@@ -139,8 +139,8 @@ impl<'a, M: Model> Ensemble<'a, M> {
         self
     }
 
-    /// Reports the [`Density`](super::Density) of this series or family too.
-    pub fn density(mut self, name: &str) -> Self {
+    /// Reports the [probability density](super::Pdf) of this series or family too.
+    pub fn pdf(mut self, name: &str) -> Self {
         self.settings.densities.push(name.into());
         self
     }
@@ -158,7 +158,7 @@ impl<'a, M: Model> Ensemble<'a, M> {
     }
 
     /// Calls `advanced` from any thread, with the number of samples that have just been run.
-    pub fn progress(mut self, advanced: impl Fn(u64) + Send + Sync + 'a) -> Self {
+    pub fn on_samples(mut self, advanced: impl Fn(u64) + Send + Sync + 'a) -> Self {
         self.settings.progress = Some(Box::new(advanced));
         self
     }

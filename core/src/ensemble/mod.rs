@@ -27,12 +27,12 @@ pub use failures::FailureGroup;
 pub use part::Part;
 pub use sample::Sample;
 pub(crate) use settings::MOST_THREADS;
-pub use shape::{Density, Mode};
+pub use shape::{Mode, Pdf};
 pub use statistics::{Statistics, Summary};
 pub use study::Study;
 
 /// The levels of the quantiles that a [`Summary`] holds.
-pub const QUANTILES: [f64; 5] = [0.05, 0.25, 0.5, 0.75, 0.95];
+const QUANTILES: [f64; 5] = [0.05, 0.25, 0.5, 0.75, 0.95];
 
 /// How far in rank a quantile may be from its level: just under 0.5%.
 const RANK_TOLERANCE: f64 = 0.0049;

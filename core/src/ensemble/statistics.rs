@@ -6,7 +6,7 @@ use super::part::{Part, Tracked};
 use super::pilot::{sorted_columns, wrap_sorted};
 use super::reduce::{Bins, Moments, TILE};
 use super::shape::Histogram;
-use super::{Density, FailureGroup, QUANTILES};
+use super::{FailureGroup, Pdf, QUANTILES};
 use crate::Error;
 
 /// The result of an [`Ensemble`](super::Ensemble): how each tracked series is distributed at each output time.
@@ -132,7 +132,7 @@ impl Statistics {
 struct Shape {
     quantiles: [f64; QUANTILES.len()],
     rank_error: f64,
-    density: Option<Density>,
+    density: Option<Pdf>,
 }
 
 impl Shape {
@@ -149,7 +149,7 @@ impl Shape {
                 wrap_sorted(&mut sorted);
                 Histogram::of_sorted(&sorted)
             });
-            Density::new(line, wrapped)
+            Pdf::new(line, wrapped)
         });
         Self { quantiles, rank_error: 0.0, density }
     }
@@ -173,7 +173,7 @@ impl Shape {
         Self {
             quantiles: found.map(|(value, _)| value),
             rank_error: found.iter().map(|(_, error)| *error).fold(0.0, f64::max),
-            density: series.density.then(|| Density::new(line, wrapped)),
+            density: series.density.then(|| Pdf::new(line, wrapped)),
         }
     }
 }
@@ -191,7 +191,7 @@ pub struct Summary {
     rank_error: f64,
     /// The mean, the resultant and the deviation.
     circular: Option<[Vec<f64>; 3]>,
-    densities: Option<Vec<Density>>,
+    densities: Option<Vec<Pdf>>,
 }
 
 impl Summary {
@@ -249,9 +249,21 @@ impl Summary {
         &self.max
     }
 
-    /// The quantile at each level of [`QUANTILES`], within 0.5% in rank; exact for up to 2048 samples.
-    pub fn quantiles(&self) -> [&[f64]; QUANTILES.len()] {
-        self.quantiles.each_ref().map(Vec::as_slice)
+    /// Each level that it holds, ascending, with its quantile: within 0.5% in rank, and exact for up
+    /// to 2048 samples. The levels include 0.05, 0.25, 0.5, 0.75 and 0.95.
+    pub fn quantiles(&self) -> impl Iterator<Item = (f64, &[f64])> {
+        QUANTILES.into_iter().zip(self.quantiles.iter().map(Vec::as_slice))
+    }
+
+    /// The quantile at one of the levels of [`quantiles`](Self::quantiles); 0.5 gives the median.
+    ///
+    /// # Errors
+    /// If it does not hold that level.
+    pub fn quantile(&self, level: f64) -> Result<&[f64], Error> {
+        let found = self.quantiles().find(|&(held, _)| (held - level).abs() < 1e-12);
+        found.map(|(_, values)| values).ok_or_else(|| {
+            Error::invalid("quantile", format!("the levels are {QUANTILES:?}, not {level}"))
+        })
     }
 
     /// The most by which the counts allow any of its quantiles to be off in rank, as a fraction.
@@ -274,8 +286,8 @@ impl Summary {
         self.circular.as_ref().map(|[.., std]| &std[..])
     }
 
-    /// The density, if [`Ensemble::density`](super::Ensemble::density) asked for it.
-    pub fn densities(&self) -> Option<&[Density]> {
+    /// The probability density, if [`Ensemble::pdf`](super::Ensemble::pdf) asked for it.
+    pub fn pdf(&self) -> Option<&[Pdf]> {
         self.densities.as_deref()
     }
 }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use rayon::ThreadPool;
 
 use super::draws::Draws;
-use super::draws::seeding::digest;
+use super::draws::seeding::{digest, mix};
 use super::part::{Layout, Part};
 use super::reduce::Reducer;
 use super::workers::{Chunk, InOrder, Job, lock};
@@ -246,19 +246,21 @@ impl Study<'_> {
         Ok(())
     }
 
-    /// A hash of all that decides the results.
+    /// A hash of what was asked for. Saved parts hold it, so it must be the same in every release: a
+    /// new setting may enter it only where that differs from its default.
     fn fingerprint(&self) -> u64 {
-        let equations = self.model.listing().map_or("", |listing| listing.rust());
-        let settings = format!(
-            "{} {} {:?} {}",
-            env!("CARGO_PKG_VERSION"),
-            arithmetic(),
-            self.plan.method,
-            self.plan.project
-        );
-        [equations, &settings]
-            .iter()
-            .fold(self.draws.fingerprint(&self.model), |hash, text| digest(hash, text.as_bytes()))
+        let Plan { method, project, .. } = &self.plan;
+        let numbers = [
+            self.model.definition.digest,
+            method.tolerance.relative.to_bits(),
+            method.tolerance.absolute.to_bits(),
+            method.fixed_step().map_or(0, f64::to_bits),
+            method.max_steps,
+            u64::from(*project),
+        ];
+        let hash = numbers.into_iter().fold(self.draws.fingerprint(&self.model), mix);
+        let names = [arithmetic(), &method.scheme().to_string()];
+        names.iter().fold(hash, |hash, name| digest(hash, name.as_bytes()))
     }
 }
 

@@ -13,7 +13,8 @@ use crate::{Error, Method, Variable};
 /// every copy's present state. A copy that stops stays where it is, and one that fails drops out.
 ///
 /// ```
-/// use leastaction::{Cloud, prelude::*};
+/// use leastaction::__private::Cloud;
+/// use leastaction::prelude::*;
 ///
 /// model! {
 ///     struct Decay {

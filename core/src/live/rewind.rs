@@ -7,6 +7,7 @@ impl<M: Model> Stepper<M> {
     ///
     /// A program that shows interpolated states is behind its stepper. It calls this before it
     /// changes the state or a parameter, so that the change acts at the time on show.
+    #[doc(hidden)]
     pub fn rewind(&mut self, time: f64) -> Result<(), Error> {
         let point = self.manual.point_at(time)?;
         if point.time == self.time() {

@@ -10,6 +10,7 @@ const LARGEST_TURN: f64 = 0.3;
 
 impl Point {
     /// The rate of change of each number of the [`scene`](Self::scene).
+    #[doc(hidden)]
     pub fn scene_rates(&self) -> Vec<f64> {
         let mut point = self.to_duals();
         point.time.slope = 1.0;
@@ -25,6 +26,7 @@ impl Point {
     ///
     /// The rest follows as if through treacle: light parts yield first, and constraints hold. A point
     /// that no coordinate moves is pulled by the first-order variables.
+    #[doc(hidden)]
     pub fn dragged(&self, at: usize, target: [f64; 3]) -> Result<Self, Error> {
         self.check_touch(at, target)?;
         let miss = |point: &Self| {
@@ -55,6 +57,7 @@ impl Point {
     ///
     /// The blow is as hard as would add that velocity in the direction in which the point moves most
     /// easily: a free ball gains all of it, and a pendulum's bob the part across its rod.
+    #[doc(hidden)]
     pub fn struck(&self, at: usize, velocity: [f64; 3]) -> Result<Self, Error> {
         self.check_touch(at, velocity)?;
         let n = self.definition.layout.coordinates;

@@ -16,7 +16,7 @@ const LEAST_RELATIVE: f64 = 1e-17;
 ///
 /// let stiff = Method::new(Scheme::Radau).rtol(1e-8).atol(1e-14);
 /// assert_eq!(stiff.scheme().to_string(), "radau");
-/// assert_eq!(Dop853::new(1e-12), Method::new(Scheme::Dop853).tolerance(1e-12));
+/// assert_eq!(Dop853::new(1e-12), Method::new(Scheme::Dop853).tol(1e-12));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
@@ -42,7 +42,7 @@ impl Method {
     }
 
     /// Sets both the relative and the absolute tolerance.
-    pub fn tolerance(self, tolerance: f64) -> Self {
+    pub fn tol(self, tolerance: f64) -> Self {
         self.rtol(tolerance).atol(tolerance)
     }
 

@@ -24,9 +24,9 @@ shorthand!(
     SemiImplicitEuler(step),
     Rk4(step),
     Gauss(step),
-    Tsit5(tolerance),
-    Dop853(tolerance),
-    Vern9(tolerance),
-    Taylor(tolerance),
-    Radau(tolerance)
+    Tsit5(tol),
+    Dop853(tol),
+    Vern9(tol),
+    Taylor(tol),
+    Radau(tol)
 );

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::definition::Definition;
-use super::listing::{Figure, Listing};
+use super::equations::Equations;
+use super::figure::Figure;
 use super::point::Point;
 use super::variable::{Kind, Variable};
 use super::{Model, start};
@@ -89,8 +90,8 @@ impl AnyModel {
     }
 
     /// The derived equations, which a hand-written system lacks.
-    pub fn listing(&self) -> Option<Listing> {
-        self.definition.listing
+    pub fn equations(&self) -> Option<Equations> {
+        self.definition.equations
     }
 
     /// What to draw.
@@ -154,6 +155,7 @@ impl AnyModel {
     /// # Panics
     ///
     /// If `variable` is not a parameter of this model, or a series of it with a starting value.
+    #[doc(hidden)]
     pub fn assign(&mut self, variable: &Variable, value: f64) {
         match variable.kind() {
             Kind::Parameter => self.parameters[variable.index()] = value,

@@ -29,6 +29,8 @@ pub struct Blueprint {
     pub name: &'static str,
     /// Its doc comment.
     pub doc: &'static str,
+    /// A hash of the declaration, which is the same in every release.
+    pub digest: u64,
     /// The parameters.
     pub parameters: &'static [Declaration<'static>],
     /// The generalised coordinates.

@@ -4,8 +4,9 @@ use std::ops::{Deref, Range};
 use std::sync::{Arc, OnceLock};
 
 use super::blueprint::{Blueprint, ConstraintRow, Declaration, EventRule, Role, Trigger};
+use super::equations::Equations;
+use super::figure::Figure;
 use super::kernel::Kernel;
-use super::listing::{Figure, Listing};
 use super::variable::{Kind, Variable};
 use crate::method::CompiledSeries;
 
@@ -126,7 +127,9 @@ pub struct Parts {
     pub(crate) quadratic: bool,
     pub(crate) autonomous: bool,
     pub(crate) conservative: bool,
-    pub(crate) listing: Option<Listing>,
+    pub(crate) equations: Option<Equations>,
+    /// A hash of the declaration, or 0 for a system that is written by hand.
+    pub(crate) digest: u64,
     pub(crate) recurrences: Option<CompiledSeries>,
     kernels: Vec<Option<Kernel>>,
 }
@@ -201,7 +204,8 @@ impl Parts {
             quadratic: blueprint.quadratic,
             autonomous: blueprint.autonomous,
             conservative: blueprint.conservative,
-            listing: Some(Listing(&blueprint.listing)),
+            equations: Some(Equations(&blueprint.listing)),
+            digest: blueprint.digest,
             recurrences: blueprint.recurrences,
             ..Self::new(&kebab_case(blueprint.name), blueprint.doc, declared)
         };

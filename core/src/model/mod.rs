@@ -5,8 +5,9 @@ pub(crate) mod assembly;
 pub(crate) mod blueprint;
 pub(crate) mod code;
 pub(crate) mod definition;
+mod equations;
+mod figure;
 pub(crate) mod kernel;
-mod listing;
 pub(crate) mod point;
 pub(crate) mod rank;
 pub(crate) mod start;
@@ -19,15 +20,16 @@ pub use any::AnyModel;
 pub(crate) use blueprint::Role;
 pub use blueprint::{Hint, Shape};
 pub(crate) use definition::Definition;
+pub use equations::Equations;
+pub use figure::Figure;
 pub(crate) use kernel::{Inputs, Kernel};
-pub use listing::{Figure, Listing};
 pub use point::Point;
 pub use system::{Declarations, Mechanics, Phase, Quantity, System};
 pub use variable::{Kind, Variable};
 
 /// A model with its parameters: a struct from [`model!`](crate::model), or an [`AnyModel`].
 ///
-/// It is not for implementing by hand; [`System`](crate::System) is.
+/// It is not for implementing by hand; [`System`](crate::system::System) is.
 pub trait Model: Clone + Send + Sync + 'static {
     /// Its state vector and discrete variables.
     type State: State;

@@ -109,7 +109,7 @@ impl Point {
         [self.variables(), derived.concat()].concat()
     }
 
-    /// The numbers of each [`Figure`](crate::Figure) in turn.
+    /// The numbers of each [`Figure`](crate::scene::Figure) in turn.
     pub fn scene(&self) -> Vec<f64> {
         self.compute(Role::Scene, &[])
     }

@@ -3,12 +3,18 @@
 
 use nalgebra::{SMatrix, SVector};
 
+use super::blueprint::Blueprint;
 use super::code::{Code, run_all};
 use super::kernel::Inputs;
 use super::point::{Point, jacobian_into, mass_matrix_into};
 use super::tape::with_scratch;
-use super::{AnyModel, Definition, Model, Role, State, assembly};
+use super::{AnyModel, Definition, Equations, Model, Role, State, assembly};
 use crate::number::native::{Single, natively};
+
+/// The equations of a generated model.
+pub fn equations(blueprint: &'static Blueprint) -> Equations {
+    Equations(&blueprint.listing)
+}
 
 /// The declared start at t = 0, with its guesses solved where they can be.
 pub fn start<M: Model>(model: &M) -> M::State {

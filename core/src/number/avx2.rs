@@ -4,8 +4,9 @@
 //!
 //! An operator cannot carry `#[target_feature]`, so its intrinsic must be called unsafely. The
 //! `ensemble` benchmark measures the gain. It is sound because [`Avx`] and [`Fused`] are private to
-//! this crate, and are named only inside closures given to [`Avx2::run`], which needs the proof
-//! from [`Avx2::detect`]. Generated code sees them only as a type parameter within such a closure.
+//! this crate, and compute only inside closures given to [`Avx2::run`], which needs the proof from
+//! [`Avx2::detect`]; `dispatch!` and `natively` are its callers. Generated code sees them only as a
+//! type parameter within such a closure.
 
 use std::arch::x86_64::*;
 

@@ -126,7 +126,7 @@ pub trait Number:
     }
 }
 
-/// One number, perhaps with a derivative attached: what a hand-written [`System`](crate::System)
+/// One number, perhaps with a derivative attached: what a hand-written [`System`](crate::system::System)
 /// computes with.
 pub trait Scalar:
     Number

@@ -77,7 +77,7 @@ fn a_sweep_keeps_its_order_and_marks_failed_runs() {
     assert!(landscape.values()[..3].iter().all(|value| value.is_nan()));
     let wanted = [1_f64.cosh(), 2_f64.cos()].map(|unit| [unit, 2.0 * unit, 3.0 * unit]);
     assert_near(&landscape.values()[3..], &wanted.concat(), 1e-8);
-    assert_eq!(landscape.failures().unwrap().0, 3);
+    assert_eq!(landscape.failed(), 3);
     let hopeless = Sweep::new(&Spring::default()).over("k", -9.0..=-8.0).report("x");
     assert_refused(hopeless.until(1.0), "requires");
 }
@@ -88,7 +88,7 @@ fn the_deepest_of_a_thousand_valleys_is_found_among_failed_runs() {
         Optimize::new(&Hills::default()).over("p", -5.0..=5.0).minimize("s").until(1.0).unwrap();
     assert_near(found.best().inputs(), &[0.7; 3], 1e-7);
     assert_near(found.best().objectives(), &[-30.0], 1e-9);
-    assert!(found.failures().is_some());
+    assert!(found.first_failure().is_some());
 }
 
 #[test]

@@ -146,7 +146,7 @@ fn a_curved_branch_is_kept_through_a_vanishing_gradient() {
         (Scheme::Radau, 1e-13),
     ];
     let adaptive =
-        adaptive.map(|(scheme, tolerance)| (Method::new(scheme).tolerance(tolerance), tolerance));
+        adaptive.map(|(scheme, tolerance)| (Method::new(scheme).tol(tolerance), tolerance));
     for (method, tolerance) in adaptive.into_iter().chain([(Rk4::new(0.003), 1e-11)]) {
         let path = Simulation::new(&Crossed::default())
             .method(method)

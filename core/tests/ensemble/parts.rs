@@ -10,7 +10,7 @@ use crate::Oscillator;
 fn ensemble(samples: u64) -> Ensemble<'static, Oscillator> {
     let ensemble =
         Ensemble::new(&Oscillator::default()).vary("k", Spread::normal(2.0, 1.0).unwrap());
-    ensemble.samples(samples).density("x").every(0.25).method(Dop853::new(1e-5))
+    ensemble.samples(samples).pdf("x").every(0.25).method(Dop853::new(1e-5))
 }
 
 fn bytes(part: &Part) -> Vec<u8> {

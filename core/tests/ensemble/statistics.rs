@@ -1,6 +1,6 @@
 use std::f64::consts::{PI, TAU};
 
-use leastaction::ensemble::{QUANTILES, Spread, Study};
+use leastaction::ensemble::{Spread, Study};
 use leastaction::prelude::*;
 use leastaction::rand_distr::Normal;
 
@@ -29,7 +29,9 @@ fn assert_true_to_samples(study: &Study) {
     assert_near(x.mean()[last], mean, 1e-11 * std);
     assert_near(x.std()[last], std, 1e-11 * std);
     assert_near(x.standard_error()[last], std / n.sqrt(), 1e-11 * std);
-    for (level, quantile) in QUANTILES.into_iter().zip(x.quantiles()) {
+    assert!(x.quantile(0.3).unwrap_err().to_string().contains("0.25, 0.5"));
+    assert_eq!(x.quantiles().count(), 5);
+    for (level, quantile) in x.quantiles() {
         assert_near(
             values.partition_point(|&value| value < quantile[last]) as f64 / n,
             level,
@@ -67,19 +69,19 @@ fn quantiles_hold_when_most_samples_fail() {
 
 #[test]
 fn a_normal_start_stays_normal() {
-    let ensemble = Ensemble::new(&Oscillator::default()).vary("x", normal(0.0, 1.0)).density("x");
+    let ensemble = Ensemble::new(&Oscillator::default()).vary("x", normal(0.0, 1.0)).pdf("x");
     let statistics = ensemble.samples(50_000).every(1.0).method(Rk4::new(0.5)).until(1.0).unwrap();
     let (x, deviation) = (statistics.series("x").unwrap(), 1_f64.cos());
-    assert_near(x.quantiles()[4][1], 1.644854 * deviation, 0.02);
-    let density = &x.densities().unwrap()[1];
+    assert_near(x.quantile(0.95).unwrap()[1], 1.644854 * deviation, 0.02);
+    let density = &x.pdf().unwrap()[1];
     assert_near(
-        density.heights().iter().copied().fold(0.0, f64::max) * deviation * TAU.sqrt(),
+        density.density().iter().copied().fold(0.0, f64::max) * deviation * TAU.sqrt(),
         1.0,
         0.08,
     );
     assert!(
         matches!(density.modes(), [mode] if mode.at.abs() < 0.06)
-            && density.wrapped().is_none()
+            && density.circular().is_none()
             && x.resultant().is_none()
     );
 }
@@ -90,14 +92,14 @@ fn an_angle_that_spans_many_turns_keeps_its_peak_on_the_circle() {
     let statistics = Ensemble::new(&Wheels::default())
         .vary_parameters(|rng, model| model.turns = f64::from(rng.random_range(-500..500)))
         .vary_start(|rng, start| start.phi[0] += lean.sample(rng))
-        .density("phi[0]")
+        .pdf("phi[0]")
         .samples(20_000)
         .until(0.0)
         .unwrap();
     let phi = statistics.series("phi[0]").unwrap();
     assert_near(phi.circular_mean().unwrap()[0].abs(), PI, 0.003);
     assert_near(phi.circular_std().unwrap()[0], 0.1, 0.002);
-    let [mode] = phi.densities().unwrap()[0].wrapped().unwrap().modes() else { panic!("{phi:?}") };
+    let [mode] = phi.pdf().unwrap()[0].circular().unwrap().modes() else { panic!("{phi:?}") };
     assert_near(mode.at.abs(), PI, 0.02);
 }
 
@@ -129,11 +131,11 @@ fn it_is_an_error_if_all_fail() {
 fn samples_that_stop_keep_their_last_values() {
     // x = t up to its limit, so at t = 0.3 the lower 30% have stopped and the rest are one atom.
     let ensemble = Ensemble::new(&Walk::default()).vary("limit", Spread::grid(0.0, 1.0).unwrap());
-    let statistics = ensemble.samples(10_000).density("x").every(0.1).until(0.3).unwrap();
+    let statistics = ensemble.samples(10_000).pdf("x").every(0.1).until(0.3).unwrap();
     let x = statistics.series("x").unwrap();
     assert_eq!((statistics.stopped(), statistics.count()[3]), (3000, 10_000));
     assert_near(x.mean()[3], 0.3 - 0.3 * 0.3 / 2.0, 1e-9);
-    assert_near(x.quantiles()[1][3], 0.25, 1e-3);
-    assert_near(x.quantiles()[2][3], 0.3, 1e-12);
-    assert!(matches!(x.densities().unwrap()[3].modes(), [mode] if (mode.at - 0.3).abs() < 1e-12));
+    assert_near(x.quantile(0.25).unwrap()[3], 0.25, 1e-3);
+    assert_near(x.quantile(0.5).unwrap()[3], 0.3, 1e-12);
+    assert!(matches!(x.pdf().unwrap()[3].modes(), [mode] if (mode.at - 0.3).abs() < 1e-12));
 }

@@ -1,4 +1,5 @@
-use leastaction::{AnyModel, Hint, model};
+use leastaction::scene::Hint;
+use leastaction::{AnyModel, model};
 
 use crate::{assert_close, assert_starts};
 

@@ -22,14 +22,14 @@ model! {
 
 #[test]
 fn the_generated_rust() {
-    insta::assert_snapshot!(AnyModel::new(&Pendulum::default()).listing().unwrap().rust());
+    insta::assert_snapshot!(AnyModel::new(&Pendulum::default()).equations().unwrap().rust());
 }
 
 #[test]
 fn what_each_quantity_reads() {
-    let listing = AnyModel::new(&Pendulum::default()).listing().unwrap();
+    let equations = AnyModel::new(&Pendulum::default()).equations().unwrap();
     let mut text = String::new();
-    for (name, reads) in listing.dependencies() {
+    for (name, reads) in equations.dependencies() {
         writeln!(text, "{name} <- [{}]", reads.join(", ")).unwrap();
     }
     insta::assert_snapshot!(text);

@@ -1,6 +1,6 @@
 //! Touching a scene, rewinding a step, and clouds.
 
-use leastaction::Cloud;
+use leastaction::__private::Cloud;
 use leastaction::prelude::*;
 
 model! {
@@ -95,7 +95,7 @@ fn every_copy_of_a_cloud_follows_its_own_run() {
     let a = &model.find("a").unwrap()[0];
     let lean = |i: usize| i as f64 / 20.0;
     for scheme in [Scheme::Dop853, Scheme::Tsit5, Scheme::Radau, Scheme::Taylor] {
-        let method = Method::new(scheme).tolerance(1e-9).max_steps(100);
+        let method = Method::new(scheme).tol(1e-9).max_steps(100);
         let mut cloud =
             Cloud::new(&model, method, 0.0, 20, |i, copy| copy.assign(a, lean(i))).unwrap();
         (1..=20).for_each(|frame| cloud.advance_to(f64::from(frame) / 20.0).unwrap());

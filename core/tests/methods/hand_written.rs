@@ -3,7 +3,8 @@
 use std::f64::consts::PI;
 
 use leastaction::prelude::*;
-use leastaction::{Declarations, Mechanics, Phase, Quantity, Scalar, Shape, System};
+use leastaction::scene::Shape;
+use leastaction::system::{Declarations, Mechanics, Phase, Quantity, Scalar, System};
 
 use crate::models::{Polar, polar_at};
 use crate::{allowance, assert_near, every_method};

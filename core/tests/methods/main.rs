@@ -16,7 +16,7 @@ use leastaction::{Method, Scheme};
 /// Every scheme, set so that each takes some hundreds of steps over a few units of time.
 fn every_method() -> impl Iterator<Item = Method> {
     Scheme::ALL.iter().map(|&scheme| match scheme {
-        _ if scheme.is_adaptive() => Method::new(scheme).tolerance(1e-10),
+        _ if scheme.is_adaptive() => Method::new(scheme).tol(1e-10),
         _ => Method::new(scheme).step(1.0 / 128.0),
     })
 }

@@ -91,7 +91,7 @@ fn vern9() {
 fn adaptive_methods_keep_to_the_tolerance_between_steps_too() {
     for scheme in Scheme::ALL.iter().filter(|scheme| scheme.is_adaptive()) {
         for tolerance in [1e-4, 1e-7, 1e-10, 1e-13] {
-            let method = Method::new(*scheme).tolerance(tolerance);
+            let method = Method::new(*scheme).tol(tolerance);
             let path = Simulation::new(&Kepler::default()).method(method).every(0.01).until(2.0);
             let path = path.unwrap();
             for (&time, state) in path.times().iter().zip(path.states()) {

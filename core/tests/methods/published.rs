@@ -20,7 +20,7 @@ model! {
 fn arenstorfs_orbit_closes() {
     for scheme in Scheme::ALL.iter().filter(|scheme| scheme.is_adaptive()) {
         let simulation =
-            Simulation::new(&Arenstorf::default()).method(Method::new(*scheme).tolerance(1e-13));
+            Simulation::new(&Arenstorf::default()).method(Method::new(*scheme).tol(1e-13));
         let end = simulation.until(17.065_216_560_157_964).unwrap().last();
         assert_near((end.x - 0.994).hypot(end.y), 0.0, 1e-9, scheme);
     }

@@ -36,7 +36,7 @@ fn warnings(model: &impl Model, method: Method, until: f64) -> Vec<Warning> {
 
 #[test]
 fn a_crawling_method_warns_and_names_radau() {
-    for method in EXPLICIT.map(|scheme| Method::new(scheme).tolerance(1e-6)) {
+    for method in EXPLICIT.map(|scheme| Method::new(scheme).tol(1e-6)) {
         for found in [
             warnings(&VanDerPol::default(), method, 20.0),
             warnings(&Robertson::default(), method, 30.0),
@@ -52,7 +52,7 @@ fn a_crawling_method_warns_and_names_radau() {
 #[test]
 fn long_and_fast_motions_are_not_stiff() {
     for tolerance in [1e-5, 1e-10] {
-        for method in EXPLICIT.map(|scheme| Method::new(scheme).tolerance(tolerance)) {
+        for method in EXPLICIT.map(|scheme| Method::new(scheme).tol(tolerance)) {
             assert_eq!(warnings(&DoublePendulum::default(), method, 2000.0), [], "{method:?}");
             assert_eq!(warnings(&Spring { k: 1e8 }, method, 2.0), [], "{method:?}");
             assert_eq!(warnings(&VanDerPol { mu: 1.0 }, method, 4000.0), [], "{method:?}");

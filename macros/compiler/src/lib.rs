@@ -83,7 +83,8 @@ fn compile(tokens: &[Token], doc: &str) -> Compiled {
     let outcome = derived.ok_or_else(|| diagnostics.into_sorted()).map(|derived| {
         let listing = listing::listing(&mut mechanism, &derived);
         emit::add_derived(&mut interface, &derived);
-        (emit::module(&mechanism.name, doc, &interface, &derived, &listing), derived.held)
+        let digest = parse::token::digest(tokens);
+        (emit::module(&mechanism.name, doc, digest, &interface, &derived, &listing), derived.held)
     });
     Compiled { interface, outcome }
 }

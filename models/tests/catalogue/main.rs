@@ -6,8 +6,9 @@ mod change;
 mod mechanics;
 mod pendulums;
 
+use leastaction::Trajectory;
 use leastaction::prelude::*;
-use leastaction::{Hint, Trajectory};
+use leastaction::scene::Hint;
 use leastaction_models::all;
 
 #[track_caller]
@@ -33,8 +34,9 @@ fn last<S: leastaction::State>(path: &Trajectory<S>, name: &str) -> f64 {
 #[test]
 fn the_equations_are_as_last_reviewed() {
     for model in all() {
-        let listing = model.listing().unwrap();
-        let text = format!("{}\n\n{} operations", listing.text().trim_end(), listing.operations());
+        let equations = model.equations().unwrap();
+        let text =
+            format!("{}\n\n{} operations", equations.text().trim_end(), equations.operations());
         insta::assert_snapshot!(model.name(), text);
     }
 }

@@ -8,7 +8,7 @@ use crate::commands::{Context, examples};
 use crate::error::Result;
 use crate::output::{Table, Units, short, warn};
 use crate::plot::{Color, Heat, Mark, Panel, Plot};
-use crate::settings::{IntegrationFlags, ModelFlags, OutputFlags, value};
+use crate::settings::{IntegrationFlags, ModelFlags, OutputFlags, Threads, value};
 
 const BINS: usize = 48;
 const SHADES: usize = 32;
@@ -43,9 +43,8 @@ pub(crate) struct ChaosCommand {
     /// The seed of the random starts
     #[arg(long, value_name = "S", default_value = "0")]
     seed: u64,
-    /// How many threads to use [default: one for each core]
-    #[arg(long, value_name = "K", value_parser = value::count::<usize>)]
-    threads: Option<usize>,
+    #[command(flatten)]
+    threads: Threads,
     #[command(flatten)]
     model: ModelFlags,
     #[command(flatten)]
@@ -68,10 +67,10 @@ impl ChaosCommand {
             .indicator(self.indicator)
             .power(self.power)
             .seed(self.seed)
-            .threads(self.threads.unwrap_or(0))
-            .progress(progress("chaos"))
+            .threads(self.threads.count())
+            .on_progress(progress("chaos"))
             .until(flags.until.unwrap_or(flags.from + 1000.0))?;
-        warn_of(census.failures(), "orbits");
+        warn_of(census.failed(), census.first_failure(), "orbits");
         if !census.is_resolved() {
             warn(
                 "the run is too short for all the chaos to show, so the fraction is too low; raise --until",
@@ -157,7 +156,7 @@ impl Answer for Report<'_> {
             "doubtful": census.doubtful(),
             "late_fraction": census.late_fraction(),
             "resolved": census.is_resolved(),
-            "failed": census.failures().map_or(0, |(count, _)| count),
+            "failed": census.failed(),
             "starts": by_name([0, 1].map(|k| (&self.command.over[k].name, axis(k)))),
             "values": census.values(),
         })

@@ -37,7 +37,7 @@ impl LyapunovCommand {
         analysis = self.count.into_iter().fold(analysis, Lyapunov::count);
         analysis = self.transient.into_iter().fold(analysis, Lyapunov::transient);
         let until = flags.until.unwrap_or(flags.from + 1000.0);
-        let spectrum = analysis.progress(progress("lyapunov")).until(until)?;
+        let spectrum = analysis.on_progress(progress("lyapunov")).until(until)?;
         if !spectrum.has_converged() {
             warn("some exponents have not converged: see their errors, and raise --until");
         }

@@ -108,8 +108,8 @@ fn progress(label: &'static str) -> impl Fn(f64) + Send + Sync + 'static {
     move |fraction| bar.set_position((1000.0 * fraction) as u64)
 }
 
-fn warn_of(failures: Option<(usize, &leastaction::Error)>, runs: &str) {
-    if let Some((count, first)) = failures {
+fn warn_of(count: usize, first: Option<&leastaction::Error>, runs: &str) {
+    if let Some(first) = first {
         warn(format!("{count} {runs} failed and are left out; the first: {first}"));
     }
 }

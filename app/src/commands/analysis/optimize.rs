@@ -10,7 +10,7 @@ use crate::commands::{Context, examples};
 use crate::error::{Error, Result};
 use crate::output::{Table, Units, short};
 use crate::plot::{Color, Mark, Panel, Plot};
-use crate::settings::{IntegrationFlags, ModelFlags, OutputFlags, value};
+use crate::settings::{IntegrationFlags, ModelFlags, OutputFlags, Threads, value};
 
 /// Find the best parameters or starting values within bounds, or the trade-off between objectives
 #[derive(clap::Args)]
@@ -34,9 +34,8 @@ pub(crate) struct OptimizeCommand {
     /// The seed of the search
     #[arg(long, value_name = "S", default_value = "0")]
     seed: u64,
-    /// How many threads to use [default: one for each core]
-    #[arg(long, value_name = "K", value_parser = value::count::<usize>)]
-    threads: Option<usize>,
+    #[command(flatten)]
+    threads: Threads,
     #[command(flatten)]
     model: ModelFlags,
     #[command(flatten)]
@@ -60,9 +59,9 @@ impl OptimizeCommand {
         search = self.maximize.iter().fold(search, |all, objective| all.maximize(objective));
         search = self.minimize.iter().fold(search, |all, objective| all.minimize(objective));
         search = self.samples.into_iter().fold(search, Optimize::samples);
-        search = search.seed(self.seed).threads(self.threads.unwrap_or(0));
-        let optimum = search.progress(progress("optimize")).until(flags.until())?;
-        warn_of(optimum.failures(), "runs");
+        search = search.seed(self.seed).threads(self.threads.count());
+        let optimum = search.on_progress(progress("optimize")).until(flags.until())?;
+        warn_of(optimum.failed(), optimum.first_failure(), "runs");
         delivery.send(&Report { model: model.name(), objectives, optimum })
     }
 }
@@ -88,7 +87,7 @@ impl Report<'_> {
 impl Answer for Report<'_> {
     fn json(&self) -> Value {
         let inputs = |design: &Design| {
-            by_name(self.optimum.names().iter().zip(design.inputs().iter().copied()))
+            by_name(self.optimum.inputs().iter().zip(design.inputs().iter().copied()))
         };
         let best = self.optimum.best();
         let mut answer = json!({
@@ -97,7 +96,7 @@ impl Answer for Report<'_> {
             "best": inputs(best),
             "value": if let [only] = best.objectives() { json!(only) } else { json!(best.objectives()) },
             "runs": self.optimum.runs(),
-            "failed": self.optimum.failures().map_or(0, |(count, _)| count),
+            "failed": self.optimum.failed(),
         });
         if self.objectives.len() > 1 {
             let member = |design| json!({ "best": inputs(design), "value": design.objectives() });
@@ -130,7 +129,7 @@ impl Answer for Report<'_> {
     }
 
     fn header(&self) -> Vec<String> {
-        [self.optimum.names(), &self.objectives].concat()
+        [self.optimum.inputs(), &self.objectives].concat()
     }
 
     fn rows(&self) -> impl Iterator<Item = Vec<f64>> {
@@ -140,7 +139,7 @@ impl Answer for Report<'_> {
     /// One objective against each input, or the first of several against each of the others.
     fn picture(&self, units: &Units) -> Plot {
         let (columns, optimum, first) =
-            (self.columns(units), &self.optimum, self.optimum.names().len());
+            (self.columns(units), &self.optimum, self.optimum.inputs().len());
         let panel = |x: usize| {
             let dots = |designs: &[Design]| {
                 Mark::dots(

@@ -14,7 +14,7 @@ use crate::commands::{Context, examples};
 use crate::error::{Error, Result};
 use crate::output::{Table, Units, short, warn};
 use crate::plot::{Mark, Panel, Plot};
-use crate::settings::{IntegrationFlags, ModelFlags, OutputFlags, series, value};
+use crate::settings::{IntegrationFlags, ModelFlags, OutputFlags, Threads, series, value};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Way {
@@ -60,9 +60,8 @@ pub(crate) struct PoincareCommand {
     /// The seed of their starts
     #[arg(long, value_name = "S", default_value = "0")]
     seed: u64,
-    /// How many threads to use [default: one for each core]
-    #[arg(long, value_name = "K", value_parser = value::count::<usize>)]
-    threads: Option<usize>,
+    #[command(flatten)]
+    threads: Threads,
     /// The two series to plot [default: another coordinate and its momentum]
     #[arg(long, value_name = "X,Y")]
     phase: Option<String>,
@@ -96,10 +95,10 @@ impl PoincareCommand {
             .direction(direction)
             .orbits(self.orbits)
             .seed(self.seed)
-            .threads(self.threads.unwrap_or(0))
-            .progress(progress("poincare"))
+            .threads(self.threads.count())
+            .on_progress(progress("poincare"))
             .until(flags.until.unwrap_or(flags.from + 1000.0))?;
-        warn_of(section.failures(), "orbits");
+        warn_of(section.failed(), section.first_failure(), "orbits");
         if section.orbits().iter().all(|orbit| orbit.times().is_empty()) {
             warn("the section is never crossed");
         }

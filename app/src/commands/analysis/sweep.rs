@@ -10,7 +10,7 @@ use crate::commands::{Context, examples};
 use crate::error::Result;
 use crate::output::{Table, Units, short};
 use crate::plot::{Heat, Mark, Panel, Plot};
-use crate::settings::{IntegrationFlags, ModelFlags, OutputFlags, value};
+use crate::settings::{IntegrationFlags, ModelFlags, OutputFlags, Threads, value};
 
 /// Report an objective over a grid of one or two parameters or starting values
 #[derive(clap::Args)]
@@ -31,9 +31,8 @@ pub(crate) struct SweepCommand {
     /// Draw the objective on a logarithmic scale
     #[arg(long)]
     log: bool,
-    /// How many threads to use [default: one for each core]
-    #[arg(long, value_name = "K", value_parser = value::count::<usize>)]
-    threads: Option<usize>,
+    #[command(flatten)]
+    threads: Threads,
     #[command(flatten)]
     model: ModelFlags,
     #[command(flatten)]
@@ -52,10 +51,10 @@ impl SweepCommand {
             .fold(analysis, |all, over| all.over(&over.name, over.range.clone()))
             .points(self.points)
             .report(&self.report)
-            .threads(self.threads.unwrap_or(0))
-            .progress(progress("sweep"))
+            .threads(self.threads.count())
+            .on_progress(progress("sweep"))
             .until(flags.until())?;
-        warn_of(landscape.failures(), "runs");
+        warn_of(landscape.failed(), landscape.first_failure(), "runs");
         delivery.send(&Report { model: model.name(), command: &self, landscape })
     }
 }
@@ -92,7 +91,7 @@ impl Answer for Report<'_> {
             "objective": self.command.report,
             "axes": by_name(axes.iter().cloned()),
             "values": if axes.len() == 1 { json!(values) } else { json!(rows) },
-            "failed": self.landscape.failures().map_or(0, |(count, _)| count),
+            "failed": self.landscape.failed(),
         })
     }
 

@@ -1,6 +1,6 @@
 //! The statistics as JSON, and as a table in a file.
 
-use leastaction::ensemble::{Density, Mode, QUANTILES, Statistics, Summary};
+use leastaction::ensemble::{Mode, Pdf, Statistics, Summary};
 use serde::{Serialize, Serializer};
 
 use crate::error::Result;
@@ -34,20 +34,20 @@ struct Series<'a> {
     quantiles: Vec<(String, &'a [f64])>,
     rank_error: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pdf: Option<Pdf<'a>>,
+    pdf: Option<Densities<'a>>,
 }
 
 #[derive(Serialize)]
-struct Pdf<'a> {
+struct Densities<'a> {
     edges: Vec<&'a [f64]>,
     density: Vec<&'a [f64]>,
     modes: Vec<Vec<Peak>>,
     #[serde(flatten)]
-    circular: Option<CircularPdf<'a>>,
+    circular: Option<CircularDensities<'a>>,
 }
 
 #[derive(Serialize)]
-struct CircularPdf<'a> {
+struct CircularDensities<'a> {
     circular_edges: Vec<&'a [f64]>,
     circular_density: Vec<&'a [f64]>,
     circular_modes: Vec<Vec<Peak>>,
@@ -96,28 +96,35 @@ impl<'a> Series<'a> {
     fn new(summary: &'a Summary) -> Self {
         Self {
             columns: columns(summary),
-            quantiles: QUANTILES.iter().map(f64::to_string).zip(summary.quantiles()).collect(),
+            quantiles: summary
+                .quantiles()
+                .map(|(level, values)| (level.to_string(), values))
+                .collect(),
             rank_error: summary.rank_error(),
-            pdf: summary.densities().map(Pdf::new),
+            pdf: summary.pdf().map(Densities::new),
         }
     }
 }
 
-impl<'a> Pdf<'a> {
-    fn new(densities: &'a [Density]) -> Self {
-        let wrapped: Option<Vec<_>> = densities.iter().map(Density::wrapped).collect();
+impl<'a> Densities<'a> {
+    fn new(densities: &'a [Pdf]) -> Self {
+        let wrapped: Option<Vec<_>> = densities.iter().map(Pdf::circular).collect();
         let circular = wrapped.map(|wrapped| {
             let Self { edges, density, modes, .. } = Self::of(&wrapped);
-            CircularPdf { circular_edges: edges, circular_density: density, circular_modes: modes }
+            CircularDensities {
+                circular_edges: edges,
+                circular_density: density,
+                circular_modes: modes,
+            }
         });
         Self { circular, ..Self::of(&densities.iter().collect::<Vec<_>>()) }
     }
 
-    fn of(densities: &[&'a Density]) -> Self {
+    fn of(densities: &[&'a Pdf]) -> Self {
         let peak = |mode: &Mode| Peak { at: mode.at, weight: mode.weight };
         Self {
             edges: densities.iter().map(|density| density.edges()).collect(),
-            density: densities.iter().map(|density| density.heights()).collect(),
+            density: densities.iter().map(|density| density.density()).collect(),
             modes: densities
                 .iter()
                 .map(|density| density.modes().iter().map(peak).collect())
@@ -157,10 +164,9 @@ pub(super) fn save(statistics: &Statistics, file: &OutputFile) -> Result {
                 .map(|(statistic, values)| (format!("{name}_{statistic}"), values)),
         );
         table.extend(
-            QUANTILES
-                .iter()
-                .map(|level| format!("{name}_q{:02.0}", 100.0 * level))
-                .zip(summary.quantiles()),
+            summary
+                .quantiles()
+                .map(|(level, values)| (format!("{name}_q{:02.0}", 100.0 * level), values)),
         );
     }
     let mut rows = Rows::begin(file, &table.iter().map(|(name, _)| name).collect::<Vec<_>>())?;

@@ -25,7 +25,7 @@ use super::{Context, examples};
 use crate::error::{Error, Result};
 use crate::output::{OutputFile, print_json, print_text, progress_bar};
 use crate::settings::variation::Variation;
-use crate::settings::{self, IntegrationFlags, ModelFlags, value};
+use crate::settings::{self, IntegrationFlags, ModelFlags, Threads, value};
 use checkpoint::{Checkpoint, Share};
 use cluster::Cluster;
 use keep::Kept;
@@ -72,9 +72,8 @@ pub(super) struct EnsembleCommand {
     pdf: Vec<String>,
     #[command(flatten)]
     results: ResultFlags,
-    /// How many threads to use [default: one for each core]
-    #[arg(long, value_name = "K", value_parser = value::count::<usize>, help_heading = "Long runs")]
-    threads: Option<usize>,
+    #[command(flatten)]
+    threads: Threads,
     /// Save progress to this file, and resume from it if it is there
     #[arg(long, value_name = "FILE", help_heading = "Long runs")]
     checkpoint: Option<PathBuf>,
@@ -145,15 +144,13 @@ impl EnsembleCommand {
             SamplerName::Random => Sampler::Random,
             SamplerName::Sobol => Sampler::Sobol,
         };
-        let mut ensemble = Ensemble::new(model)
-            .seed(self.seed)
-            .sampler(sampler)
-            .threads(self.threads.unwrap_or(0));
+        let mut ensemble =
+            Ensemble::new(model).seed(self.seed).sampler(sampler).threads(self.threads.count());
         ensemble = ensemble
             .method(flags.method())
             .from(flags.from)
             .project(flags.project())
-            .progress(|samples| bar.inc(samples));
+            .on_samples(|samples| bar.inc(samples));
         ensemble = self.samples.into_iter().fold(ensemble, Ensemble::samples);
         ensemble = self.every.into_iter().fold(ensemble, Ensemble::every);
         for name in &self.track {
@@ -162,7 +159,7 @@ impl EnsembleCommand {
         }
         for name in &self.pdf {
             settings::series(model, "--pdf", name)?;
-            ensemble = ensemble.density(name.trim());
+            ensemble = ensemble.pdf(name.trim());
         }
         let listed = self
             .samples_from

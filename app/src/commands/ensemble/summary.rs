@@ -1,6 +1,6 @@
 //! The statistics for a person: a short table, and the peaks in words.
 
-use leastaction::ensemble::{Density, Mode, Statistics, Summary};
+use leastaction::ensemble::{Mode, Pdf, Statistics, Summary};
 
 use crate::output::{Table, Units, short, warn};
 
@@ -70,8 +70,7 @@ pub(super) fn text(statistics: &Statistics, units: &Units) -> String {
             );
         }
     }
-    let densities =
-        summaries.iter().filter_map(|summary| Some((summary, summary.densities()?.last()?)));
+    let densities = summaries.iter().filter_map(|summary| Some((summary, summary.pdf()?.last()?)));
     for (summary, density) in densities.take(MOST_DENSITIES) {
         text +=
             &format!("\nAt t = {}, {}", short(times[last]), peaks(summary, density, last, units));
@@ -79,8 +78,14 @@ pub(super) fn text(statistics: &Statistics, units: &Units) -> String {
     text
 }
 
+/// The quantiles at 5, 25, 50, 75 and 95%.
+pub(super) fn fan_of(summary: &Summary) -> [&[f64]; 5] {
+    [0.05, 0.25, 0.5, 0.75, 0.95]
+        .map(|level| summary.quantile(level).expect("every summary has these"))
+}
+
 fn row(summary: &Summary, k: usize, units: &Units) -> [f64; 8] {
-    let [low, _, median, _, high] = summary.quantiles();
+    let [low, _, median, _, high] = fan_of(summary);
     let columns = [
         summary.mean(),
         summary.standard_error(),
@@ -94,7 +99,7 @@ fn row(summary: &Summary, k: usize, units: &Units) -> [f64; 8] {
     columns.map(|values| values[k] * units.scale(summary.name()))
 }
 
-fn peaks(summary: &Summary, density: &Density, k: usize, units: &Units) -> String {
+fn peaks(summary: &Summary, density: &Pdf, k: usize, units: &Units) -> String {
     let scale = units.scale(summary.name());
     let number = |value: f64| short(value * scale);
     let listed = |modes: &[Mode]| {
@@ -112,7 +117,7 @@ fn peaks(summary: &Summary, density: &Density, k: usize, units: &Units) -> Strin
     };
     let mut text = format!("{} has {}.\n", units.label(summary.name()), listed(density.modes()));
     let (Some(wrapped), Some(mean), Some(std)) =
-        (density.wrapped(), summary.circular_mean(), summary.circular_std())
+        (density.circular(), summary.circular_mean(), summary.circular_std())
     else {
         return text;
     };

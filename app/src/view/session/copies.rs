@@ -4,9 +4,10 @@
 
 use std::time::Instant;
 
+use leastaction::__private::Cloud;
 use leastaction::rand::{Rng, RngExt};
 use leastaction::rand_distr::StandardNormal;
-use leastaction::{AnyModel, Cloud, Kind, Point, Variable};
+use leastaction::{AnyModel, Kind, Point, Variable};
 
 use super::setup::Setup;
 use super::stepping::is_costly;

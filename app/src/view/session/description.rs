@@ -1,6 +1,7 @@
 //! The catalogue, a model and its settings, as the page is told of them.
 
-use leastaction::{AnyModel, Hint, Listing, Scheme, Variable};
+use leastaction::scene::Hint;
+use leastaction::{AnyModel, Equations, Scheme, Variable};
 use serde_json::{Value, json};
 
 use super::copies::most_copies;
@@ -21,14 +22,14 @@ pub(super) fn catalogue(catalogue: &Catalogue) -> Value {
 }
 
 pub(super) fn model(model: &AnyModel, survey: &Survey) -> Value {
-    let listing = model.listing();
+    let equations = model.equations();
     json!({
         "name": model.name(),
         "doc": model.doc(),
         "parameters": model.parameters().iter().map(variable).collect::<Vec<_>>(),
         "series": model.series().iter().map(variable).collect::<Vec<_>>(),
-        "formulas": listing.map_or(&[][..], Listing::formulas),
-        "dependencies": listing.map_or(&[][..], Listing::dependencies),
+        "formulas": equations.map_or(&[][..], Equations::formulas),
+        "dependencies": equations.map_or(&[][..], Equations::dependencies),
         "stage": survey.stage,
         "pace": survey.pace,
         "rows_per_second": ROWS_PER_SECOND,

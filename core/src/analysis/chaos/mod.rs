@@ -84,7 +84,7 @@ impl<M: Model> Chaos<M> {
         Self { setup: Setup::new(model), survey, model: PhantomData }
     }
 
-    settings!(start, method, from, threads, progress);
+    settings!(start, method, from, threads, on_progress);
 
     /// Starts every orbit with this coordinate at this value.
     pub fn section(mut self, coordinate: &str, value: f64) -> Self {
@@ -298,8 +298,13 @@ impl Census {
         &self.values
     }
 
-    /// How many orbits failed and were left out, with the error of the first.
-    pub fn failures(&self) -> Option<(usize, &Error)> {
-        self.losses.summary()
+    /// How many orbits failed and were left out.
+    pub fn failed(&self) -> usize {
+        self.losses.count
+    }
+
+    /// Why the first of them did.
+    pub fn first_failure(&self) -> Option<&Error> {
+        self.losses.first.as_ref()
     }
 }

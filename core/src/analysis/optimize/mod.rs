@@ -71,7 +71,7 @@ impl<M: Model> Optimize<M> {
         Self { setup: Setup::new(model), wishes: Wishes::default(), model: PhantomData }
     }
 
-    settings!(start, method, from, project, threads, progress);
+    settings!(start, method, from, project, threads, on_progress);
 
     /// Lets a parameter or a starting value vary within bounds; each member of a family by itself.
     pub fn over(mut self, name: &str, range: RangeInclusive<f64>) -> Self {
@@ -282,7 +282,7 @@ pub struct Optimum {
 
 impl Optimum {
     /// The inputs that were varied.
-    pub fn names(&self) -> &[String] {
+    pub fn inputs(&self) -> &[String] {
         &self.names
     }
 
@@ -308,8 +308,13 @@ impl Optimum {
         self.runs
     }
 
-    /// How many of them failed, with the first error, if any in the survey did.
-    pub fn failures(&self) -> Option<(usize, &Error)> {
-        self.losses.summary()
+    /// How many runs of the survey failed.
+    pub fn failed(&self) -> usize {
+        self.losses.count
+    }
+
+    /// Why the first of them did.
+    pub fn first_failure(&self) -> Option<&Error> {
+        self.losses.first.as_ref()
     }
 }

@@ -73,7 +73,7 @@ impl<M: Model> Poincare<M> {
         Self { setup, request, event: None, direction, orbits: 30, model: PhantomData }
     }
 
-    settings!(start, method, from, project, threads, progress);
+    settings!(start, method, from, project, threads, on_progress);
 
     /// Records where a series passes through a value; an angle, modulo 2π.
     pub fn section(mut self, series: &str, value: f64) -> Self {
@@ -249,8 +249,13 @@ impl Section {
         &self.orbits
     }
 
-    /// How many orbits failed, with the error of the first.
-    pub fn failures(&self) -> Option<(usize, &Error)> {
-        self.losses.summary()
+    /// How many orbits failed.
+    pub fn failed(&self) -> usize {
+        self.losses.count
+    }
+
+    /// Why the first of them did.
+    pub fn first_failure(&self) -> Option<&Error> {
+        self.losses.first.as_ref()
     }
 }

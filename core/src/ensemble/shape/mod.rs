@@ -1,17 +1,17 @@
 //! What the counts of one cell say about its distribution: quantiles, a density and modes.
 
-mod density;
 mod histogram;
 mod modes;
+mod pdf;
 mod shares;
 #[cfg(test)]
 mod tests;
 
 use std::f64::consts::{PI, TAU};
 
-pub use density::Density;
 pub(super) use histogram::Histogram;
 pub use modes::Mode;
+pub use pdf::Pdf;
 
 /// The same angle in (−π, π].
 #[inline]

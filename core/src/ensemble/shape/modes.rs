@@ -20,7 +20,7 @@ const RESOLUTION: f64 = 0.02;
 /// A peak that holds less than this share of the samples is no mode.
 const LIGHTEST: f64 = 0.01;
 
-/// A peak of a [`Density`](super::Density).
+/// A peak of a [`Pdf`](super::Pdf).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Mode {

@@ -11,17 +11,17 @@ fn normal(rng: &mut SampleRng) -> f64 {
     rng.sample(StandardNormal)
 }
 
-fn density(seed: u64, samples: usize, draw: impl Fn(&mut SampleRng) -> f64) -> Density {
+fn density(seed: u64, samples: usize, draw: impl Fn(&mut SampleRng) -> f64) -> Pdf {
     let rng = &mut generator(3, seed);
     let mut values: Vec<f64> = (0..samples).map(|_| draw(rng)).collect();
     values.sort_by(f64::total_cmp);
     let histogram = Histogram::of_sorted(&values);
-    let density = Density::new(histogram.clone(), Some(histogram));
-    for each in [&density, density.wrapped().unwrap()] {
+    let density = Pdf::new(histogram.clone(), Some(histogram));
+    for each in [&density, density.circular().unwrap()] {
         let area: f64 = each
             .edges()
             .windows(2)
-            .zip(each.heights())
+            .zip(each.density())
             .map(|(ends, height)| (ends[1] - ends[0]) * height)
             .sum();
         assert!(
@@ -80,7 +80,7 @@ fn noise_seldom_makes_a_peak() {
     for (seed, samples) in (0..400).zip([10, 50, 300, 3000].into_iter().cycle()) {
         let even = density(seed, samples, |rng| rng.random_range(-PI..PI));
         invented += even.modes().len() - 1
-            + even.wrapped().unwrap().modes().len()
+            + even.circular().unwrap().modes().len()
             + density(seed, samples, normal).modes().len()
             - 1;
     }
@@ -136,7 +136,7 @@ fn atoms_are_modes_at_their_own_values() {
         for samples in [1, 1000] {
             let constant = density(0, samples, |_| value);
             assert_modes(constant.modes(), &[(value, 1.0)], 0.0);
-            let [mode] = constant.wrapped().unwrap().modes() else { panic!("{constant:?}") };
+            let [mode] = constant.circular().unwrap().modes() else { panic!("{constant:?}") };
             assert!(wrap(mode.at - value).abs() < 1e-6);
         }
     }
@@ -152,7 +152,7 @@ fn peaks_whole_turns_apart_are_one_on_the_circle() {
             20_000,
             mixture(&[(0.35, -PI, deviation), (0.3, 0.0, deviation), (0.35, PI, deviation)]),
         );
-        let mut states = found.wrapped().unwrap().modes().to_vec();
+        let mut states = found.circular().unwrap().modes().to_vec();
         states.iter_mut().for_each(|state| state.at = state.at.abs());
         states.sort_by(|a, b| a.at.total_cmp(&b.at));
         assert_modes(&states, &[(0.0, 0.3), (PI, 0.7)], 0.25 * deviation);
@@ -166,7 +166,7 @@ fn peaks_whole_turns_apart_are_one_on_the_circle() {
 fn the_density_resolves_a_needle_on_a_hill() {
     let found = density(0, 100_000, mixture(&[(0.8, 0.0, 1.0), (0.2, 1.0, 1e-6)]));
     let height =
-        |x: f64| found.heights()[found.edges().partition_point(|&edge| edge <= x) - 1] * TAU.sqrt();
+        |x: f64| found.density()[found.edges().partition_point(|&edge| edge <= x) - 1] * TAU.sqrt();
     assert!(
         (height(0.0) / 0.8 - 1.0).abs() < 0.07 && (height(1.0) / 0.2e6 - 1.0).abs() < 0.07,
         "{found:?}"

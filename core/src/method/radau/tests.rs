@@ -1,5 +1,6 @@
 use super::*;
-use crate::{AnyModel, Declarations, Phase, Quantity, Scalar, System};
+use crate::AnyModel;
+use crate::system::{Declarations, Phase, Quantity, Scalar, System};
 
 /// x = 1 / (2 − sin t)
 struct Riccati;

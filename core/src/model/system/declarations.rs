@@ -10,7 +10,7 @@ use crate::model::{Figure, Hint, Shape};
 /// The most numbers that a system may name.
 const MOST_NAMES: usize = 1_000_000;
 
-/// A named number of a [`System`](crate::System), or a family of them.
+/// A named number of a [`System`](crate::system::System), or a family of them.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Quantity {
@@ -119,7 +119,7 @@ impl Quantity {
     }
 }
 
-/// What a [`System`](crate::System) declares, in the order of each kind's numbers.
+/// What a [`System`](crate::system::System) declares, in the order of each kind's numbers.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Declarations {
@@ -164,13 +164,13 @@ impl Declarations {
         self
     }
 
-    /// Adds an output, which [`System::outputs`](crate::System::outputs) computes.
+    /// Adds an output, which [`System::outputs`](crate::system::System::outputs) computes.
     pub fn output(mut self, quantity: Quantity) -> Self {
         self.outputs.push(quantity);
         self
     }
 
-    /// Adds something to draw, which [`System::scene`](crate::System::scene) places.
+    /// Adds something to draw, which [`System::scene`](crate::system::System::scene) places.
     pub fn figure(mut self, shape: Shape, label: &str, color: Option<&str>) -> Self {
         self.figures.push(Figure::new(shape, label, color));
         self

@@ -15,7 +15,7 @@ use crate::number::{Dual, Scalar};
 ///
 /// ```
 /// use leastaction::prelude::*;
-/// use leastaction::{Declarations, Mechanics, Phase, Quantity, Scalar, System};
+/// use leastaction::system::{Declarations, Mechanics, Phase, Quantity, Scalar, System};
 ///
 /// /// L = 3 ẋ² / 2 − x⁴ / 4
 /// struct Quartic;

@@ -10,7 +10,8 @@ pub use mechanics::Mechanics;
 use std::sync::Arc;
 
 use super::AnyModel;
-use crate::{Error, Scalar};
+use crate::Error;
+use crate::number::Scalar;
 
 /// Equations of motion written in plain Rust, for what [`model!`](crate::model) cannot say: a size
 /// that is known only at run time, a table to look up, an algorithm of your own.
@@ -22,7 +23,7 @@ use crate::{Error, Scalar};
 ///
 /// ```
 /// use leastaction::prelude::*;
-/// use leastaction::{Declarations, Phase, Quantity, Scalar, System};
+/// use leastaction::system::{Declarations, Phase, Quantity, Scalar, System};
 ///
 /// /// Tanks in a row, each draining into the next.
 /// struct Cascade(usize);
@@ -68,7 +69,7 @@ pub trait System: Send + Sync + 'static {
         outputs.fill(S::constant(f64::NAN));
     }
 
-    /// Writes the numbers of each declared figure in turn, as [`Shape`](crate::Shape) lists them.
+    /// Writes the numbers of each declared figure in turn, as [`Shape`](crate::scene::Shape) lists them.
     /// They are zero on entry.
     fn scene<S: Scalar>(&self, at: &Phase<'_, S>, numbers: &mut [S]) {
         let _ = (at, numbers);

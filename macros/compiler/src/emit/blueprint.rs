@@ -94,6 +94,7 @@ fn listing(listing: &Listing, model: &Interface, rust: &str) -> String {
 pub(crate) fn module(
     name: &str,
     doc: &str,
+    digest: u64,
     model: &Interface,
     derived: &Derived,
     equations: &Listing,
@@ -114,6 +115,7 @@ pub(crate) fn module(
     let fields = [
         ("name", format!("{name:?}")),
         ("doc", format!("{doc:?}")),
+        ("digest", format!("{digest}")),
         ("parameters", declarations(&model.parameters)),
         ("coordinates", declarations(&model.coordinates)),
         ("states", declarations(&model.states)),
@@ -141,7 +143,7 @@ pub(crate) fn module(
          static BLUEPRINT: rt::Blueprint = rt::Blueprint {{\n{fields}}};\n\
          static DEFINITION: rt::Lazy = rt::Lazy::new(&BLUEPRINT);\n\
          #[inline] pub(super) fn definition() -> &'static rt::Definition {{ DEFINITION.get() }}\n\
-         pub(super) fn equations() -> &'static str {{ BLUEPRINT.listing.text }}\n",
+         pub(super) fn equations() -> rt::Equations {{ rt::typed::equations(&BLUEPRINT) }}\n",
         kernels.code, kernels.direct
     )
 }

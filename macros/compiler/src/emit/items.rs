@@ -169,9 +169,9 @@ fn methods(core: &TokenStream, state: &Ident, model: &Interface, held: usize) ->
 
         #(#methods)*
 
-        /// The equations of motion as text, fit for a snapshot.
+        /// The equations of motion. They display as text, fit for a snapshot.
         #[must_use]
-        pub fn equations() -> &'static ::core::primitive::str {
+        pub fn equations() -> #rt::Equations {
             __leastaction::equations()
         }
     }
@@ -230,7 +230,7 @@ fn stub() -> Backing {
     let module = quote! {
         pub(super) type Direct = ();
         pub(super) fn definition() -> &'static rt::Definition { ::core::unreachable!() }
-        pub(super) fn equations() -> &'static str { "" }
+        pub(super) fn equations() -> rt::Equations { ::core::unreachable!() }
     };
     Backing { module, held: 0 }
 }

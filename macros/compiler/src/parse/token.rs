@@ -185,3 +185,21 @@ pub(crate) fn written(tokens: &[Token], replace: impl Fn(&str) -> Option<String>
     }
     text
 }
+
+/// The FNV-1a hash of the tokens, less doc comments and other attributes. Checkpoints and shards
+/// know their model by it, so it must never change.
+pub(crate) fn digest(tokens: &[Token]) -> u64 {
+    let (mut hash, mut at) = (0xcbf2_9ce4_8422_2325_u64, 0);
+    while let Some(token) = tokens.get(at) {
+        at += 1;
+        match tokens.get(at).map(|next| next.kind) {
+            Some(Kind::Open(partner)) if token.is("#") => at = partner + 1,
+            _ => {
+                let mix =
+                    |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+                hash = token.text.bytes().chain([0xff]).fold(hash, mix);
+            }
+        }
+    }
+    hash
+}

@@ -1,4 +1,4 @@
-//! A quick, seeded cousin of the fuzzer: a model that uses every statement, with words changed.
+//! A quick, seeded cousin of `.ci/fuzz`: a model that uses every statement, with words changed.
 
 use proptest::prelude::*;
 use proptest::sample::Index;

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use leastaction::ensemble::Density;
+use leastaction::ensemble::Pdf;
 
 use super::Shown;
 use crate::error::Result;
@@ -24,7 +24,7 @@ struct Raster {
 
 impl Raster {
     fn new(series: &Shown, wrapped: bool, most: usize) -> Option<Self> {
-        let densities = series.summary.densities()?;
+        let densities = series.summary.pdf()?;
         // The circle is cut opposite to where the samples end, at ±π or at 0, lest their peak be drawn as two.
         let ends_astride = series
             .summary
@@ -36,7 +36,7 @@ impl Raster {
         let (cell, last) = ((high - low) / CELLS as f64, densities.len() - 1);
         let chosen = (0..last).step_by(last.div_ceil(most - 1).max(1)).chain([last]);
         let column = |k: usize| {
-            let density = if wrapped { densities[k].wrapped()? } else { &densities[k] };
+            let density = if wrapped { densities[k].circular()? } else { &densities[k] };
             let mut masses = masses(density, |edge| (edge * series.scale - low) / cell);
             masses.rotate_left(if turned > 0.0 { CELLS / 2 } else { 0 });
             Some(blurred(&masses, wrapped).map(|mass| mass / cell).collect())
@@ -59,9 +59,9 @@ impl Raster {
 }
 
 /// The share of the samples in each cell; `place` takes an edge to a number of cells.
-fn masses(density: &Density, place: impl Fn(f64) -> f64) -> Vec<f64> {
+fn masses(density: &Pdf, place: impl Fn(f64) -> f64) -> Vec<f64> {
     let mut masses = vec![0.0; CELLS];
-    for (ends, height) in density.edges().windows(2).zip(density.heights()) {
+    for (ends, height) in density.edges().windows(2).zip(density.density()) {
         let start = place(ends[0]);
         let (end, mass) = (place(ends[1]).max(start + 1e-6), height * (ends[1] - ends[0]));
         for (i, cell) in

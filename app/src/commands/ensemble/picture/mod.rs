@@ -5,6 +5,7 @@ mod density;
 use leastaction::Trajectory;
 use leastaction::ensemble::{Statistics, Study, Summary};
 
+use super::summary::fan_of;
 use crate::error::{Error, Result};
 use crate::output::{OutputFile, Units};
 use crate::plot::{Color, Mark, Panel, Plot};
@@ -55,10 +56,10 @@ pub(super) fn save(
     units: &Units,
     file: &OutputFile,
 ) -> Result {
-    let densities = statistics.summaries().iter().any(|summary| summary.densities().is_some());
+    let densities = statistics.summaries().iter().any(|summary| summary.pdf().is_some());
     check(file, views, densities)?;
     let chosen =
-        statistics.summaries().iter().filter(|summary| summary.densities().is_some() == densities);
+        statistics.summaries().iter().filter(|summary| summary.pdf().is_some() == densities);
     let show = |summary| Shown {
         summary,
         times: statistics.times(),
@@ -119,7 +120,7 @@ impl Shown<'_> {
 
     /// The values worth showing: all, unless a few lie so far out that the rest would shrink to a line.
     fn range(&self) -> (f64, f64) {
-        let [low, .., high] = self.summary.quantiles();
+        let [low, .., high] = fan_of(self.summary);
         let least =
             |values: &[f64]| values.iter().copied().fold(f64::INFINITY, f64::min) * self.scale;
         let greatest =
@@ -144,7 +145,7 @@ impl Shown<'_> {
     }
 
     fn fan(&self) -> Panel {
-        let [lowest, low, median, high, highest] = self.summary.quantiles();
+        let [lowest, low, median, high, highest] = fan_of(self.summary);
         let band = |low, high, label| {
             let columns = self.points(self.times, low).zip(self.points(self.times, high));
             Mark::band(columns.map(|((time, low), (_, high))| (time, low, high)))

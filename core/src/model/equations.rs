@@ -1,12 +1,30 @@
-//! How a model shows itself to people: its equations, and what to draw.
+//! A model's equations, for people.
 
-use super::blueprint::{self, Shape};
+use std::fmt;
 
-/// The derived equations of a generated model, in each printable form.
+use super::blueprint::Listing;
+
+/// The derived equations of a generated model, in each printable form. It displays as its
+/// [`text`](Self::text), so it can go straight into a snapshot.
+///
+/// ```
+/// leastaction::model! {
+///     struct Spring {
+///         param m = 1, k = 4;
+///         coord x = 1;
+///         lagrangian (m * der(x)^2 - k * x^2) / 2;
+///     }
+/// }
+///
+/// println!("{}", Spring::equations());
+/// assert!(Spring::equations().latex().starts_with("\\documentclass"));
+/// ```
+///
+/// These forms are for reading. A later release may arrange the same equations differently.
 #[derive(Clone, Copy, Debug)]
-pub struct Listing(pub(super) &'static blueprint::Listing);
+pub struct Equations(pub(super) &'static Listing);
 
-impl Listing {
+impl Equations {
     /// M, f, the constraints and the first-order equations, as plain text.
     pub fn text(self) -> &'static str {
         self.0.text
@@ -48,31 +66,8 @@ impl Listing {
     }
 }
 
-/// Something to draw. A scene holds the numbers of each figure in turn, as [`Shape`] lists them.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Figure {
-    shape: Shape,
-    label: String,
-    color: Option<String>,
-}
-
-impl Figure {
-    pub(crate) fn new(shape: Shape, label: &str, color: Option<&str>) -> Self {
-        Self { shape, label: label.into(), color: color.map(Into::into) }
-    }
-
-    /// What it is.
-    pub fn shape(&self) -> Shape {
-        self.shape
-    }
-
-    /// A short name, for legends.
-    pub fn label(&self) -> &str {
-        &self.label
-    }
-
-    /// The colour that the model gives it.
-    pub fn color(&self) -> Option<&str> {
-        self.color.as_deref()
+impl fmt::Display for Equations {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.text())
     }
 }

@@ -7,28 +7,28 @@ use super::{Histogram, Mode, modes, wrap};
 /// A probability density, constant on each of a few dozen bins that follow the data: wide where it is
 /// even, and as narrow as a needle needs. Its area is 1.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Density {
+pub struct Pdf {
     edges: Vec<f64>,
-    heights: Vec<f64>,
+    density: Vec<f64>,
     modes: Vec<Mode>,
-    wrapped: Option<Box<Density>>,
+    circular: Option<Box<Pdf>>,
 }
 
-impl Density {
-    /// `wrapped` holds the same values as `line` modulo 2π, in any turn.
-    pub(crate) fn new(line: Histogram, wrapped: Option<Histogram>) -> Self {
-        let wrapped = wrapped.map(|angles| Box::new(Self::of(&angles.widened().folded(), true)));
-        Self { wrapped, ..Self::of(&line.widened(), false) }
+impl Pdf {
+    /// `circular` holds the same values as `line` modulo 2π, in any turn.
+    pub(crate) fn new(line: Histogram, circular: Option<Histogram>) -> Self {
+        let circular = circular.map(|angles| Box::new(Self::of(&angles.widened().folded(), true)));
+        Self { circular, ..Self::of(&line.widened(), false) }
     }
 
-    fn of(histogram: &Histogram, circular: bool) -> Self {
+    fn of(histogram: &Histogram, is_circular: bool) -> Self {
         let (Histogram { edges, counts }, total) = (histogram.smoothed(), histogram.total());
-        let heights = edges
+        let density = edges
             .windows(2)
             .zip(counts)
             .map(|(ends, count)| count / total / (ends[1] - ends[0]))
             .collect();
-        Self { edges, heights, modes: modes::find(histogram, circular), wrapped: None }
+        Self { edges, density, modes: modes::find(histogram, is_circular), circular: None }
     }
 
     /// The edges of the bins, ascending. A value that many samples share has a bin a few floats wide.
@@ -37,8 +37,8 @@ impl Density {
     }
 
     /// The density in each bin, per unit of the series.
-    pub fn heights(&self) -> &[f64] {
-        &self.heights
+    pub fn density(&self) -> &[f64] {
+        &self.density
     }
 
     /// The peaks, in ascending order.
@@ -50,14 +50,14 @@ impl Density {
     }
 
     /// For an angle, its density on the circle, from −π to π. An even spread there has no mode.
-    pub fn wrapped(&self) -> Option<&Density> {
-        self.wrapped.as_deref()
+    pub fn circular(&self) -> Option<&Pdf> {
+        self.circular.as_deref()
     }
 
     /// For an angle, each set of modes that are one physical state, whole turns apart, with the mode
     /// on the circle that they make together.
     pub fn false_peaks(&self) -> Vec<(Mode, Vec<Mode>)> {
-        let states = self.wrapped().map_or(&[][..], Density::modes);
+        let states = self.circular().map_or(&[][..], Pdf::modes);
         let apart = |a: &Mode, b: &Mode| wrap(a.at - b.at).abs();
         let copies = |state: &Mode| {
             let belongs = |peak: &&Mode| {
