@@ -6,11 +6,6 @@ from functools import partial
 
 import outsider
 
-STUDY = """param m = 1, l = 0.5, g = 9.81, c = 0.15;
-    coord theta: angle;
-    mass m at l * [sin(theta), cos(theta)];
-    gravity [0, -g];
-    dissipation c * der(theta)^2 / 2;"""
 EDITS = itertools.count(1)
 
 
@@ -27,7 +22,7 @@ def main() -> None:
         for links in (2, 10, 50):
             seconds = outsider.least_seconds(partial(edit_and_run, links, command), 3)
             print(f"cargo {' '.join(command)}, {links} masses: {seconds:.2f} s", flush=True)
-    outsider.write("study", outsider.with_command_line(STUDY))
+    outsider.write("study", outsider.with_command_line(outsider.INVERTED_PENDULUM))
     outsider.cargo("study", "build")
     flags = "ensemble --vary theta=normal(0,10deg) --samples 5000 --until 10 --every 0.01 --pdf theta"
     study = [str(outsider.CRATE / "target/debug/study"), *flags.split()]

@@ -9,6 +9,11 @@ from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[2]
 CRATE = Path(tempfile.gettempdir()) / "leastaction-rivals"
+INVERTED_PENDULUM = """param m = 1, l = 0.5, g = 9.81, c = 0.15;
+    coord theta: angle;
+    mass m at l * [sin(theta), cos(theta)];
+    gravity [0, -g];
+    dissipation c * der(theta)^2 / 2;"""
 
 
 def write(name: str, source: str) -> None:

@@ -88,3 +88,16 @@ fn a_thousand_links_keep_their_energy() {
     assert!(path.last()[0] < 0.99);
     assert_constant(&path, "energy", 1e-6);
 }
+
+#[test]
+fn the_unit_of_mass_makes_no_difference() {
+    let chain = Chain10 { m: std::array::from_fn(|i| 1.0 + i as f64), ..Default::default() };
+    let mut state = chain.start();
+    state.theta = std::array::from_fn(|i| (i as f64).sin());
+    let expected = chain.derivative(0.0, &state);
+    // Beyond the masses of electrons and of galaxies, in kilograms.
+    for unit in [1e-60, 1e60] {
+        let scaled = Chain10 { m: chain.m.map(|mass| mass * unit), ..chain };
+        assert_near((scaled.derivative(0.0, &state) - expected).amax(), 0.0, 1e-11);
+    }
+}

@@ -10,5 +10,6 @@ mod launch;
 mod long_runs;
 mod run;
 mod scenario;
+mod stored;
 mod view;
 mod viewer_client;

@@ -10,6 +10,8 @@ mod expansion;
 mod fallback;
 mod histories;
 mod interpreted;
+#[cfg(test)]
+mod tests;
 
 use super::control::Tolerance;
 use super::explicit::{Dop853, Explicit};

@@ -1,6 +1,7 @@
 //! Operation counts, so that a regression shows in review.
 
 use super::{Model, Role, chain, planar_chain};
+use leastaction_symbolic::Recurrences;
 use std::fmt::Write;
 
 /// Kinds of tree, as the position of the i-th point.
@@ -74,4 +75,16 @@ fn the_kernels_of_chains_are_short() {
     10: [43, 195, 188, 591, 2173, 311]
     30: [123, 635, 608, 1951, 0, 1011]
     ");
+}
+
+#[test]
+fn the_taylor_recurrences_of_chains_are_short() {
+    let mut table = String::new();
+    for n in [1, 2, 3, 5, 10] {
+        let model = Model::new(&planar_chain(n));
+        let series = Recurrences::new(model.derived.kernel(Role::Series).unwrap());
+        let (convolutions, rest) = (series.convolutions.len(), series.order.operations());
+        let _ = writeln!(table, "{n}: {convolutions} convolutions and {rest} operations an order");
+    }
+    insta::assert_snapshot!(table, @"");
 }
