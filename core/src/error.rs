@@ -231,6 +231,15 @@ pub enum Cause {
         /// The budget.
         steps: u64,
     },
+    /// The run was given up early, since it was heading for over a thousand times its budget of steps.
+    #[error(
+        "at this pace the run needs over a thousand times its budget of {steps} steps; shorten it, raise the budget (--max-steps), or try `radau` if the model is stiff"
+    )]
+    #[non_exhaustive]
+    TooSlow {
+        /// The budget.
+        steps: u64,
+    },
     /// A run that records every step has taken more than fit.
     #[error(
         "recording every step has reached its limit of {rows} rows; report less often (--every), or try `radau` if the model is stiff"

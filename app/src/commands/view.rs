@@ -9,7 +9,7 @@ use super::{Context, examples};
 use crate::error::Result;
 use crate::output::{print_json, print_text, warn};
 use crate::settings::variation::Variation;
-use crate::settings::{MethodFlags, ModelFlags};
+use crate::settings::{MethodFlags, ModelFlags, value};
 use crate::view::{Opening, Server};
 
 /// Watch a model move in a browser, and change it while it runs
@@ -25,10 +25,10 @@ pub(super) struct View {
     #[arg(long, value_name = "NAME=DIST", help_heading = "Model")]
     vary: Vec<Variation>,
     /// The seed of those draws
-    #[arg(long, value_name = "S", default_value_t = 0, help_heading = "Model")]
+    #[arg(long, value_name = "S", default_value_t = 0, help_heading = "Model", value_parser = value::whole::<u64>)]
     seed: u64,
     /// The port to listen on, at 127.0.0.1; 0 takes any free one [default: 8734 if it is free]
-    #[arg(long, value_name = "P")]
+    #[arg(long, value_name = "P", value_parser = value::whole::<u16>)]
     port: Option<u16>,
     /// Print the address, and do not open a browser
     #[arg(long)]

@@ -68,18 +68,26 @@ pub(crate) fn non_negative(text: &str) -> Result<f64, String> {
 
 /// A whole number from one up, which may be written `1e6` or `1_000_000`.
 pub(crate) fn count<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
+    whole_from(1, text)
+}
+
+/// The same from zero up.
+pub(crate) fn whole<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
+    whole_from(0, text)
+}
+
+fn whole_from<T: TryFrom<u64>>(least: u64, text: &str) -> Result<T, String> {
     let whole = match text.trim().parse::<u64>() {
-        Ok(whole) => whole,
+        Ok(whole) => Some(whole),
         Err(_) => match number(text)? {
             value if value >= u64::MAX as f64 => return Err("it is too large".into()),
-            value if value.fract() == 0.0 => value as u64,
-            _ => 0,
+            value => (value >= 0.0 && value.fract() == 0.0).then_some(value as u64),
         },
     };
-    if whole == 0 {
-        return Err("it must be a whole number, 1 or more".into());
+    match whole.filter(|&whole| whole >= least) {
+        Some(whole) => T::try_from(whole).map_err(|_| "it is too large".into()),
+        None => Err(format!("it must be a whole number, {least} or more")),
     }
-    T::try_from(whole).map_err(|_| "it is too large".into())
 }
 
 struct Reader<'a> {

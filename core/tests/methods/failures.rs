@@ -58,6 +58,48 @@ fn a_spent_budget_keeps_its_steps() {
     }
 }
 
+model! {
+    /// Its steps grow without bound, since its phase is `turns` times the logarithm of the time.
+    struct Chirp {
+        param turns = 10000;
+        state x = 1, y;
+        der(x) = -turns * y / (1 + t);
+        der(y) = turns * x / (1 + t);
+    }
+}
+
+model! {
+    struct Timer {
+        coord x = 1;
+        lagrangian (der(x)^2 - x^2) / 2;
+        when t >= 1e5 { stop; }
+    }
+}
+
+#[test]
+fn a_run_that_could_never_end_is_given_up_early() {
+    let simulation = Simulation::new(&Bead::default());
+    let hopeless = failure(simulation.clone().until(1e18));
+    assert!(matches!(hopeless.cause(), Cause::TooSlow { .. }), "{hopeless}");
+    assert!(hopeless.so_far().unwrap().steps() < 100_000);
+
+    // One that might yet end spends its whole budget.
+    let spent = failure(simulation.method(Method::default().max_steps(70_000)).until(1e5));
+    assert!(matches!(spent.cause(), Cause::StepBudget { .. }), "{spent}");
+    assert_eq!(spent.so_far().unwrap().steps(), 70_000);
+}
+
+#[test]
+fn a_slow_start_is_not_given_up_if_steps_grow_or_an_event_may_stop_the_run() {
+    let chirp = Simulation::new(&Chirp::default()).every(1e18).until(1e18).unwrap();
+    assert!(chirp.steps() > 200_000);
+    assert_near(chirp.last().x, (1e4 * 1e18_f64.ln()).cos(), 1e-3, "x");
+
+    let timer = Simulation::new(&Timer::default()).every(1e18).until(1e18).unwrap();
+    assert!(timer.steps() > 100_000);
+    assert_near(timer.last().x, 1e5_f64.cos(), 1e-3, "x");
+}
+
 #[test]
 fn gauss_says_when_its_step_is_too_long() {
     let failure =

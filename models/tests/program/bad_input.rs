@@ -26,9 +26,28 @@ fn each_mistake_is_named() {
         ("run lorenz --track rho", &["rho", "parameter"]),
         ("run lorenz --phase x", &["two series"]),
         ("eval lorenz --time nan", &["--time"]),
+        ("ensemble lorenz --seed -1", &["--seed", "whole number, 0 or more"]),
+        ("view lorenz --port 1e5", &["--port", "too large"]),
     ];
     let folder = Folder::new();
     cases.iter().for_each(|(line, words)| folder.fails(2, line, words));
+}
+
+#[test]
+fn a_run_without_end_is_given_up_by_every_command() {
+    let folder = Folder::new();
+    folder.write("earlier.csv", "kept");
+    for command in [
+        "run lorenz",
+        "ensemble lorenz --vary x=normal(1,1) --samples 3",
+        "lyapunov lorenz",
+        "poincare lorenz --section z=27",
+        "sensitivity lorenz --by x --set rho=0.5 --set x=1e-300",
+        "sweep lorenz --over x=1..2 --points 3 --report z",
+    ] {
+        folder.fails(1, &format!("{command} --until 1e18 --out earlier.csv"), &["at this pace"]);
+        assert_eq!(folder.read("earlier.csv"), b"kept");
+    }
 }
 
 #[test]

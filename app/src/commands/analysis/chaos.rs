@@ -41,7 +41,7 @@ pub(crate) struct ChaosCommand {
     #[arg(long, value_name = "P", default_value = "0.5", value_parser = value::number)]
     power: f64,
     /// The seed of the random starts
-    #[arg(long, value_name = "S", default_value = "0")]
+    #[arg(long, value_name = "S", default_value = "0", value_parser = value::whole::<u64>)]
     seed: u64,
     #[command(flatten)]
     threads: Threads,

@@ -32,7 +32,7 @@ pub(crate) struct OptimizeCommand {
     #[arg(long, value_name = "N", value_parser = value::count::<usize>)]
     samples: Option<usize>,
     /// The seed of the search
-    #[arg(long, value_name = "S", default_value = "0")]
+    #[arg(long, value_name = "S", default_value = "0", value_parser = value::whole::<u64>)]
     seed: u64,
     #[command(flatten)]
     threads: Threads,

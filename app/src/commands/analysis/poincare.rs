@@ -58,7 +58,7 @@ pub(crate) struct PoincareCommand {
     #[arg(long, alias = "samples", value_name = "N", default_value = "30", value_parser = value::count::<usize>, requires = "energy")]
     orbits: usize,
     /// The seed of their starts
-    #[arg(long, value_name = "S", default_value = "0")]
+    #[arg(long, value_name = "S", default_value = "0", value_parser = value::whole::<u64>)]
     seed: u64,
     #[command(flatten)]
     threads: Threads,

@@ -48,7 +48,7 @@ pub(super) struct EnsembleCommand {
     #[arg(long, value_name = "N", value_parser = value::count::<u64>, help_heading = "Samples")]
     samples: Option<u64>,
     /// The seed of the draws
-    #[arg(long, value_name = "S", default_value = "0", help_heading = "Samples")]
+    #[arg(long, value_name = "S", default_value = "0", help_heading = "Samples", value_parser = value::whole::<u64>)]
     seed: u64,
     /// Draw at random, or from scrambled Sobol points
     #[arg(long, default_value = "random", ignore_case = true, help_heading = "Samples")]
@@ -57,7 +57,7 @@ pub(super) struct EnsembleCommand {
     #[arg(long, value_name = "FILE", help_heading = "Samples")]
     samples_from: Option<PathBuf>,
     /// Rerun only the sample with this number, from 0, and report its path
-    #[arg(long, value_name = "K", help_heading = "Samples")]
+    #[arg(long, value_name = "K", help_heading = "Samples", value_parser = value::whole::<u64>)]
     sample: Option<u64>,
     #[command(flatten)]
     integration: IntegrationFlags,

@@ -1,5 +1,3 @@
-
-
 use crate::model::definition::Parts;
 use crate::{AnyModel, Ensemble, Simulation, Taylor};
 

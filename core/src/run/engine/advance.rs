@@ -1,7 +1,6 @@
 //! The two halves of a step, on all lanes at once.
 
 use super::{Ending, Engine};
-use crate::error::Cause;
 use crate::number::{LaneSet, Pack, Real, dispatch};
 use crate::run::clock::INSTANT;
 
@@ -13,7 +12,7 @@ const CRAWL: f64 = 2000.0;
 /// What [`Engine::move_on`] found.
 struct Arrivals {
     at_horizon: LaneSet,
-    over_budget: LaneSet,
+    out_of_steps: LaneSet,
     too_short: LaneSet,
 }
 
@@ -41,7 +40,8 @@ impl<P: Pack> Engine<P> {
 
     /// Moves the accepted lanes to the end of the open step.
     pub fn commit(&mut self) {
-        let Arrivals { at_horizon, over_budget, too_short } = dispatch!(P, |V| self.move_on::<V>());
+        let Arrivals { at_horizon, out_of_steps, too_short } =
+            dispatch!(P, |V| self.move_on::<V>());
         if self.projection.is_some() && !self.step.accepted.is_empty() {
             self.keep_constraints();
         }
@@ -50,8 +50,8 @@ impl<P: Pack> Engine<P> {
         } else {
             at_horizon.and(self.step.live).for_each(|lane| self.end(lane, Ending::Done));
         }
-        for lane in over_budget.and(self.step.live) {
-            self.fail(lane, Cause::StepBudget { steps: self.method.max_steps });
+        for lane in out_of_steps.and(self.step.live) {
+            self.extend_budget(lane);
         }
         for lane in too_short.and(self.step.live) {
             self.fail_step(lane);
@@ -119,8 +119,8 @@ impl<P: Pack> Engine<P> {
         time.store(&mut step.time);
         let steps = V::load(&self.steps) + accepted;
         steps.store(&mut self.steps);
-        let budget = V::load(&self.budget) - accepted;
-        budget.store(&mut self.budget);
+        let portion = V::load(&self.portion) - accepted;
+        portion.store(&mut self.portion);
         (V::load(&self.ceiling) * (accepted + V::constant(1.0))).store(&mut self.ceiling);
 
         if step.probes_stiffness {
@@ -140,7 +140,7 @@ impl<P: Pack> Engine<P> {
         let ahead = (V::load(&self.horizon) - time).abs();
         Arrivals {
             at_horizon: step.accepted.without(LaneSet(ahead.positive_lanes())),
-            over_budget: step.live.without(LaneSet(budget.positive_lanes())),
+            out_of_steps: step.live.without(LaneSet(portion.positive_lanes())),
             too_short: match self.method.fixed_step() {
                 None => step
                     .live

@@ -16,7 +16,7 @@ impl<P: Pack> Engine<P> {
         for counter in [&mut self.steps, &mut self.stiffness] {
             counter.lanes_mut()[lane] = 0.0;
         }
-        self.budget.lanes_mut()[lane] = self.method.max_steps as f64;
+        self.open_budget(lane);
         self.crawling.remove(lane);
         // Idle lanes get the same numbers, since stale or zero ones can send a kernel down slow paths.
         if self.step.live.is_empty() && self.ended.is_empty() {
@@ -70,11 +70,6 @@ impl<P: Pack> Engine<P> {
         self.take_ending(lane);
         self.step.live.insert(lane);
         self.aim(lane);
-    }
-
-    /// Grants every lane the whole budget of steps again.
-    pub fn renew_budget(&mut self) {
-        self.budget = P::splat(self.method.max_steps as f64);
     }
 
     /// Replaces a lane's state and parameters in mid-run. After an error the lane is as it was.

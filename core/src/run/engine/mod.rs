@@ -4,6 +4,7 @@
 //! within it; [`Engine::commit`] moves to its end and does whatever is due there.
 
 mod advance;
+mod budget;
 mod constraints;
 mod interruptions;
 mod lanes;
@@ -18,6 +19,7 @@ use crate::method::{Dense, Integrator, Step};
 use crate::model::{Definition, Point};
 use crate::number::{LaneSet, Pack};
 use crate::{Error, Method};
+use budget::Allowance;
 use interruptions::Interruptions;
 pub(crate) use passage::Passage;
 
@@ -39,8 +41,9 @@ pub(crate) struct Engine<P> {
     pub until: f64,
     /// The accepted steps of each lane.
     pub steps: P,
-    /// How many more each may take.
-    budget: P,
+    /// How many more each may take before its budget is looked at.
+    portion: P,
+    allowances: Vec<Allowance>,
     /// The lanes that have been crawling through a stiff problem.
     pub crawling: LaneSet,
     /// The lanes with an ending that has not been taken.
@@ -95,7 +98,8 @@ impl<P: Pack> Engine<P> {
             clock,
             until,
             steps: P::default(),
-            budget: P::default(),
+            portion: P::default(),
+            allowances: vec![Allowance::default(); P::WIDTH],
             crawling: LaneSet::NONE,
             ended: LaneSet::NONE,
             endings: vec![None; P::WIDTH],
