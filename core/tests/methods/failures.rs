@@ -78,13 +78,13 @@ model! {
 
 #[test]
 fn a_run_that_could_never_end_is_given_up_early() {
-    let simulation = Simulation::new(&Bead::default());
-    let hopeless = failure(simulation.clone().until(1e18));
+    let simulation = || Simulation::new(&Bead::default());
+    let hopeless = failure(simulation().until(1e18));
     assert!(matches!(hopeless.cause(), Cause::TooSlow { .. }), "{hopeless}");
     assert!(hopeless.so_far().unwrap().steps() < 100_000);
 
     // One that might yet end spends its whole budget.
-    let spent = failure(simulation.method(Method::default().max_steps(70_000)).until(1e5));
+    let spent = failure(simulation().method(Method::default().max_steps(70_000)).until(1e5));
     assert!(matches!(spent.cause(), Cause::StepBudget { .. }), "{spent}");
     assert_eq!(spent.so_far().unwrap().steps(), 70_000);
 }
