@@ -1,11 +1,14 @@
 //! What can go wrong.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use crate::Trajectory;
 
 /// Bad input, or a run that failed.
-#[derive(Clone, Debug, thiserror::Error)]
+///
+/// Its `Debug` form is its message too, since that is what `main` and `unwrap` print.
+#[derive(Clone, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A name that nothing has.
@@ -86,6 +89,12 @@ pub enum Error {
     Failed(Box<Failure>),
 }
 
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
 impl Error {
     /// Whether the fault was in what was asked for, rather than in a computation that followed.
     pub fn is_bad_input(&self) -> bool {
@@ -120,27 +129,35 @@ impl Error {
         name: &str,
         known: impl Iterator<Item = &'a str>,
     ) -> Self {
-        const MOST_LISTED: usize = 16;
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         let known: Vec<&str> = known.filter(|name| seen.insert(*name)).collect();
         let lower: String = name.chars().take(200).flat_map(char::to_lowercase).collect();
         let distances =
             known.iter().map(|known| (strsim::osa_distance(&lower, &known.to_lowercase()), known));
-        let help = match distances.min_by_key(|(distance, _)| *distance) {
-            Some((distance, likely)) if 3 * distance <= lower.chars().count() => {
+        let member = known.iter().find(|known| family_of(known) == name);
+        let help = match (member, distances.min_by_key(|(distance, _)| *distance)) {
+            (Some(member), _) => format!("it is a family; name one member, such as `{member}`"),
+            (_, Some((distance, likely))) if 3 * distance <= lower.chars().count() => {
                 format!("did you mean `{likely}`?")
             }
-            _ => {
-                let mut families: Vec<&str> =
-                    known.into_iter().filter(|name| !name.contains('[')).collect();
-                if families.len() > MOST_LISTED {
-                    families.splice(MOST_LISTED.., ["…"]);
-                }
-                format!("there are: {}", families.join(", "))
-            }
+            _ => format!("there are: {}", one_of_each_family(known).join(", ")),
         };
         Self::Unknown { what, name: name.into(), help }
     }
+}
+
+fn family_of(name: &str) -> &str {
+    name.split_once('[').map_or(name, |(family, _)| family)
+}
+
+fn one_of_each_family(mut names: Vec<&str>) -> Vec<&str> {
+    const MOST_LISTED: usize = 16;
+    let mut seen = HashSet::new();
+    names.retain(|name| seen.insert(family_of(name)));
+    if names.len() > MOST_LISTED {
+        names.splice(MOST_LISTED.., ["…"]);
+    }
+    names
 }
 
 struct Values<'a>(&'a [(String, f64)]);
@@ -206,7 +223,7 @@ pub enum Cause {
     },
     /// A value overflowed, or a function left its domain.
     #[error(
-        "{name} is not finite: the solution blows up or a function leaves its domain (with a fixed step, a smaller one may help)"
+        "{name} is not finite: the solution blows up, a divisor is zero or a function leaves its domain (with a fixed step, a smaller one may help)"
     )]
     #[non_exhaustive]
     NotFinite {
@@ -254,7 +271,7 @@ pub enum Cause {
     NoConvergence,
     /// The constraints can no longer all be met.
     #[error(
-        "the constraint `{constraint}` can no longer be met: the mechanism locks, or its constraints conflict"
+        "the constraint `{constraint}` can no longer be met: the mechanism locks, or its constraints conflict (with a fixed step, a smaller one may help)"
     )]
     #[non_exhaustive]
     ConstraintLost {

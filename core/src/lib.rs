@@ -40,6 +40,7 @@ pub mod prelude {
     pub use rand::RngExt as _;
     pub use rand::distr::Distribution as _;
 
+    pub use crate::ensemble::{Sampler, Spread};
     pub use crate::{AnyModel, Ensemble, Method, Model, Scheme, Simulation, model};
     pub use crate::{Dop853, Euler, Gauss, Radau, Rk4, SemiImplicitEuler, Taylor, Tsit5, Vern9};
 }

@@ -3,4 +3,7 @@
 //! They stand for programs that are not ours to change. If a change to the library breaks one, mend
 //! the library and leave the program as it is.
 
+mod linkage;
+mod snapshot;
+mod study;
 mod tutorial;

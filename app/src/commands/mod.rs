@@ -95,8 +95,12 @@ pub(crate) fn program_name() -> String {
 /// The closing paragraph of a command's help; each line is what follows the program's name.
 pub(crate) fn examples(lines: &[&str]) -> String {
     let program = program_name();
-    let heading = if lines.len() == 1 { "Example:" } else { "Examples:" };
-    lines.iter().fold(heading.to_owned(), |text, line| format!("{text}\n  {program} {line}"))
+    let plural = if lines.len() == 1 { "" } else { "s" };
+    let whose =
+        if program == "leastaction" { "" } else { " (name your own models in place of these)" };
+    lines.iter().fold(format!("Example{plural}{whose}:"), |text, line| {
+        format!("{text}\n  {program} {line}")
+    })
 }
 
 fn grammar() -> clap::Command {

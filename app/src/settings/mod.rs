@@ -99,7 +99,8 @@ pub(crate) struct IntegrationFlags {
     /// The time at which to start
     #[arg(long, value_name = "T0", default_value = "0", value_parser = value::number, allow_hyphen_values = true)]
     pub from: f64,
-    /// The time at which to end, which may be below T0
+    /// The time at which to end, which may be below T0 [default: T0 + 10; in lyapunov, poincare and
+    /// chaos, T0 + 1000]
     #[arg(long, value_name = "T", value_parser = value::number, allow_hyphen_values = true)]
     pub until: Option<f64>,
     #[command(flatten)]
@@ -190,7 +191,7 @@ fn scheme(name: &str) -> Result<Scheme, String> {
 
 fn method_help() -> String {
     let names: Vec<_> = Scheme::ALL.iter().map(Scheme::to_string).collect();
-    format!("The integrator: {}", names.join(", "))
+    format!("The integrator: {} [default: {}]", names.join(", "), Scheme::default())
 }
 
 /// Where results go, beside standard output.

@@ -15,8 +15,8 @@ type Constructor = fn(f64, f64) -> Result<Spread, leastaction::Error>;
 const LAWS: [(&str, &str, Constructor); 5] = [
     ("normal", "mean,sd", Spread::normal),
     ("uniform", "lo,hi", Spread::uniform),
-    ("lognormal", "mu,sigma", Spread::log_normal),
-    ("vonmises", "mean,kappa", Spread::von_mises),
+    ("lognormal", "mu,sigma", Spread::lognormal),
+    ("vonmises", "mean,kappa", Spread::vonmises),
     ("grid", "lo,hi", Spread::grid),
 ];
 
@@ -90,7 +90,7 @@ mod tests {
         );
         assert_eq!(
             spread("Von Mises( -pi , (1+1)^2 )"),
-            Ok(Spread::von_mises(-std::f64::consts::PI, 4.0).unwrap())
+            Ok(Spread::vonmises(-std::f64::consts::PI, 4.0).unwrap())
         );
     }
 

@@ -68,6 +68,7 @@ impl<'a, M: Model> Ensemble<'a, M> {
     }
 
     /// Starts every sample from this state, in place of the declared one, before anything is varied.
+    /// The start then no longer follows the parameters.
     pub fn start(mut self, start: M::State) -> Self {
         self.start = Some(start);
         self
@@ -103,7 +104,7 @@ impl<'a, M: Model> Ensemble<'a, M> {
         self
     }
 
-    /// How the inputs of [`vary`](Self::vary) are drawn.
+    /// How the inputs of [`vary`](Self::vary) are drawn. Closures always draw at random.
     pub fn sampler(mut self, sampler: Sampler) -> Self {
         self.settings.sampler = sampler;
         self

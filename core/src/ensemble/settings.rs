@@ -48,6 +48,15 @@ impl<'a> Settings<'a> {
                 format!("{} is past the limit of {MOST_THREADS}", self.threads),
             ));
         }
+        if self.sampler != Sampler::Random
+            && self.sources.is_empty()
+            && (before.is_some() || after.is_some())
+        {
+            return Err(Error::invalid(
+                "sampler",
+                "it serves only `vary`, and closures always draw at random; vary an input by name",
+            ));
+        }
         let mut draws = Draws::new(&model, &self.sources, samples, self.seed, self.sampler)?;
         (draws.before, draws.after) = (before, after);
 

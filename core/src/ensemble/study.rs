@@ -24,7 +24,7 @@ type Visitor<'v> = &'v mut (dyn FnMut(Sample<'_>) -> ControlFlow<()> + Send);
 /// An [`Ensemble`](super::Ensemble) whose settings have been checked.
 ///
 /// ```
-/// use leastaction::ensemble::Spread;
+
 /// use leastaction::prelude::*;
 ///
 /// model! {
@@ -111,7 +111,8 @@ impl Study<'_> {
         Ok(sample)
     }
 
-    /// Runs one sample alone. Its path has the same bits as it has among the others.
+    /// Runs one sample alone. Its path has the same bits as it has among the others, but ends
+    /// where an event stops it.
     ///
     /// # Errors
     /// If there is no such sample, or it fails.

@@ -19,12 +19,12 @@ pub(crate) fn assemble(point: &mut Point, project: bool) -> Result<(), Error> {
     let layout = point.definition.layout.clone();
     let guessed = point.definition.series.iter().any(|variable| variable.is_guess());
     if !solve_guesses(point) && !project {
-        let hint = if guessed {
-            "no solution was found near the guesses"
+        let remedy = if guessed {
+            "no solution was found near the guesses; check the dimensions, improve the guesses"
         } else {
             "mark a coordinate as a guess with `~`"
         };
-        return check(point, &format!("{hint}, or ask for the start to be projected (--project)"));
+        return check(point, &format!("{remedy}, or let every coordinate move (--project)"));
     }
     solve(point, &(0..layout.coordinates).collect::<Vec<_>>());
     check(point, "no state near it meets all the constraints")?;

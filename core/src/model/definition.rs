@@ -246,6 +246,12 @@ impl Parts {
         self.kernels.get(slot(role))?.as_ref()
     }
 
+    pub(crate) fn series_index(&self, name: &str) -> Result<usize, crate::Error> {
+        let names = self.series.iter().map(Variable::name);
+        let found = names.clone().position(|known| known == name);
+        found.ok_or_else(|| crate::Error::unknown("series", name, names))
+    }
+
     /// How many numbers the kernel gives; none if it is absent.
     pub(crate) fn outputs_of(&self, role: Role) -> usize {
         self.kernel(role).map_or(0, Kernel::outputs)

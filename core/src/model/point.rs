@@ -7,6 +7,7 @@ use nalgebra::{DMatrix, DVector};
 use super::kernel::Inputs;
 use super::tape::with_scratch;
 use super::{Definition, Role};
+use crate::Error;
 use crate::number::Dual;
 
 /// A model at one time and state, from which its equations can be evaluated.
@@ -107,6 +108,14 @@ impl Point {
         let derived =
             [Role::Outputs, Role::Energy, Role::Momenta].map(|role| self.compute(role, &[]));
         [self.variables(), derived.concat()].concat()
+    }
+
+    /// The value of one series, by a name such as `theta_dot[2]`, `energy` or that of an output.
+    ///
+    /// # Errors
+    /// If the model has no such series.
+    pub fn value(&self, name: &str) -> Result<f64, Error> {
+        Ok(self.values()[self.definition.series_index(name)?])
     }
 
     /// The numbers of each [`Figure`](crate::scene::Figure) in turn.

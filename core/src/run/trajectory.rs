@@ -108,11 +108,7 @@ impl<S: State> Trajectory<S> {
 
     /// One series at each output time, by a name such as `theta_dot[2]`, `energy` or `x_momentum`.
     pub fn series(&self, name: &str) -> Result<&[f64], Error> {
-        let all = &self.start.definition.series;
-        let found = all.iter().find(|variable| variable.name() == name);
-        let variable =
-            found.ok_or_else(|| Error::unknown("series", name, all.iter().map(Variable::name)))?;
-        Ok(&self.columns[variable.index()])
+        Ok(&self.columns[self.start.definition.series_index(name)?])
     }
 
     /// Every series with its values; the momenta are left out.

@@ -1,4 +1,4 @@
-use leastaction::ensemble::{Sampler, Spread, Study};
+use leastaction::ensemble::Study;
 use leastaction::prelude::*;
 
 use crate::{Oscillator, Wheels, assert_near};
@@ -57,6 +57,7 @@ fn bad_settings_are_refused_before_any_work() {
         (new().samples(0), "at least one"),
         (new().samples(u64::MAX), "limit"),
         (new().samples(1 << 33).sampler(Sampler::Sobol), "Sobol"),
+        (new().vary_start(|_, start| start.x = 0.0).sampler(Sampler::Sobol), "closures"),
         (new().every(1e-7), "GB"),
         (new().every(-1.0), "every"),
         (new().threads(1 << 20), "threads"),
@@ -69,4 +70,12 @@ fn bad_settings_are_refused_before_any_work() {
         let error = ensemble.study(1.0).unwrap_err();
         assert!(error.is_bad_input() && error.to_string().contains(says), "{says}: {error}");
     }
+}
+
+#[test]
+fn an_unknown_series_is_answered_with_the_families_too() {
+    let path = Simulation::new(&Wheels::default()).until(0.0).unwrap();
+    let message = |name| format!("{:?}", path.series(name).unwrap_err());
+    assert!(message("phi").ends_with("it is a family; name one member, such as `phi[0]`"));
+    assert!(message("unheard of").contains("there are: phi[0], "));
 }

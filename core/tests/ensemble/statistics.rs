@@ -44,7 +44,7 @@ fn assert_true_to_samples(study: &Study) {
 fn statistics_are_those_of_the_samples_whether_kept_or_binned() {
     for samples in [777, 12_345] {
         let ensemble =
-            Ensemble::new(&Oscillator::default()).vary("x", Spread::log_normal(0.0, 2.0).unwrap());
+            Ensemble::new(&Oscillator::default()).vary("x", Spread::lognormal(0.0, 2.0).unwrap());
         assert_true_to_samples(
             &ensemble.samples(samples).every(0.1).method(Rk4::new(0.5)).study(1.0).unwrap(),
         );

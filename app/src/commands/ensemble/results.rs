@@ -21,7 +21,7 @@ pub(super) struct ResultFlags {
     /// What --out holds [default: statistics]
     #[arg(long, value_name = "WHAT", ignore_case = true, help_heading = "Output")]
     pub keep: Option<Keep>,
-    /// The panels of --plot, with commas between [default: all that apply]
+    /// The panels of --plot, with commas between [default: those that suit the series]
     #[arg(
         long,
         value_name = "LIST",

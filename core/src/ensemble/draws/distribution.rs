@@ -46,13 +46,13 @@ impl Spread {
     }
 
     /// The distribution whose logarithm is normal with mean `mu` and deviation `sigma`.
-    pub fn log_normal(mu: f64, sigma: f64) -> Result<Self, Error> {
+    pub fn lognormal(mu: f64, sigma: f64) -> Result<Self, Error> {
         Self { law: Law::LogNormal, first: mu, second: sigma }
             .checked(sigma >= 0.0, "sigma must not be negative")
     }
 
     /// The von Mises distribution, within half a turn of `mean`. Its density goes as exp(κ cos(x − mean)).
-    pub fn von_mises(mean: f64, kappa: f64) -> Result<Self, Error> {
+    pub fn vonmises(mean: f64, kappa: f64) -> Result<Self, Error> {
         let law = Law::VonMises(Arc::new(VonMises::new(kappa)));
         Self { law, first: mean, second: kappa }.checked(kappa >= 0.0, "kappa must not be negative")
     }

@@ -19,7 +19,7 @@ fn quantiles_agree_with_scipy() {
         (40.0, -0.3711410842401442, 0.13359414000818295),
         (0.0, -0.98 * std::f64::consts::PI, 0.6 * std::f64::consts::PI),
     ] {
-        let spread = Spread::von_mises(1.0, kappa).unwrap();
+        let spread = Spread::vonmises(1.0, kappa).unwrap();
         assert!(
             (spread.quantile(0.01) - 1.0 - low).abs() < 1e-6
                 && (spread.quantile(0.8) - 1.0 - high).abs() < 1e-6,
@@ -27,7 +27,7 @@ fn quantiles_agree_with_scipy() {
         );
     }
     // For a large κ it is normal, with variance 1/κ.
-    assert!((Spread::von_mises(0.0, 1e20).unwrap().quantile(0.025) * 1e10 + 1.959964).abs() < 1e-5);
+    assert!((Spread::vonmises(0.0, 1e20).unwrap().quantile(0.025) * 1e10 + 1.959964).abs() < 1e-5);
 }
 
 #[test]

@@ -161,7 +161,7 @@ fn methods(core: &TokenStream, state: &Ident, model: &Interface, held: usize) ->
         ]);
     }
     quote! {
-        /// The declared starting values, for these parameters.
+        /// The declared starting values, for these parameters. Guesses are solved for where they can be.
         #[must_use]
         pub fn start(&self) -> #state {
             #rt::typed::start(self)

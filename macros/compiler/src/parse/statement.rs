@@ -153,11 +153,25 @@ impl Cursor<'_> {
             "contact" => self.contact()?,
             "stop" => Action::Stop,
             unknown => {
-                let hint = meant(unknown).map(|word| format!("; did you mean `{word}`?"));
+                let hint = self.advice(unknown).map(|advice| format!("; {advice}"));
                 let message = format!("no statement begins with `{unknown}`");
                 return self.fail(word.site, message + &hint.unwrap_or_default());
             }
         })
+    }
+
+    /// What to write in place of a statement that begins with an unknown word.
+    fn advice(&self, word: &str) -> Option<String> {
+        let advice = match word {
+            "torque" | "moment" => "write `force TORQUE on ANGLE;`",
+            "spring" => "write its energy, as in `potential k * x^2 / 2;`",
+            "damper" | "damping" => "write `dissipation c * der(x)^2 / 2;`",
+            _ if ["*", "/", "+"].iter().any(|operator| self.peek().is(operator)) => {
+                "an equation has its rate alone on the left, as in `der(x) = …;`"
+            }
+            _ => return meant(word).map(|word| format!("did you mean `{word}`?")),
+        };
+        Some(advice.into())
     }
 
     pub(super) fn member(&mut self) -> Parsed<Member> {

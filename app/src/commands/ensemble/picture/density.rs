@@ -105,6 +105,23 @@ pub(super) fn over_time(series: &Shown, wrapped: bool) -> Option<Panel> {
     )
 }
 
+/// The density in one column of the raster.
+fn curve(series: &Shown, raster: &Raster, wrapped: bool, column: usize) -> Panel {
+    let points = raster.centres.iter().copied().zip(raster.columns[column].iter().copied());
+    let area = Mark::band(points.clone().map(|(x, height)| (x, 0.0, height)));
+    Panel::new(axis_label(series, wrapped), "density")
+        .x_range(raster.range.0, raster.range.1)
+        .mark(area.color(Color::series(0)))
+        .mark(Mark::line(points).color(Color::series(0)))
+}
+
+pub(super) fn at_the_end(series: &Shown) -> Option<Panel> {
+    let raster = Raster::new(series, false, 2)?;
+    let last = raster.times.len() - 1;
+    let title = format!("density at t = {}", short(raster.times[last]));
+    Some(curve(series, &raster, false, last).title(&title))
+}
+
 pub(super) fn animate(title: &str, series: &Shown, file: &OutputFile) -> Result {
     let rasters =
         [false, true].map(|wrapped| Some((Raster::new(series, wrapped, MOST_FRAMES)?, wrapped)));
@@ -118,17 +135,7 @@ pub(super) fn animate(title: &str, series: &Shown, file: &OutputFile) -> Result 
         let plot = Plot::new(format!("{title}, t = {}", short(times[k])))
             .size(720, 120 + 220 * rasters.len() as u32);
         rasters.iter().fold(plot, |plot, (ceiling, raster, wrapped)| {
-            let points = raster.centres.iter().copied().zip(raster.columns[k].iter().copied());
-            let panel = Panel::new(axis_label(series, *wrapped), "density")
-                .x_range(raster.range.0, raster.range.1);
-            let area = Mark::band(points.clone().map(|(x, height)| (x, 0.0, height)))
-                .color(Color::series(0));
-            plot.panel(
-                panel
-                    .y_range(0.0, 1.1 * ceiling)
-                    .mark(area)
-                    .mark(Mark::line(points).color(Color::series(0))),
-            )
+            plot.panel(curve(series, raster, *wrapped, k).y_range(0.0, 1.1 * ceiling))
         })
     })
 }

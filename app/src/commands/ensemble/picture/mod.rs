@@ -3,7 +3,8 @@
 mod density;
 
 use leastaction::Trajectory;
-use leastaction::ensemble::{Statistics, Study, Summary};
+use leastaction::ensemble::{SampleRng, Statistics, Study, Summary};
+use leastaction::rand::{RngExt, SeedableRng};
 
 use super::summary::fan_of;
 use crate::error::{Error, Result};
@@ -19,6 +20,8 @@ pub(super) enum View {
     Density,
     /// The same on the circle, for an angle
     Wrapped,
+    /// The density at the last time, as a curve
+    Final,
     /// The quantiles and the mean
     Fan,
     /// Forty of the trajectories
@@ -29,8 +32,7 @@ pub(super) enum View {
 pub(super) fn check(file: &OutputFile, views: &[View], densities: bool) -> Result {
     if !densities
         && (file.extension() == "gif"
-            || views.contains(&View::Density)
-            || views.contains(&View::Wrapped))
+            || views.iter().any(|view| !matches!(view, View::Fan | View::Paths)))
     {
         return Err(Error::input(format!(
             "--plot {}: it shows a density; say of what with --pdf NAME",
@@ -74,7 +76,10 @@ pub(super) fn save(
 
     let views = match (views, densities) {
         ([], true) if shown.len() > 2 => &[View::Density][..],
-        ([], true) => &[View::Density, View::Wrapped, View::Fan, View::Paths],
+        ([], true) if shown.iter().any(|series| series.summary.circular_mean().is_some()) => {
+            &[View::Density, View::Wrapped, View::Fan, View::Paths]
+        }
+        ([], true) => &[View::Density, View::Final, View::Fan, View::Paths],
         ([], false) if shown.len() > 4 => &[View::Fan],
         ([], false) => &[View::Fan, View::Paths],
         (views, _) => views,
@@ -84,6 +89,7 @@ pub(super) fn save(
         views.iter().filter_map(|view| match view {
             View::Density => density::over_time(series, false),
             View::Wrapped => density::over_time(series, true),
+            View::Final => density::at_the_end(series),
             View::Fan => Some(series.fan()),
             View::Paths => paths.as_deref().map(|paths| series.paths(paths)),
         })
@@ -98,14 +104,19 @@ pub(super) fn save(
     panels.into_iter().fold(Plot::new(title).columns(columns), Plot::panel).save(file)
 }
 
-/// Samples from all through the study, each as far as it gets.
+/// A sample from each of some equal stretches of the study. A fixed stride would alias with Sobol points.
+fn some_samples(samples: u64) -> impl Iterator<Item = u64> {
+    let (count, mut rng) = (PATHS.min(samples), SampleRng::seed_from_u64(0));
+    (0..count).map(move |k| rng.random_range(k * samples / count..(k + 1) * samples / count))
+}
+
+/// The paths of some samples, each as far as it gets.
 fn some_paths(study: &Study) -> Vec<Trajectory> {
-    let count = PATHS.min(study.samples());
-    let path = |k: u64| match study.sample((2 * k + 1) * study.samples() / (2 * count)) {
+    let path = |sample| match study.sample(sample) {
         Err(leastaction::Error::Failed(failure)) => failure.so_far().cloned(),
         ran => ran.ok(),
     };
-    (0..count).filter_map(path).collect()
+    some_samples(study.samples()).filter_map(path).collect()
 }
 
 impl Shown<'_> {
@@ -170,6 +181,39 @@ impl Shown<'_> {
             let points = self.points(path.times(), path.series(self.summary.name()).ok()?);
             Some(Mark::line(points).color(Color::series(0)).opacity(0.45).size(0.8))
         };
-        self.panel(&format!("{} of the paths", paths.len())).marks(paths.iter().filter_map(line))
+        let (first, last) = (self.times[0], self.times[self.times.len() - 1]);
+        let panel = self.panel(&format!("{} of the paths", paths.len()));
+        let panel =
+            if first == last { panel } else { panel.x_range(first.min(last), first.max(last)) };
+        panel.marks(paths.iter().filter_map(line))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use leastaction::prelude::*;
+
+    model! {
+        struct Still {
+            state x, y;
+            der(x) = 0;
+            der(y) = 0;
+        }
+    }
+
+    #[test]
+    fn the_paths_shown_are_a_fair_sample_of_sobol_points() {
+        let even = || Spread::uniform(0.0, 1.0).unwrap();
+        for samples in [1024, 4096, 5120, 1 << 20] {
+            let ensemble =
+                Ensemble::new(&Still::default()).samples(samples).sampler(Sampler::Sobol);
+            let study = ensemble.vary("x", even()).vary("y", even()).study(1.0).unwrap();
+            for input in 0..2 {
+                let cells = super::some_samples(samples)
+                    .map(|sample| (20.0 * study.inputs_of(sample).unwrap()[input]) as u32);
+                // Forty random draws fill 17.4 of twenty cells on average.
+                assert!(cells.collect::<std::collections::BTreeSet<_>>().len() >= 13, "{samples}");
+            }
+        }
     }
 }
