@@ -24,7 +24,6 @@ type Visitor<'v> = &'v mut (dyn FnMut(Sample<'_>) -> ControlFlow<()> + Send);
 /// An [`Ensemble`](super::Ensemble) whose settings have been checked.
 ///
 /// ```
-
 /// use leastaction::prelude::*;
 ///
 /// model! {
