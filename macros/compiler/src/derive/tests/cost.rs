@@ -39,14 +39,14 @@ fn the_cost_of_a_tree_is_linear_in_its_links() {
         let _ = writeln!(table, "{name}: {} a link", (long - short) / 10);
     }
     insta::assert_snapshot!(table, @r"
-    with walls: 38 a link
+    with walls: 39 a link
     with kinetic terms: 49 a link
-    summed from the tip: 22 a link
+    summed from the tip: 23 a link
     relative angles: 43 a link
     stretching: 11 a link
     spherical: 104 a link
-    one length outside: 22 a link
-    on a shaken pivot: 22 a link
+    one length outside: 23 a link
+    on a shaken pivot: 23 a link
     with side branches: 33 a link
     ");
 }
@@ -72,8 +72,8 @@ fn the_kernels_of_chains_are_short() {
     2: [13, 20, 20, 47, 56, 23]
     3: [22, 41, 41, 115, 161, 57]
     5: [47, 85, 83, 251, 518, 144]
-    10: [43, 195, 188, 591, 2173, 311]
-    30: [123, 635, 608, 1951, 0, 1011]
+    10: [46, 213, 211, 628, 2310, 321]
+    30: [126, 692, 683, 2072, 0, 1047]
     ");
 }
 
@@ -86,5 +86,11 @@ fn the_taylor_recurrences_of_chains_are_short() {
         let (convolutions, rest) = (series.convolutions.len(), series.order.operations());
         let _ = writeln!(table, "{n}: {convolutions} convolutions and {rest} operations an order");
     }
-    insta::assert_snapshot!(table, @"");
+    insta::assert_snapshot!(table, @r"
+    1: 2 convolutions and 10 operations an order
+    2: 12 convolutions and 41 operations an order
+    3: 30 convolutions and 92 operations an order
+    5: 66 convolutions and 196 operations an order
+    10: 160 convolutions and 480 operations an order
+    ");
 }
