@@ -8,8 +8,10 @@ use leastaction_symbolic::instruction::Program;
 use super::kernels::weight;
 use super::native;
 
-/// The limit on the [`weight`] of the equations. Their recurrences are about four times as long.
+/// The limit on the [`weight`] of the equations, beyond which recurrences are not even derived.
 const MOST_WEIGHT: usize = 700;
+/// The limit on the convolutions and operations of one order, which take up to 10 ms each to build.
+const MOST_LENGTH: usize = 500;
 /// How many convolutions share a loop: each keeps its sum in a register.
 const MOST_SUMS: usize = 10;
 
@@ -19,6 +21,9 @@ pub(super) fn code(rates: &Program) -> Option<String> {
         return None;
     }
     let Recurrences { heads, convolutions, order, roots } = Recurrences::new(rates);
+    if convolutions.len() + order.operations() > MOST_LENGTH {
+        return None;
+    }
     let loops = convolutions.len().div_ceil(MOST_SUMS).max(1);
     let (mut body, mut sums) = (String::new(), Vec::new());
     for pairs in convolutions.chunks(convolutions.len().div_ceil(loops).max(1)) {
