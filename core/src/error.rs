@@ -250,7 +250,7 @@ pub enum Cause {
     },
     /// The run was given up early, since it was heading for over a thousand times its budget of steps.
     #[error(
-        "at this pace the run needs over a thousand times its budget of {steps} steps; shorten it, raise the budget (--max-steps), or try `radau` if the model is stiff"
+        "at this pace the run needs over a thousand times its budget of {steps} steps; shorten it, raise the budget (--max-steps), or try `radau` if the model is stiff or comes to rest"
     )]
     #[non_exhaustive]
     TooSlow {
@@ -268,6 +268,7 @@ pub enum Cause {
     },
     /// The equations of an implicit step with a fixed size could not be solved.
     #[error("the implicit equations of the step did not converge; take a smaller step")]
+    #[non_exhaustive]
     NoConvergence,
     /// The constraints can no longer all be met.
     #[error(

@@ -123,9 +123,9 @@ fn velocities<S: Scalar>(links: &[Link<S>]) -> impl Iterator<Item = [S; 2]> {
 impl System for Chain {
     fn declare(&self) -> Declarations {
         let positive = |name, most| {
-            Quantity::family(name, self.0).value(1.0).above(0.0).hint(Hint::Slider(0.1, most))
+            Quantity::family(name, self.0).value(1.0).above(0.0).hint(Hint::slider(0.1, most))
         };
-        let gravity = Quantity::new("g").value(9.81).hint(Hint::Slider(0.0, 25.0));
+        let gravity = Quantity::new("g").value(9.81).hint(Hint::slider(0.0, 25.0));
         let angles = Quantity::family("theta", self.0).angle().value(FRAC_PI_2);
         let declarations = Declarations::new(format!("chain-{}", self.0))
             .doc("Point masses on massless rods, released horizontally.")

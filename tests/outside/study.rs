@@ -59,7 +59,7 @@ fn the_peak_load_is_lognormal() -> Result<(), Error> {
 #[test]
 fn the_chance_of_overload_is_a_normal_tail() -> Result<(), Error> {
     let study = uncertain()?.study(END)?;
-    assert!(study.inputs().eq(["k", "v"]));
+    assert!(study.input_names().eq(["k", "v"]));
     let overloads = study.fold(0, |count, sample| {
         let inputs: Vec<f64> = sample.inputs().collect();
         let load = sample.series("load").unwrap()[1];

@@ -90,7 +90,14 @@ impl Stage {
             !has_mass(piece) && (piece.shape != Shape::Circle || !is_traced(piece))
         });
         let floors = floors(&pieces, &scenes);
-        Self { pieces, tracers, floors, spatial: model.dimensions() == 3, axes: Vec::new(), size }
+        Self {
+            pieces,
+            tracers,
+            floors,
+            spatial: model.scene_dimensions() == 3,
+            axes: Vec::new(),
+            size,
+        }
     }
 
     /// One point that moves through the space of the first few variables.

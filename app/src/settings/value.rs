@@ -77,10 +77,14 @@ pub(crate) fn whole<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
 }
 
 fn whole_from<T: TryFrom<u64>>(least: u64, text: &str) -> Result<T, String> {
-    let whole = match text.trim().parse::<u64>() {
+    let whole = match text.trim().replace('_', "").parse::<u64>() {
         Ok(whole) => Some(whole),
         Err(_) => match number(text)? {
             value if value >= u64::MAX as f64 => return Err("it is too large".into()),
+            // Beyond 2⁵³ the arithmetic of an expression rounds, which would merge two seeds.
+            value if least == 0 && value >= 2_f64.powi(53) => {
+                return Err("write a number this large in digits".into());
+            }
             value => (value >= 0.0 && value.fract() == 0.0).then_some(value as u64),
         },
     };

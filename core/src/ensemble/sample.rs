@@ -21,12 +21,12 @@ impl<'s> Sample<'s> {
         self.number
     }
 
-    /// Its value for each of [`Study::inputs`].
+    /// Its value for each of [`Study::input_names`].
     pub fn inputs(&self) -> impl Iterator<Item = f64> + use<'s> {
         self.study.draws.values(self.number)
     }
 
-    /// Each of [`Study::series`] at the output times, up to its failure if it failed.
+    /// Each of [`Study::series_names`] at the output times, up to its failure if it failed.
     /// A sample that stopped keeps its last values.
     pub fn columns(&self) -> impl Iterator<Item = &'s [f64]> + use<'s> {
         let valid = self.outcome.valid;
@@ -38,10 +38,10 @@ impl<'s> Sample<'s> {
     /// # Errors
     /// If it is not tracked.
     pub fn series(&self, name: &str) -> Result<&'s [f64], Error> {
-        let found = self.study.series().zip(self.columns()).find(|(known, _)| *known == name);
+        let found = self.study.series_names().zip(self.columns()).find(|(known, _)| *known == name);
         found
             .map(|(_, values)| values)
-            .ok_or_else(|| Error::unknown("tracked series", name, self.study.series()))
+            .ok_or_else(|| Error::unknown("tracked series", name, self.study.series_names()))
     }
 
     /// The time at which it finished, stopped or failed.

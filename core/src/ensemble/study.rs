@@ -63,12 +63,12 @@ impl Study<'_> {
     }
 
     /// The inputs that are varied by name, in the model's order.
-    pub fn inputs(&self) -> impl Iterator<Item = &str> {
+    pub fn input_names(&self) -> impl Iterator<Item = &str> {
         self.draws.variables.iter().map(Variable::name)
     }
 
     /// The tracked series.
-    pub fn series(&self) -> impl Iterator<Item = &str> {
+    pub fn series_names(&self) -> impl Iterator<Item = &str> {
         self.layout.series.iter().map(|series| series.name.as_str())
     }
 
@@ -92,7 +92,7 @@ impl Study<'_> {
         Ok(model)
     }
 
-    /// One sample's value for each of [`inputs`](Self::inputs).
+    /// One sample's value for each of [`input_names`](Self::input_names).
     ///
     /// # Errors
     /// If there is no sample with that number.

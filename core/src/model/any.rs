@@ -100,7 +100,7 @@ impl AnyModel {
     }
 
     /// The most components that a drawn point has: up to 3.
-    pub fn dimensions(&self) -> usize {
+    pub fn scene_dimensions(&self) -> usize {
         self.definition.dimensions
     }
 

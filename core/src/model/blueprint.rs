@@ -97,9 +97,22 @@ pub struct Declaration<'a> {
 #[non_exhaustive]
 pub enum Hint {
     /// `#[slider(low, high)]`
-    Slider(f64, f64),
+    #[non_exhaustive]
+    Slider {
+        /// Its lower end.
+        low: f64,
+        /// Its upper end.
+        high: f64,
+    },
     /// `#[toggle]`
     Toggle,
+}
+
+impl Hint {
+    /// A slider between these ends.
+    pub const fn slider(low: f64, high: f64) -> Self {
+        Self::Slider { low, high }
+    }
 }
 
 /// A `require` statement.

@@ -37,7 +37,7 @@ model! {
 fn assert_matches_differences(model: &impl Model, inputs: &[&str], until: f64) {
     let analysis = inputs.iter().fold(Sensitivity::new(model), |all, name| all.by(name));
     let (found, any) = (analysis.until(until).unwrap(), AnyModel::new(model));
-    for input in found.inputs() {
+    for input in found.input_names() {
         let variable = &any.find(input).unwrap()[0];
         let value = match variable.kind() {
             leastaction::Kind::Parameter => any.parameter_values()[variable.index()],
@@ -47,7 +47,7 @@ fn assert_matches_differences(model: &impl Model, inputs: &[&str], until: f64) {
             let moved = with(model, &[(input, value + change)]);
             Simulation::new(&moved).method(Dop853::new(1e-13)).until(until).unwrap()
         });
-        for series in found.series() {
+        for series in found.series_names() {
             let [less, more] = [&less, &more].map(|path| {
                 *if series == "t" { path.times() } else { path.series(series).unwrap() }
                     .last()

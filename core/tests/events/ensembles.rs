@@ -34,7 +34,7 @@ fn each_sample_meets_its_own_events_exactly_as_it_would_alone() {
             .unwrap();
         let stopped = study.fold(0, |stopped, sample| {
             let alone = study.sample(sample.number()).unwrap();
-            for (name, together) in study.series().zip(sample.columns()) {
+            for (name, together) in study.series_names().zip(sample.columns()) {
                 let (alone, (shared, kept)) =
                     (alone.series(name).unwrap(), together.split_at(alone.times().len()));
                 assert_eq!(shared, alone, "{name} of sample {}", sample.number());

@@ -49,7 +49,7 @@ fn documents_and_hints_reach_the_run_time() {
     assert_eq!(model.doc(), "Beads on a ring.\n\nEach is tied to the next.");
     let stiffness = &model.find("k[2]").unwrap()[0];
     assert_eq!(stiffness.doc(), "The stiffnesses.");
-    assert_eq!(stiffness.hint(), Some(Hint::Slider(0.5, 3.0)));
+    assert_eq!(stiffness.hint(), Some(Hint::slider(0.5, 3.0)));
     assert_eq!(model.find("pinned").unwrap()[0].hint(), Some(Hint::Toggle));
 }
 

@@ -40,7 +40,7 @@ fn a_blow_up_is_timed() {
         assert_near(failure.time(), 1.0, if is_adaptive { 1e-8 } else { 0.15 }, method);
         match failure.cause() {
             Cause::StepUnderflow { name, .. } => assert!(is_adaptive && name == "x"),
-            Cause::NotFinite { .. } | Cause::NoConvergence => assert!(!is_adaptive),
+            Cause::NotFinite { .. } | Cause::NoConvergence { .. } => assert!(!is_adaptive),
             cause => panic!("{method:?}: {cause}"),
         }
         assert_near(failure.so_far().unwrap().series("x").unwrap()[2], 2.0, 0.03, method);
@@ -100,11 +100,27 @@ fn a_slow_start_is_not_given_up_if_steps_grow_or_an_event_may_stop_the_run() {
     assert_near(timer.last().x, 1e5_f64.cos(), 1e-3, "x");
 }
 
+model! {
+    struct Ringing {
+        coord x = 1;
+        lagrangian (der(x)^2 - x^2) / 2;
+        force -2e-4 * der(x) on x;
+    }
+}
+
+#[test]
+fn radau_outlasts_an_oscillation_that_dies_slowly() {
+    let simulation = Simulation::new(&Ringing::default()).method(Radau::new(1e-9));
+    let path = simulation.every(1e15).until(1e15).unwrap();
+    assert!(path.steps() > 70_000);
+    assert_near(path.last().x, 0.0, 1e-9, "x");
+}
+
 #[test]
 fn gauss_says_when_its_step_is_too_long() {
     let failure =
         failure(Simulation::new(&VanDerPol::default()).method(Gauss::new(0.1)).until(1.0));
-    assert_eq!((failure.time(), failure.cause()), (0.0, &Cause::NoConvergence));
+    assert!(failure.time() == 0.0 && matches!(failure.cause(), Cause::NoConvergence { .. }));
 }
 
 #[test]

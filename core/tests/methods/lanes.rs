@@ -14,7 +14,7 @@ pub fn check(model: &impl Model, input: &str, [low, high]: [f64; 2], method: Met
     let compared = study.fold(0, |compared, sample| {
         assert!(sample.error().is_none(), "{method:?}: {:?}", sample.error());
         let alone = study.sample(sample.number()).unwrap();
-        for (name, on_lane) in study.series().zip(sample.columns()) {
+        for (name, on_lane) in study.series_names().zip(sample.columns()) {
             assert_eq!(
                 on_lane,
                 alone.series(name).unwrap(),

@@ -55,7 +55,7 @@ fn every_model_runs_with_any_one_control_at_either_end() {
     for model in all() {
         for (parameter, default) in model.parameters().iter().zip(model.parameter_values()) {
             let ends = match parameter.hint() {
-                Some(Hint::Slider(low, high)) => [low, high],
+                Some(Hint::Slider { low, high, .. }) => [low, high],
                 Some(Hint::Toggle) => [0.0, 1.0],
                 _ => panic!("{} has no control for {}", model.name(), parameter.name()),
             };

@@ -27,6 +27,7 @@ fn each_mistake_is_named() {
         ("run lorenz --phase x", &["two series"]),
         ("eval lorenz --time nan", &["--time"]),
         ("ensemble lorenz --seed -1", &["--seed", "whole number, 0 or more"]),
+        ("ensemble lorenz --seed 2^60+1", &["--seed", "in digits"]),
         ("view lorenz --port 1e5", &["--port", "too large"]),
     ];
     let folder = Folder::new();

@@ -87,7 +87,7 @@ impl Report<'_> {
 impl Answer for Report<'_> {
     fn json(&self) -> Value {
         let inputs = |design: &Design| {
-            by_name(self.optimum.inputs().iter().zip(design.inputs().iter().copied()))
+            by_name(self.optimum.input_names().iter().zip(design.inputs().iter().copied()))
         };
         let best = self.optimum.best();
         let mut answer = json!({
@@ -129,7 +129,7 @@ impl Answer for Report<'_> {
     }
 
     fn header(&self) -> Vec<String> {
-        [self.optimum.inputs(), &self.objectives].concat()
+        [self.optimum.input_names(), &self.objectives].concat()
     }
 
     fn rows(&self) -> impl Iterator<Item = Vec<f64>> {
@@ -139,7 +139,7 @@ impl Answer for Report<'_> {
     /// One objective against each input, or the first of several against each of the others.
     fn picture(&self, units: &Units) -> Plot {
         let (columns, optimum, first) =
-            (self.columns(units), &self.optimum, self.optimum.inputs().len());
+            (self.columns(units), &self.optimum, self.optimum.input_names().len());
         let panel = |x: usize| {
             let dots = |designs: &[Design]| {
                 Mark::dots(

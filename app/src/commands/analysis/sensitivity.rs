@@ -55,19 +55,20 @@ struct Report<'a> {
 
 impl Report<'_> {
     fn nested(&self, matrix: &DMatrix<f64>) -> Value {
-        let row = |i: usize| by_name(self.found.inputs().iter().zip(matrix.row(i).iter().copied()));
-        by_name(self.found.series().iter().enumerate().map(|(i, name)| (name, row(i))))
+        let row =
+            |i: usize| by_name(self.found.input_names().iter().zip(matrix.row(i).iter().copied()));
+        by_name(self.found.series_names().iter().enumerate().map(|(i, name)| (name, row(i))))
     }
 
     /// How many series are worth showing: the last, `t`, only if it can vary.
     fn series(&self) -> usize {
-        self.found.series().len() - usize::from(!self.found.stopped())
+        self.found.series_names().len() - usize::from(!self.found.stopped())
     }
 
     /// The inputs with the largest condition numbers, in their own order.
     fn leading(&self, most: usize) -> Vec<usize> {
         let largest = |j: usize| self.conditions.column(j).fold(0.0, f64::max);
-        let mut inputs: Vec<usize> = (0..self.found.inputs().len()).collect();
+        let mut inputs: Vec<usize> = (0..self.found.input_names().len()).collect();
         inputs.sort_by(|&a, &b| largest(b).total_cmp(&largest(a)));
         inputs.truncate(most);
         inputs.sort_unstable();
@@ -81,7 +82,7 @@ impl Answer for Report<'_> {
         json!({
             "model": self.model,
             "status": if found.stopped() { "stopped" } else { "done" },
-            "values": by_name(found.series().iter().zip(found.values().iter().copied())),
+            "values": by_name(found.series_names().iter().zip(found.values().iter().copied())),
             "derivatives": self.nested(found.matrix()),
             "condition_numbers": self.nested(&self.conditions),
         })
@@ -89,26 +90,28 @@ impl Answer for Report<'_> {
 
     fn table(&self, units: &Units) -> String {
         let (found, shown) = (&self.found, spaced(self.series(), MOST_SERIES));
-        let (names, inputs) = (shown.clone().map(|i| &*found.series()[i]), self.leading(MOST_ROWS));
-        let scale = |i: usize| units.scale(&found.series()[i]);
+        let (names, inputs) =
+            (shown.clone().map(|i| &*found.series_names()[i]), self.leading(MOST_ROWS));
+        let scale = |i: usize| units.scale(&found.series_names()[i]);
         let labels = names.clone().map(|name| units.label(name));
         let mut derivatives = Table::new(["∂y/∂p".to_owned()].into_iter().chain(labels));
         derivatives.numbers("(value)", shown.clone().map(|i| found.values()[i] * scale(i)));
         let mut conditions = Table::new(["|∂y/∂p · p/y|"].into_iter().chain(names));
         for &j in &inputs {
-            let name = &found.inputs()[j];
+            let name = &found.input_names()[j];
             let column =
                 shown.clone().map(|i| found.matrix()[(i, j)] * scale(i) / units.scale(name));
             derivatives.numbers(units.label(name), column);
             conditions.numbers(name, shown.clone().map(|i| self.conditions[(i, j)]));
         }
-        let note = abridged(self.series() > MOST_SERIES || inputs.len() < found.inputs().len());
+        let note =
+            abridged(self.series() > MOST_SERIES || inputs.len() < found.input_names().len());
         let end = short(found.values()[found.values().len() - 1]);
         format!("{derivatives}\n{conditions}{note}\nat the end of the run, t = {end}")
     }
 
     fn header(&self) -> Vec<String> {
-        let (series, inputs) = (self.found.series(), self.found.inputs());
+        let (series, inputs) = (self.found.series_names(), self.found.input_names());
         series.iter().flat_map(|y| inputs.iter().map(move |p| format!("d({y})/d({p})"))).collect()
     }
 
@@ -130,10 +133,10 @@ impl Answer for Report<'_> {
                     (x + 0.4, height),
                     (x + 0.4, 0.0),
                 ])
-                .label(&self.found.inputs()[j])
+                .label(&self.found.input_names()[j])
             };
             Panel::new("inputs, in the order of the legend", "|∂y/∂p · p/y|")
-                .title(format!("y = {}", self.found.series()[i]))
+                .title(format!("y = {}", self.found.series_names()[i]))
                 .x_range(0.4, inputs.len() as f64 + 0.6)
                 .marks(inputs.iter().enumerate().map(bar))
         };

@@ -38,13 +38,13 @@ impl Kept {
                     .is_ok_and(|model| model.series().iter().any(|series| series.name() == name))
             };
             columns.extend(
-                study.inputs().map(|name| {
+                study.input_names().map(|name| {
                     if is_series(name) { format!("start({name})") } else { name.into() }
                 }),
             );
             columns.extend(["failed", "stopped"].map(String::from));
         }
-        columns.extend(["t"].into_iter().chain(study.series()).map(String::from));
+        columns.extend(["t"].into_iter().chain(study.series_names()).map(String::from));
         let rows_a_sample = if what == Keep::Paths { study.times().len() } else { 1 };
         let numbers = study.samples() as f64 * (rows_a_sample * columns.len()) as f64;
         if numbers > MOST_NUMBERS {

@@ -72,7 +72,7 @@ pub(super) struct EnsembleCommand {
     pdf: Vec<String>,
     #[command(flatten)]
     results: ResultFlags,
-    #[command(flatten)]
+    #[command(flatten, next_help_heading = "Long runs")]
     threads: Threads,
     /// Save progress to this file, and resume from it if it is there
     #[arg(long, value_name = "FILE", help_heading = "Long runs")]

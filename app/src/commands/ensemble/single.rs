@@ -28,7 +28,7 @@ pub(super) fn rerun(study: &Study, sample: u64, flags: &ResultFlags, context: &C
     let model = study.model_of(sample)?;
     let (data, picture) =
         (flags.output.data_file(DATA_FORMATS)?, flags.output.picture_file(PICTURE_FORMATS)?);
-    let inputs: Vec<_> = study.inputs().zip(study.inputs_of(sample)?).collect();
+    let inputs: Vec<_> = study.input_names().zip(study.inputs_of(sample)?).collect();
     let settings: String =
         inputs.iter().map(|(name, value)| format!(" --set {name}={value:?}")).collect();
     let blame = |fault: &Fault| format!("sample {sample}, which is{settings}: {fault}");
@@ -46,7 +46,7 @@ pub(super) fn rerun(study: &Study, sample: u64, flags: &ResultFlags, context: &C
         Err(fault) => return Err(Error::input(blame(fault))),
     };
     let series =
-        study.series().map(|name| Ok((name, path.series(name)?))).collect::<Result<_>>()?;
+        study.series_names().map(|name| Ok((name, path.series(name)?))).collect::<Result<_>>()?;
     let (report, units) =
         (Report { sample, inputs, status, t: path.times(), series }, flags.output.units(&model));
     if let Some(file) = data {

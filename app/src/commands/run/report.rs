@@ -92,10 +92,12 @@ impl<'a> Report<'a> {
             table.numbers(short(self.t[row]), values);
         }
         let mut text = format!("{table}\n{}", self.event_table());
-        let (status, end) = (self.status, short(self.t[last]));
+        // A failure can come long after the last row, and its message gives the time.
+        let when =
+            self.error.map_or(format!(" at t = {},", short(self.t[last])), |_| String::new());
         text += &format!(
-            "{status} at t = {end}, after {} steps and {} evaluations\n",
-            self.steps, self.evaluations
+            "{}{when} after {} steps and {} evaluations\n",
+            self.status, self.steps, self.evaluations
         );
         let (times, series) = (rows.count(), shown.len());
         if times < self.t.len() || series < self.series.len() {

@@ -45,7 +45,7 @@ fn variable(variable: &Variable) -> Value {
         "kind": format!("{:?}", variable.kind()).to_lowercase(),
         "angle": variable.is_angle(),
         "toggle": variable.hint() == Some(Hint::Toggle),
-        "slider": if let Some(Hint::Slider(low, high)) = variable.hint() { Some([low, high]) } else { None },
+        "slider": if let Some(Hint::Slider { low, high, .. }) = variable.hint() { Some([low, high]) } else { None },
     })
 }
 

@@ -282,7 +282,7 @@ pub struct Optimum {
 
 impl Optimum {
     /// The inputs that were varied.
-    pub fn inputs(&self) -> &[String] {
+    pub fn input_names(&self) -> &[String] {
         &self.names
     }
 

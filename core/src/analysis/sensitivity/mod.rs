@@ -226,12 +226,12 @@ pub struct Derivatives {
 
 impl Derivatives {
     /// The name of each row: the model's series, and then `t`, the time at which the run ended.
-    pub fn series(&self) -> &[String] {
+    pub fn series_names(&self) -> &[String] {
         &self.series
     }
 
     /// The name of each column: parameters, and then starting values.
-    pub fn inputs(&self) -> &[String] {
+    pub fn input_names(&self) -> &[String] {
         &self.inputs
     }
 

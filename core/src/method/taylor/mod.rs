@@ -38,8 +38,7 @@ const SLACK: f64 = 4.0;
 /// The check is no finer than this relative tolerance, below which it would see rounding.
 const FINEST_CHECK: f64 = 1e-14;
 
-/// The order of the series that takes the least work: about −ln(tolerance) / 2. An even one uses
-/// all that the convolutions compute.
+/// The order of the series that takes the least work: about −ln(tolerance) / 2, rounded up to an even one.
 fn order(tolerance: Tolerance) -> usize {
     (2 * (1.0 - tolerance.level().ln() / 4.0).ceil() as usize).clamp(6, MOST_ORDER)
 }

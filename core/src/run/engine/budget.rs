@@ -2,6 +2,7 @@
 //! keep to it is found early.
 
 use super::Engine;
+use crate::Scheme;
 use crate::error::Cause;
 use crate::number::Pack;
 
@@ -46,7 +47,8 @@ impl<P: Pack> Engine<P> {
         self.portion.lanes_mut()[lane] = portion as f64;
     }
 
-    /// Whether the steps are far too short and not growing, and no event may end the run sooner.
+    /// Whether the steps are far too short and not growing, and nothing is likely to change that. An event
+    /// may, and `radau` takes ever longer steps once an oscillation has died out.
     fn is_hopeless(&self, lane: usize) -> bool {
         let (Allowance { steps, since }, now) = (self.allowances[lane], self.time(lane));
         let [first_half, second_half, rest] =
@@ -54,6 +56,7 @@ impl<P: Pack> Engine<P> {
         let needed = rest / second_half * (steps / 2) as f64;
         needed > HOPELESS * self.method.max_steps as f64
             && second_half < 1.5 * first_half
-            && !self.point.definition.events.iter().any(|event| event.stops)
+            && self.point.definition.events.is_empty()
+            && self.method.scheme() != Scheme::Radau
     }
 }

@@ -4,13 +4,17 @@
 use super::kernels::kernels;
 use super::literal::{float, slice, strings};
 use crate::derive::{Derived, Role};
-use crate::interface::{Declaration, EventRule, Figure, Interface, members};
+use crate::interface::{Declaration, EventRule, Figure, Hint, Interface, members};
 use crate::listing::Listing;
 
 fn declarations(list: &[Declaration]) -> String {
     slice(list, |Declaration { name, doc, shape, defaults, angle, guess, hint, .. }| {
         let defaults = slice(defaults, |&value| float(value));
-        let hint = hint.map_or("None".into(), |hint| format!("Some(rt::Hint::{hint:?})"));
+        let hint = match hint {
+            None => "None".into(),
+            Some(Hint::Toggle) => "Some(rt::Hint::Toggle)".into(),
+            Some(Hint::Slider(low, high)) => format!("Some(rt::Hint::slider({low:?}, {high:?}))"),
+        };
         format!(
             "rt::Declaration {{ name: {name:?}, doc: {doc:?}, shape: &{shape:?}, \
              defaults: {defaults}, angle: {angle}, guess: {guess}, hint: {hint} }}"
