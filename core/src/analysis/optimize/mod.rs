@@ -258,7 +258,7 @@ pub struct Design {
 }
 
 impl Design {
-    /// The value of each input, in the order of [`Optimum::names`].
+    /// The value of each input, in the order of [`Optimum::input_names`].
     pub fn inputs(&self) -> &[f64] {
         &self.inputs
     }
