@@ -98,8 +98,19 @@ pub(crate) fn examples(lines: &[&str]) -> String {
     let plural = if lines.len() == 1 { "" } else { "s" };
     let whose =
         if program == "leastaction" { "" } else { " (name your own models in place of these)" };
-    lines.iter().fold(format!("Example{plural}{whose}:"), |text, line| {
-        format!("{text}\n  {program} {line}")
+    let lines = lines.iter().map(|line| continued(&format!("\n  {program} {line}")));
+    format!("Example{plural}{whose}:{}", lines.collect::<String>())
+}
+
+/// A command broken before flags so that it fits a terminal, and can still be pasted into a shell.
+fn continued(command: &str) -> String {
+    const WIDTH: usize = 74;
+    let mut parts = command.split(" --");
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |text, flag| {
+        let column = text.lines().last().map_or(0, str::len);
+        let gap = if column + flag.len() > WIDTH { " \\\n      " } else { " " };
+        format!("{text}{gap}--{flag}")
     })
 }
 
