@@ -1,4 +1,4 @@
-//! Whatever the tokens, `model!` gives code or compile errors, and never panics. See `fuzz/run`.
+//! Whatever the tokens, `model!` gives code or compile errors, and never panics. See `.ci/fuzz/run`.
 
 #![no_main]
 

@@ -35,7 +35,7 @@ fn each_mistake_is_named() {
 }
 
 #[test]
-fn a_run_without_end_is_given_up_by_every_command() {
+fn a_run_without_end_is_given_up_and_replaces_no_file() {
     let folder = Folder::new();
     folder.write("earlier.csv", "kept");
     for command in [

@@ -93,12 +93,12 @@ impl<'a> Report<'a> {
         }
         let mut text = format!("{table}\n{}", self.event_table());
         // A failure can come long after the last row, and its message gives the time.
-        let when =
-            self.error.map_or(format!(" at t = {},", short(self.t[last])), |_| String::new());
-        text += &format!(
-            "{}{when} after {} steps and {} evaluations\n",
-            self.status, self.steps, self.evaluations
-        );
+        let ending = match self.error {
+            Some(_) => self.status.to_owned(),
+            None => format!("{} at t = {},", self.status, short(self.t[last])),
+        };
+        text +=
+            &format!("{ending} after {} steps and {} evaluations\n", self.steps, self.evaluations);
         let (times, series) = (rows.count(), shown.len());
         if times < self.t.len() || series < self.series.len() {
             let (all_times, all_series) = (self.t.len(), self.series.len());

@@ -181,11 +181,9 @@ impl Shown<'_> {
             let points = self.points(path.times(), path.series(self.summary.name()).ok()?);
             Some(Mark::line(points).color(Color::series(0)).opacity(0.45).size(0.8))
         };
-        let (first, last) = (self.times[0], self.times[self.times.len() - 1]);
-        let panel = self.panel(&format!("{} of the paths", paths.len()));
-        let panel =
-            if first == last { panel } else { panel.x_range(first.min(last), first.max(last)) };
-        panel.marks(paths.iter().filter_map(line))
+        self.panel(&format!("{} of the paths", paths.len()))
+            .x_range(self.times[0], self.times[self.times.len() - 1])
+            .marks(paths.iter().filter_map(line))
     }
 }
 
