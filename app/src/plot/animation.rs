@@ -30,18 +30,15 @@ pub(super) fn encode(
     out: impl Write,
     frames: usize,
     seconds: f64,
-    mut image: impl FnMut(usize) -> io::Result<Image>,
+    mut image: impl FnMut(usize) -> Image,
 ) -> io::Result<()> {
-    let mut shown = image(0)?;
+    let mut shown = image(0);
     let (width, height) = (shown.width as u16, shown.height as u16);
     let mut encoder = gif::Encoder::new(out, width, height, &[]).map_err(io::Error::other)?;
     encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
     for index in 0..frames {
-        let before = if index > 0 {
-            std::mem::replace(&mut shown, image(index)?).pixels
-        } else {
-            Vec::new()
-        };
+        let before =
+            if index > 0 { std::mem::replace(&mut shown, image(index)).pixels } else { Vec::new() };
         let changed =
             |(at, &pixel): (usize, &[u8; 3])| (before.get(at) != Some(&pixel)).then_some(pixel);
         let (palette, indices) =

@@ -1,8 +1,5 @@
 //! An axis: its range, its ticks, and where a value falls on it.
 
-use plotters::coord::ranged1d::Ranged;
-use plotters::coord::types::RangedCoordf64;
-
 /// Larger values are drawn as this, so that the difference of any two is finite.
 const LARGEST: f64 = 4e307;
 
@@ -78,15 +75,15 @@ impl Axis {
         }
         let ends = [self.low, self.high];
         let [low, high] = ends.map(|end| if self.logarithmic { 10_f64.powf(end) } else { end });
-        // plotters finds round numbers well only near 1, so the range is brought there first.
+        // Ticks are counted in the power of ten that brings the range between 1 and 10.
         let exponent = (high - low).log10().floor() as i32;
         let unit = 10_f64.powi(exponent);
         let far = low.abs().min(high.abs()) > 1e4 * unit;
         let origin =
             if far { (low.midpoint(high) / unit / 10.0).round() * 10.0 * unit } else { 0.0 };
-        let scaled = RangedCoordf64::from((low - origin) / unit..(high - origin) / unit);
+        let scaled = [low, high].map(|end| (end - origin) / unit);
         let mark = |at: f64| (self.fraction(origin + at * unit), round_number(at, exponent));
-        let marks = scaled.key_points(most.max(3)).into_iter().map(mark);
+        let marks = round_steps(scaled, most.max(3)).map(mark);
         let sign = if origin < 0.0 { '−' } else { '+' };
         let size = round_number((origin / unit).abs().round(), exponent);
         Ticks {
@@ -101,6 +98,15 @@ impl Axis {
         let mark = |power| ((f64::from(power) - self.low) / self.span(), round_number(1.0, power));
         Ticks { marks: powers.map(mark).collect(), offset: String::new() }
     }
+}
+
+/// The multiples of 1, 2 or 5 × 10ⁿ in a range from 1 to 10 long: the finest that give at most `most`.
+fn round_steps([low, high]: [f64; 2], most: usize) -> impl Iterator<Item = f64> {
+    let multiples =
+        |step: f64| (low / step - 1e-9).ceil() as i32..=(high / step + 1e-9).floor() as i32;
+    let steps = [0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0];
+    let step = steps.into_iter().find(|&step| multiples(step).count() <= most).unwrap_or(10.0);
+    multiples(step).map(move |multiple| f64::from(multiple) * step)
 }
 
 /// `digits` × 10^`exponent` in its shortest form, without the rounding error of the product.

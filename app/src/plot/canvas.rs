@@ -13,6 +13,9 @@ pub(super) static FONT: LazyLock<FontRef> = LazyLock::new(|| {
     FontRef::try_from_slice(dejavu::sans::regular()).expect("the embedded font is well formed")
 });
 
+/// The baseline lies this many ems below the middle of a digit.
+pub(super) const BASELINE: f64 = 0.36;
+
 /// Which part of a text lies at its position. All are centred on the height of a digit.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Align {
@@ -20,23 +23,16 @@ pub(super) enum Align {
     Centre,
     Right,
     /// Centred, and reading upwards.
-    Upright,
+    Vertical,
 }
 
 pub(super) trait Canvas {
-    fn stroke(&mut self, path: &[Pixel], width: f64, color: Color) -> io::Result<()>;
-    fn fill(&mut self, polygon: &[Pixel], color: Color) -> io::Result<()>;
-    fn disc(&mut self, centre: Pixel, radius: f64, color: Color) -> io::Result<()>;
-    fn text(
-        &mut self,
-        text: &str,
-        at: Pixel,
-        size: f64,
-        align: Align,
-        color: Color,
-    ) -> io::Result<()>;
-    /// Stretches an image over the area. Call it before anything else is drawn there.
-    fn backdrop(&mut self, image: &Image, area: Rect) -> io::Result<()>;
+    fn stroke(&mut self, path: &[Pixel], width: f64, color: Color);
+    fn fill(&mut self, polygon: &[Pixel], color: Color);
+    fn disc(&mut self, centre: Pixel, radius: f64, color: Color);
+    fn text(&mut self, text: &str, at: Pixel, size: f64, align: Align, color: Color);
+    /// Stretches an image over the area.
+    fn image(&mut self, image: &Image, area: Rect);
 }
 
 /// The width of a text whose em is `size` pixels.

@@ -59,12 +59,6 @@ impl Color {
     }
 }
 
-impl From<Color> for plotters::style::RGBAColor {
-    fn from(Color { rgb: [red, green, blue], opacity }: Color) -> Self {
-        Self(red, green, blue, opacity)
-    }
-}
-
 impl serde::Serialize for Color {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.rgb.serialize(serializer)

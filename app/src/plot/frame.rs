@@ -1,7 +1,5 @@
 //! Lays out one panel: its axes, grid, legend and colour bar around the marks.
 
-use std::io;
-
 use super::axis::Axis;
 use super::canvas::{Align, Canvas, text_width};
 use super::geometry::{Pixel, Rect};
@@ -45,37 +43,36 @@ impl Frame {
         ]
     }
 
-    fn draw_axes(&self, panel: &Panel, canvas: &mut dyn Canvas) -> io::Result<()> {
+    fn draw_axes(&self, panel: &Panel, canvas: &mut dyn Canvas) {
         let area @ Rect { left, top, right, bottom } = self.area;
-        let grid = Color::GRID.opacity(if panel.heat.is_some() { 0.0 } else { 1.0 });
+        let has_grid = panel.heat.is_none();
         let across = self.x.ticks((area.width() / 65.0) as usize);
         for (fraction, text) in &across.marks {
             let x = left + fraction * area.width();
-            canvas.stroke(&[[x, top], [x, bottom]], 1.0, grid)?;
-            canvas.stroke(&[[x, bottom], [x, bottom + 4.0]], 1.0, Color::GREY)?;
-            canvas.text(text, [x, bottom + 14.0], TICK, Align::Centre, Color::GREY)?;
+            if has_grid {
+                canvas.stroke(&[[x, top], [x, bottom]], 1.0, Color::GRID);
+            }
+            canvas.stroke(&[[x, bottom], [x, bottom + 4.0]], 1.0, Color::GREY);
+            canvas.text(text, [x, bottom + 14.0], TICK, Align::Centre, Color::GREY);
         }
         let up = self.y.ticks((area.height() / 22.0).min(10.0) as usize);
         for (fraction, text) in &up.marks {
             let y = bottom - fraction * area.height();
-            canvas.stroke(&[[left, y], [right, y]], 1.0, grid)?;
-            canvas.stroke(&[[left - 4.0, y], [left, y]], 1.0, Color::GREY)?;
-            canvas.text(text, [left - 7.0, y], TICK, Align::Right, Color::GREY)?;
+            if has_grid {
+                canvas.stroke(&[[left, y], [right, y]], 1.0, Color::GRID);
+            }
+            canvas.stroke(&[[left - 4.0, y], [left, y]], 1.0, Color::GREY);
+            canvas.text(text, [left - 7.0, y], TICK, Align::Right, Color::GREY);
         }
-        canvas.text(&across.offset, [right, bottom + 32.0], TICK, Align::Right, Color::GREY)?;
-        canvas.text(&up.offset, [left, top - 10.0], TICK, Align::Left, Color::GREY)?;
+        canvas.text(&across.offset, [right, bottom + 32.0], TICK, Align::Right, Color::GREY);
+        canvas.text(&up.offset, [left, top - 10.0], TICK, Align::Left, Color::GREY);
         let [x, y] = area.centre();
-        canvas.text(&panel.x.label, [x, bottom + 32.0], LABEL, Align::Centre, Color::INK)?;
-        canvas.text(&panel.y.label, [left - 68.0, y], LABEL, Align::Upright, Color::INK)
+        canvas.text(&panel.x.label, [x, bottom + 32.0], LABEL, Align::Centre, Color::INK);
+        canvas.text(&panel.y.label, [left - 68.0, y], LABEL, Align::Vertical, Color::INK);
     }
 }
 
-pub(super) fn draw(
-    panel: &Panel,
-    cell: Rect,
-    room_for_bar: bool,
-    canvas: &mut dyn Canvas,
-) -> io::Result<()> {
+pub(super) fn draw(panel: &Panel, cell: Rect, room_for_bar: bool, canvas: &mut dyn Canvas) {
     let bar = panel.color_bar();
     let (left, bottom) = if panel.bare { (12.0, 12.0) } else { (84.0, 46.0) };
     let right =
@@ -89,31 +86,33 @@ pub(super) fn draw(
     };
     let frame = Frame::fit(panel, area);
     if let Some(heat) = &panel.heat {
-        heat.draw(&frame, canvas)?;
+        heat.draw(&frame, canvas);
     }
     if !panel.bare {
-        frame.draw_axes(panel, canvas)?;
+        frame.draw_axes(panel, canvas);
     }
     let mut automatic = (0..).map(Color::series);
     let color = |mark: &Mark| mark.color.or_else(|| automatic.next()).unwrap_or(Color::INK);
     let colored: Vec<_> = panel.marks.iter().zip(panel.marks.iter().map(color)).collect();
-    colored.iter().try_for_each(|(mark, color)| mark.draw(&frame, *color, canvas))?;
+    colored.iter().for_each(|(mark, color)| mark.draw(&frame, *color, canvas));
     if !panel.bare {
-        outline(area, canvas)?;
+        outline(area, canvas);
     }
-    let has_legend = draw_legend(&colored, area, canvas)?;
+    let has_legend = draw_legend(&colored, area, canvas);
     let height = area.top - if has_legend { 28.0 } else { 13.0 };
-    canvas.text(&panel.title, [area.centre()[0], height], 13.5, Align::Centre, Color::INK)?;
-    bar.map_or(Ok(()), |bar| bar.draw(area, canvas))
+    canvas.text(&panel.title, [area.centre()[0], height], 13.5, Align::Centre, Color::INK);
+    if let Some(bar) = bar {
+        bar.draw(area, canvas);
+    }
 }
 
-pub(super) fn outline(area: Rect, canvas: &mut dyn Canvas) -> io::Result<()> {
+pub(super) fn outline(area: Rect, canvas: &mut dyn Canvas) {
     let [a, b, c, d] = area.corners();
-    canvas.stroke(&[a, b, c, d, a], 0.8, Color::GREY)
+    canvas.stroke(&[a, b, c, d, a], 0.8, Color::GREY);
 }
 
 /// The legend is a row above the panel, where it hides no data. Returns whether there is one.
-fn draw_legend(marks: &[(&Mark, Color)], area: Rect, canvas: &mut dyn Canvas) -> io::Result<bool> {
+fn draw_legend(marks: &[(&Mark, Color)], area: Rect, canvas: &mut dyn Canvas) -> bool {
     let width = |mark: &Mark| 36.0 + text_width(&mark.label, TICK);
     let mut entries: Vec<_> = marks.iter().filter(|(mark, _)| !mark.label.is_empty()).collect();
     let mut total: f64 = entries.iter().map(|(mark, _)| width(mark)).sum();
@@ -123,9 +122,9 @@ fn draw_legend(marks: &[(&Mark, Color)], area: Rect, canvas: &mut dyn Canvas) ->
     }
     let (mut x, y) = (area.right + 14.0 - total, area.top - 11.0);
     for (mark, color) in &entries {
-        mark.draw_sample([x, y], *color, canvas)?;
-        canvas.text(&mark.label, [x + 22.0, y], TICK, Align::Left, Color::INK)?;
+        mark.draw_sample([x, y], *color, canvas);
+        canvas.text(&mark.label, [x + 22.0, y], TICK, Align::Left, Color::INK);
         x += width(mark);
     }
-    Ok(!entries.is_empty())
+    !entries.is_empty()
 }

@@ -1,7 +1,5 @@
 //! Heat maps, and the colour bar that explains them.
 
-use std::io;
-
 use super::Color;
 use super::axis::{Axis, Request};
 use super::canvas::{Align, Canvas, Image};
@@ -70,7 +68,7 @@ impl Heat {
     }
 
     /// Each pixel takes the mean over its area, so that a peak thinner than a pixel still shows.
-    pub(super) fn draw(&self, frame: &Frame, canvas: &mut dyn Canvas) -> io::Result<()> {
+    pub(super) fn draw(&self, frame: &Frame, canvas: &mut dyn Canvas) {
         let [width, height] =
             [frame.area.width(), frame.area.height()].map(|side| (side * 1.5) as usize + 1);
         let mut sums = vec![(0.0, 0.0); width * height];
@@ -92,10 +90,10 @@ impl Heat {
             fraction if fraction.is_nan() => Color::WHITE.rgb,
             fraction => Color::ramp(fraction).rgb,
         };
-        canvas.backdrop(
+        canvas.image(
             &Image { width, height, pixels: sums.into_iter().map(color).collect() },
             frame.area,
-        )
+        );
     }
 }
 
@@ -138,17 +136,17 @@ impl ColorBar {
         Axis::fit(&self.scale, std::iter::empty(), 0.0)
     }
 
-    pub(super) fn draw(&self, beside: Rect, canvas: &mut dyn Canvas) -> io::Result<()> {
+    pub(super) fn draw(&self, beside: Rect, canvas: &mut dyn Canvas) {
         let bar = Rect { left: beside.right + 12.0, right: beside.right + 24.0, ..beside };
         let pixels =
             (0..=255).rev().map(|level| (self.shades)(f64::from(level) / 255.0).rgb).collect();
-        canvas.backdrop(&Image { width: 1, height: 256, pixels }, bar)?;
-        outline(bar, canvas)?;
+        canvas.image(&Image { width: 1, height: 256, pixels }, bar);
+        outline(bar, canvas);
         let ticks = self.axis().ticks((bar.height() / 45.0) as usize);
         for (fraction, text) in &ticks.marks {
             let y = bar.bottom - fraction * bar.height();
-            canvas.stroke(&[[bar.right, y], [bar.right + 3.0, y]], 1.0, Color::GREY)?;
-            canvas.text(text, [bar.right + 6.0, y], TICK, Align::Left, Color::GREY)?;
+            canvas.stroke(&[[bar.right, y], [bar.right + 3.0, y]], 1.0, Color::GREY);
+            canvas.text(text, [bar.right + 6.0, y], TICK, Align::Left, Color::GREY);
         }
         let label = format!(
             "{} {}",
@@ -160,6 +158,6 @@ impl ColorBar {
             }
         );
         let at = [beside.right + Self::WIDTH + 2.0, bar.centre()[1]];
-        canvas.text(label.trim(), at, LABEL, Align::Upright, Color::INK)
+        canvas.text(label.trim(), at, LABEL, Align::Vertical, Color::INK);
     }
 }

@@ -1,7 +1,6 @@
 //! What is drawn on a panel: lines, dots, bands, filled shapes and rules.
 
 use std::collections::HashSet;
-use std::io;
 
 use super::Color;
 use super::canvas::Canvas;
@@ -98,12 +97,7 @@ impl Mark {
         self.points.iter().map(move |point| point[axis])
     }
 
-    pub(super) fn draw(
-        &self,
-        frame: &Frame,
-        color: Color,
-        canvas: &mut dyn Canvas,
-    ) -> io::Result<()> {
+    pub(super) fn draw(&self, frame: &Frame, color: Color, canvas: &mut dyn Canvas) {
         let (area, color) = (frame.area, color.opacity(color.opacity * self.opacity));
         let mut pixels: Vec<_> = self.points.iter().map(|&point| frame.pixel(point)).collect();
         match (self.form, &pixels[..]) {
@@ -118,16 +112,11 @@ impl Mark {
             _ => {}
         }
         let pieces = area.clip_path(&pixels);
-        pieces.iter().try_for_each(|piece| canvas.stroke(&thin(piece), self.size, color))
+        pieces.iter().for_each(|piece| canvas.stroke(&thin(piece), self.size, color));
     }
 
     /// Draws its sample in a legend, 16 pixels wide from `[x, y]`.
-    pub(super) fn draw_sample(
-        &self,
-        [x, y]: Pixel,
-        color: Color,
-        canvas: &mut dyn Canvas,
-    ) -> io::Result<()> {
+    pub(super) fn draw_sample(&self, [x, y]: Pixel, color: Color, canvas: &mut dyn Canvas) {
         let swatch = Rect { left: x, top: y - 5.0, right: x + 16.0, bottom: y + 5.0 };
         match self.form {
             Form::Dots => canvas.disc([x + 8.0, y], 3.5, color),
@@ -140,16 +129,10 @@ impl Mark {
 }
 
 /// A dot that falls on an earlier one is left out, which bounds the size of the picture.
-fn scatter(
-    centres: &[Pixel],
-    area: Rect,
-    radius: f64,
-    color: Color,
-    canvas: &mut dyn Canvas,
-) -> io::Result<()> {
+fn scatter(centres: &[Pixel], area: Rect, radius: f64, color: Color, canvas: &mut dyn Canvas) {
     let mut taken = HashSet::new();
     centres
         .iter()
         .filter(|&&centre| area.contains(centre) && taken.insert(centre.map(|v| (v * 1.5) as i32)))
-        .try_for_each(|&centre| canvas.disc(centre, radius, color))
+        .for_each(|&centre| canvas.disc(centre, radius, color));
 }

@@ -12,7 +12,7 @@ mod geometry;
 mod heat;
 mod marks;
 mod raster;
-mod vector;
+mod svg;
 
 use std::io::Write;
 
@@ -62,11 +62,11 @@ impl Plot {
     /// Writes the picture in the format of the file's extension.
     pub(crate) fn save(&self, file: &OutputFile) -> Result {
         match file.extension() {
-            "svg" => file.write(|draft| draft.write_all(vector::render(self)?.as_bytes())),
+            "svg" => file.write(|draft| draft.write_all(svg::render(self).as_bytes())),
             "gif" => {
                 file.write(|draft| animation::encode(draft, 1, 1.0, |_| raster::render(self, 1.0)))
             }
-            _ => file.write(|draft| raster::render(self, 1.5)?.write_png(draft)),
+            _ => file.write(|draft| raster::render(self, 1.5).write_png(draft)),
         }
     }
 
@@ -83,11 +83,11 @@ impl Plot {
         self.size.unwrap_or((width as u32, height as u32))
     }
 
-    fn draw(&self, canvas: &mut dyn Canvas) -> std::io::Result<()> {
+    fn draw(&self, canvas: &mut dyn Canvas) {
         let (width, height) = self.dimensions();
         let (width, height) = (f64::from(width), f64::from(height));
         let top = if self.title.is_empty() { 4.0 } else { 36.0 };
-        canvas.text(&self.title, [width / 2.0, 22.0], 16.0, Align::Centre, Color::INK)?;
+        canvas.text(&self.title, [width / 2.0, 22.0], 16.0, Align::Centre, Color::INK);
         let (columns, rows) = self.grid();
         let (across, down) = (width / columns as f64, (height - top) / rows as f64);
         let keyed = self.panels.iter().any(|panel| panel.color_bar().is_some());
@@ -96,9 +96,8 @@ impl Plot {
                 ((index % columns) as f64 * across, top + (index / columns) as f64 * down);
             let cell = Rect { left, top, right: left + across, bottom: top + down };
             // Stacked panels keep one width, so that their time axes line up.
-            frame::draw(panel, cell, keyed && columns == 1, canvas)?;
+            frame::draw(panel, cell, keyed && columns == 1, canvas);
         }
-        Ok(())
     }
 }
 
