@@ -13,13 +13,13 @@ mod show;
 mod view;
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::catalogue::Catalogue;
 use crate::error::Result;
-use crate::settings::scenario::{self, Origins};
+use crate::settings::{Context, program_name, scenario};
 
 /// Simulates mechanical systems from their Lagrangians.
 #[derive(Parser)]
@@ -75,21 +75,6 @@ impl Command {
             Self::Completions(command) => command.execute(),
         }
     }
-}
-
-/// What every command is given beside its own flags.
-pub(crate) struct Context<'a> {
-    pub catalogue: &'a Catalogue,
-    /// Whether standard output is to be JSON.
-    pub json: bool,
-    /// Which flags came from a scenario file.
-    pub origins: &'a Origins,
-}
-
-/// The name that the user typed to start this program.
-pub(crate) fn program_name() -> String {
-    let path = std::env::args_os().next().unwrap_or_default();
-    Path::new(&path).file_stem().map_or("leastaction".into(), |stem| stem.to_string_lossy().into())
 }
 
 /// The closing paragraph of a command's help; each line is what follows the program's name.

@@ -6,14 +6,30 @@ pub(crate) mod text;
 pub(crate) mod value;
 pub(crate) mod variation;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use leastaction::{AnyModel, Kind, Method, Scheme, Variable};
 
-use crate::commands::Context;
+use crate::catalogue::Catalogue;
 use crate::error::{Error, Result};
 use crate::output::{OutputFile, Units};
+use scenario::Origins;
+
+/// What every command is given beside its own flags.
+pub(crate) struct Context<'a> {
+    pub catalogue: &'a Catalogue,
+    /// Whether standard output is to be JSON.
+    pub json: bool,
+    /// Which flags came from a scenario file.
+    pub origins: &'a Origins,
+}
+
+/// The name that the user typed to start this program.
+pub(crate) fn program_name() -> String {
+    let path = std::env::args_os().next().unwrap_or_default();
+    Path::new(&path).file_stem().map_or("leastaction".into(), |stem| stem.to_string_lossy().into())
+}
 
 /// Which model, and with what values.
 #[derive(Clone, Debug, clap::Args)]

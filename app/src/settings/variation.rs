@@ -5,8 +5,7 @@ use std::str::FromStr;
 use leastaction::ensemble::Spread;
 use leastaction::{AnyModel, Variable};
 
-use super::{split_name, value};
-use crate::commands::Context;
+use super::{Context, split_name, value};
 use crate::error::{Error, Result, suggestion};
 
 type Constructor = fn(f64, f64) -> Result<Spread, leastaction::Error>;

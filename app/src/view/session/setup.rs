@@ -8,8 +8,8 @@ use leastaction::rand::{Rng, RngExt};
 use leastaction::{AnyModel, Kind, Variable};
 
 use super::{Opening, Stepping};
-use crate::commands::program_name;
 use crate::error::Result;
+use crate::settings::program_name;
 use crate::settings::value::Value;
 
 #[derive(Clone)]
