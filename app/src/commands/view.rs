@@ -9,7 +9,7 @@ use super::{Context, examples};
 use crate::error::Result;
 use crate::output::{print_json, print_text, warn};
 use crate::settings::variation::Variation;
-use crate::settings::{MethodFlags, ModelFlags, value};
+use crate::settings::{ModelFlags, Stepping, value};
 use crate::view::{Opening, Server};
 
 /// Watch a model move in a browser, and change it while it runs
@@ -34,7 +34,7 @@ pub(super) struct View {
     #[arg(long)]
     no_open: bool,
     #[command(flatten)]
-    stepping: MethodFlags,
+    stepping: Stepping,
 }
 
 impl View {
@@ -47,7 +47,7 @@ impl View {
             let (_, members) = variation.resolve(&model, context)?;
             varied.extend(members.iter().map(|member| (member.clone(), variation.spread.clone())));
         }
-        let (given, stepping) = (self.model.given(&model, context)?, (&self.stepping).into());
+        let (given, stepping) = (self.model.given(&model, context)?, self.stepping.for_viewer());
         let opening = Opening {
             catalogue: context.catalogue,
             model,

@@ -1,5 +1,6 @@
 //! The flags that commands share, to be flattened into each command's own.
 
+mod integration;
 pub(crate) mod samples;
 pub(crate) mod scenario;
 pub(crate) mod text;
@@ -9,7 +10,9 @@ pub(crate) mod variation;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use leastaction::{AnyModel, Kind, Method, Scheme, Variable};
+use leastaction::{AnyModel, Kind, Variable};
+
+pub(crate) use integration::{Integrate, IntegrationFlags, Stepping};
 
 use crate::catalogue::Catalogue;
 use crate::error::{Error, Result};
@@ -108,36 +111,6 @@ pub(crate) fn split_name<'a>(text: &'a str, form: &str) -> Result<(String, &'a s
     }
 }
 
-/// Over what time to integrate, and how.
-#[derive(Clone, Debug, clap::Args)]
-#[command(next_help_heading = "Integration")]
-pub(crate) struct IntegrationFlags {
-    /// The time at which to start
-    #[arg(long, value_name = "T0", default_value = "0", value_parser = value::number, allow_hyphen_values = true)]
-    pub from: f64,
-    /// The time at which to end, which may be below T0 [default: T0 + 10; in lyapunov, poincare and
-    /// chaos, T0 + 1000]
-    #[arg(long, value_name = "T", value_parser = value::number, allow_hyphen_values = true)]
-    pub until: Option<f64>,
-    #[command(flatten)]
-    pub stepping: MethodFlags,
-}
-
-impl IntegrationFlags {
-    /// The end of the run; without `--until`, ten units of time after its start.
-    pub(crate) fn until(&self) -> f64 {
-        self.until.unwrap_or(self.from + 10.0)
-    }
-
-    pub(crate) fn method(&self) -> Method {
-        self.stepping.method()
-    }
-
-    pub(crate) fn project(&self) -> bool {
-        self.stepping.project
-    }
-}
-
 /// The threads of a command that makes many runs.
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub(crate) struct Threads {
@@ -151,63 +124,6 @@ impl Threads {
     pub(crate) fn count(self) -> usize {
         self.threads.unwrap_or(0)
     }
-}
-
-/// The method and its step control.
-#[derive(Clone, Debug, clap::Args)]
-#[command(next_help_heading = "Integration")]
-pub(crate) struct MethodFlags {
-    #[arg(long, value_name = "NAME", value_parser = scheme, help = method_help())]
-    pub method: Option<Scheme>,
-    /// The relative and absolute tolerance of an adaptive method [default: 1e-9]
-    #[arg(long, value_name = "X", value_parser = value::positive)]
-    pub tol: Option<f64>,
-    /// The relative tolerance alone
-    #[arg(long, value_name = "X", value_parser = value::non_negative)]
-    pub rtol: Option<f64>,
-    /// The absolute tolerance alone
-    #[arg(long, value_name = "X", value_parser = value::non_negative)]
-    pub atol: Option<f64>,
-    /// A fixed step, in place of a tolerance
-    #[arg(long, value_name = "H", value_parser = value::positive, conflicts_with_all = ["tol", "rtol", "atol"])]
-    pub step: Option<f64>,
-    /// Give up after this many steps
-    #[arg(long, value_name = "N", value_parser = value::count::<u64>)]
-    pub max_steps: Option<u64>,
-    /// Move a start that is off the constraints onto them
-    #[arg(long)]
-    pub project: bool,
-}
-
-impl MethodFlags {
-    pub(crate) fn method(&self) -> Method {
-        let mut method = self.method.map_or_else(Method::default, Method::new);
-        if let Some(tolerance) = self.tol {
-            method = method.tol(tolerance);
-        }
-        if let Some(tolerance) = self.rtol {
-            method = method.rtol(tolerance);
-        }
-        if let Some(tolerance) = self.atol {
-            method = method.atol(tolerance);
-        }
-        if let Some(step) = self.step {
-            method = method.step(step);
-        }
-        if let Some(steps) = self.max_steps {
-            method = method.max_steps(steps);
-        }
-        method
-    }
-}
-
-fn scheme(name: &str) -> Result<Scheme, String> {
-    name.trim().to_lowercase().replace('_', "-").parse().map_err(|error| format!("{error}"))
-}
-
-fn method_help() -> String {
-    let names: Vec<_> = Scheme::ALL.iter().map(Scheme::to_string).collect();
-    format!("The integrator: {} [default: {}]", names.join(", "), Scheme::default())
 }
 
 /// Where results go, beside standard output.

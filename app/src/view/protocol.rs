@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::session::Stepping;
+use crate::settings::Stepping;
 
 pub(super) const LARGEST_REQUEST: usize = 16 << 10;
 pub(super) const MOST_ACTIONS: usize = 8;

@@ -57,8 +57,10 @@ impl ChaosCommand {
     pub(crate) fn execute(self, context: &Context) -> Result {
         let (model, flags) = (self.model.load(context)?, &self.integration);
         let delivery = Delivery::new(&self.output, &model, context)?;
-        let mut analysis =
-            Chaos::new(&model).method(flags.method()).from(flags.from).samples(self.samples);
+        let mut analysis = Chaos::new(&model)
+            .method(flags.stepping.method()?)
+            .from(flags.from)
+            .samples(self.samples);
         analysis =
             self.over.iter().fold(analysis, |all, over| all.over(&over.name, over.range.clone()));
         let census = (self.grid.into_iter().fold(analysis, Chaos::grid))
@@ -69,7 +71,7 @@ impl ChaosCommand {
             .seed(self.seed)
             .threads(self.threads.count())
             .on_progress(progress("chaos"))
-            .until(flags.until.unwrap_or(flags.from + 1000.0))?;
+            .until(flags.until_long_term())?;
         warn_of(census.failed(), census.first_failure(), "orbits");
         if !census.is_resolved() {
             warn(

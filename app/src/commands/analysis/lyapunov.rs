@@ -8,7 +8,7 @@ use crate::commands::{Context, examples};
 use crate::error::Result;
 use crate::output::{Table, Units, short, warn};
 use crate::plot::{Mark, Panel, Plot};
-use crate::settings::{IntegrationFlags, ModelFlags, OutputFlags, value};
+use crate::settings::{Integrate, IntegrationFlags, ModelFlags, OutputFlags, value};
 
 /// Find the Lyapunov exponents of one motion, over 1000 units of time unless --until is given
 #[derive(clap::Args)]
@@ -32,12 +32,10 @@ impl LyapunovCommand {
     pub(crate) fn execute(self, context: &Context) -> Result {
         let (model, flags) = (self.model.load(context)?, &self.integration);
         let delivery = Delivery::new(&self.output, &model, context)?;
-        let mut analysis =
-            Lyapunov::new(&model).method(flags.method()).from(flags.from).project(flags.project());
+        let mut analysis = Lyapunov::new(&model).integration(flags)?;
         analysis = self.count.into_iter().fold(analysis, Lyapunov::count);
         analysis = self.transient.into_iter().fold(analysis, Lyapunov::transient);
-        let until = flags.until.unwrap_or(flags.from + 1000.0);
-        let spectrum = analysis.on_progress(progress("lyapunov")).until(until)?;
+        let spectrum = analysis.on_progress(progress("lyapunov")).until(flags.until_long_term())?;
         if !spectrum.has_converged() {
             warn("some exponents have not converged: see their errors, and raise --until");
         }

@@ -10,7 +10,7 @@ use crate::commands::{Context, examples};
 use crate::error::{Error, Result};
 use crate::output::{Table, Units, short};
 use crate::plot::{Color, Mark, Panel, Plot};
-use crate::settings::{IntegrationFlags, ModelFlags, OutputFlags, Threads, value};
+use crate::settings::{Integrate, IntegrationFlags, ModelFlags, OutputFlags, Threads, value};
 
 /// Find the best parameters or starting values within bounds, or the trade-off between objectives
 #[derive(clap::Args)]
@@ -52,8 +52,7 @@ impl OptimizeCommand {
         if objectives.is_empty() {
             return Err(Error::input("name an objective, with --maximize or --minimize"));
         }
-        let mut search =
-            Optimize::new(&model).method(flags.method()).from(flags.from).project(flags.project());
+        let mut search = Optimize::new(&model).integration(flags)?;
         search =
             self.over.iter().fold(search, |all, over| all.over(&over.name, over.range.clone()));
         search = self.maximize.iter().fold(search, |all, objective| all.maximize(objective));

@@ -14,7 +14,9 @@ use crate::commands::{Context, examples};
 use crate::error::{Error, Result};
 use crate::output::{Table, Units, short, warn};
 use crate::plot::{Mark, Panel, Plot};
-use crate::settings::{IntegrationFlags, ModelFlags, OutputFlags, Threads, series, value};
+use crate::settings::{
+    Integrate, IntegrationFlags, ModelFlags, OutputFlags, Threads, series, value,
+};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Way {
@@ -84,8 +86,7 @@ impl PoincareCommand {
             (None, Way::Down) => Direction::Down,
             (None, Way::Both) => Direction::Both,
         };
-        let mut analysis =
-            Poincare::new(model).method(flags.method()).from(flags.from).project(flags.project());
+        let mut analysis = Poincare::new(model).integration(flags)?;
         analysis =
             self.section.iter().fold(analysis, |all, (name, value)| all.section(name, *value));
         analysis = self.event.iter().fold(analysis, |all, name| all.event(name));
@@ -97,7 +98,7 @@ impl PoincareCommand {
             .seed(self.seed)
             .threads(self.threads.count())
             .on_progress(progress("poincare"))
-            .until(flags.until.unwrap_or(flags.from + 1000.0))?;
+            .until(flags.until_long_term())?;
         warn_of(section.failed(), section.first_failure(), "orbits");
         if section.orbits().iter().all(|orbit| orbit.times().is_empty()) {
             warn("the section is never crossed");

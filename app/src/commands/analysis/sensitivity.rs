@@ -9,7 +9,7 @@ use crate::commands::{Context, examples};
 use crate::error::Result;
 use crate::output::{Table, Units, short, warn};
 use crate::plot::{Mark, Panel, Plot};
-use crate::settings::{IntegrationFlags, ModelFlags, OutputFlags};
+use crate::settings::{Integrate, IntegrationFlags, ModelFlags, OutputFlags};
 
 /// How many series a table or a picture has room for.
 const MOST_SERIES: usize = 8;
@@ -33,10 +33,7 @@ impl SensitivityCommand {
     pub(crate) fn execute(self, context: &Context) -> Result {
         let (model, flags) = (self.model.load(context)?, &self.integration);
         let delivery = Delivery::new(&self.output, &model, context)?;
-        let analysis = Sensitivity::new(&model)
-            .method(flags.method())
-            .from(flags.from)
-            .project(flags.project());
+        let analysis = Sensitivity::new(&model).integration(flags)?;
         let found = self.by.iter().fold(analysis, |all, name| all.by(name)).until(flags.until())?;
         if found.is_one_sided() {
             warn(

@@ -10,7 +10,7 @@ use crate::commands::{Context, examples};
 use crate::error::Result;
 use crate::output::{Table, Units, short};
 use crate::plot::{Heat, Mark, Panel, Plot};
-use crate::settings::{IntegrationFlags, ModelFlags, OutputFlags, Threads, value};
+use crate::settings::{Integrate, IntegrationFlags, ModelFlags, OutputFlags, Threads, value};
 
 /// Report an objective over a grid of one or two parameters or starting values
 #[derive(clap::Args)]
@@ -45,8 +45,7 @@ impl SweepCommand {
     pub(crate) fn execute(self, context: &Context) -> Result {
         let (model, flags) = (self.model.load(context)?, &self.integration);
         let delivery = Delivery::new(&self.output, &model, context)?;
-        let analysis =
-            Sweep::new(&model).method(flags.method()).from(flags.from).project(flags.project());
+        let analysis = Sweep::new(&model).integration(flags)?;
         let landscape = (self.over.iter())
             .fold(analysis, |all, over| all.over(&over.name, over.range.clone()))
             .points(self.points)

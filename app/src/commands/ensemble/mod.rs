@@ -25,7 +25,7 @@ use super::{Context, examples};
 use crate::error::{Error, Result};
 use crate::output::{OutputFile, print_json, print_text, progress_bar};
 use crate::settings::variation::Variation;
-use crate::settings::{self, IntegrationFlags, ModelFlags, Threads, value};
+use crate::settings::{self, Integrate, IntegrationFlags, ModelFlags, Threads, value};
 use checkpoint::{Checkpoint, Share};
 use cluster::Cluster;
 use keep::Kept;
@@ -146,11 +146,7 @@ impl EnsembleCommand {
         };
         let mut ensemble =
             Ensemble::new(model).seed(self.seed).sampler(sampler).threads(self.threads.count());
-        ensemble = ensemble
-            .method(flags.method())
-            .from(flags.from)
-            .project(flags.project())
-            .on_samples(|samples| bar.inc(samples));
+        ensemble = ensemble.integration(flags)?.on_samples(|samples| bar.inc(samples));
         ensemble = self.samples.into_iter().fold(ensemble, Ensemble::samples);
         ensemble = self.every.into_iter().fold(ensemble, Ensemble::every);
         for name in &self.track {

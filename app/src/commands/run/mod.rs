@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::output::{DATA_FORMATS, OutputFile, print_json, print_text, warn};
 use crate::plot::PICTURE_FORMATS;
 use crate::scene::Animation;
-use crate::settings::{IntegrationFlags, ModelFlags, OutputFlags, value};
+use crate::settings::{Integrate, IntegrationFlags, ModelFlags, OutputFlags, value};
 use report::Report;
 
 /// A curve through this many points looks smooth.
@@ -57,7 +57,7 @@ impl Run {
         let picture = self.output.picture_file(PICTURE_FORMATS)?;
 
         let on_warning = |warning: &_| warn(warning);
-        let outcome = self.finish(self.simulation(&model, self.every).on_warning(on_warning))?;
+        let outcome = self.finish(self.simulation(&model, self.every)?.on_warning(on_warning))?;
         let report = Report::new(&model, &outcome, &names)?;
         if let Some(file) = data.and_then(|file| outcome.destination(file)) {
             report.save(&file)?;
@@ -86,11 +86,9 @@ impl Run {
         Ok(names)
     }
 
-    fn simulation(&self, model: &AnyModel, every: Option<f64>) -> Simulation<AnyModel> {
-        let flags = &self.integration;
-        let simulation =
-            Simulation::new(model).method(flags.method()).from(flags.from).project(flags.project());
-        every.into_iter().fold(simulation, Simulation::every)
+    fn simulation(&self, model: &AnyModel, every: Option<f64>) -> Result<Simulation<AnyModel>> {
+        let simulation = Simulation::new(model).integration(&self.integration)?;
+        Ok(every.into_iter().fold(simulation, Simulation::every))
     }
 
     fn finish(&self, simulation: Simulation<AnyModel>) -> Result<Outcome> {
@@ -121,14 +119,14 @@ impl Run {
         let span = (times[times.len() - 1] - times[0]).abs();
         if file.extension() == "gif" && phase.is_none() {
             let animation = Animation::new(model, span);
-            let frames = self.finish(self.simulation(model, animation.interval()))?;
+            let frames = self.finish(self.simulation(model, animation.interval())?)?;
             return animation.save(model.name(), &frames.path, file);
         }
         // The steps of a high-order method are too far apart to draw, so the run is sampled again.
         let coarse = self.every.is_none() && times.len() < 10 * SMOOTH && span > 0.0;
         let samples = SMOOTH.max(if phase.is_some() { 16 * times.len() } else { 4 * times.len() });
         let finer = coarse
-            .then(|| self.finish(self.simulation(model, Some(span / samples as f64))).ok())
+            .then(|| self.finish(self.simulation(model, Some(span / samples as f64)).ok()?).ok())
             .flatten();
         let path = &finer.as_ref().unwrap_or(outcome).path;
         match phase {

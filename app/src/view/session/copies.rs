@@ -9,8 +9,8 @@ use leastaction::rand::{Rng, RngExt};
 use leastaction::rand_distr::StandardNormal;
 use leastaction::{AnyModel, Kind, Point, Variable};
 
+use super::limits::{checked_method, is_costly};
 use super::setup::Setup;
-use super::stepping::is_costly;
 use crate::error::{Error, Result};
 use crate::scene::{Stage, Survey};
 use crate::view::protocol::Header;
@@ -47,7 +47,7 @@ impl Copies {
         survey: &Survey,
         random: &mut impl Rng,
     ) -> Result<Self> {
-        let method = setup.stepping.method(model)?.max_steps(MOST_STEPS_IN_A_TICK);
+        let method = checked_method(&setup.stepping, model)?.max_steps(MOST_STEPS_IN_A_TICK);
         let size = model.series().len().max(1);
         let most = if is_costly(method) {
             (MOST_WORK / size / size).min(MOST_COPIES)

@@ -2,10 +2,10 @@
 
 mod copies;
 mod description;
+mod limits;
 mod playback;
 mod run;
 mod setup;
-mod stepping;
 
 use std::time::Duration;
 
@@ -17,12 +17,12 @@ use super::protocol::{self, Action, Header, MOST_ACTIONS, Request};
 use crate::catalogue::Catalogue;
 use crate::error::{Error, Result};
 use crate::scene::{Extent, Survey, Tracer, trial};
-use crate::settings::value;
+use crate::settings::{Stepping, value};
 use copies::Copies;
+use limits::checked_method;
 use playback::Playback;
 use run::Run;
 use setup::Setup;
-pub(crate) use stepping::Stepping;
 
 /// What every new tab starts with.
 pub(crate) struct Opening<'a> {
@@ -40,7 +40,7 @@ impl Opening<'_> {
     pub(crate) fn check(&self) -> Result {
         let mut setup = Setup::opening(self);
         setup.draw(&mut SampleRng::seed_from_u64(self.seed));
-        Playback::new(&setup.model(), setup.stepping.method(&self.model)?, 0.0).map(drop)
+        Playback::new(&setup.model(), checked_method(&setup.stepping, &self.model)?, 0.0).map(drop)
     }
 }
 
@@ -147,7 +147,7 @@ impl<'a> Session<'a> {
     }
 
     fn start(&mut self, setup: &Setup, model: &AnyModel, time: f64) -> Result<Run> {
-        let playback = Playback::new(model, setup.stepping.method(model)?, time)?;
+        let playback = Playback::new(model, checked_method(&setup.stepping, model)?, time)?;
         let copies = (setup.copies > 0)
             .then(|| Copies::new(setup, model, playback.point(), &self.survey, &mut self.random));
         Ok(Run { copies: copies.transpose()?, playback })

@@ -7,10 +7,10 @@ use leastaction::ensemble::Spread;
 use leastaction::rand::{Rng, RngExt};
 use leastaction::{AnyModel, Kind, Variable};
 
-use super::{Opening, Stepping};
+use super::Opening;
 use crate::error::Result;
-use crate::settings::program_name;
 use crate::settings::value::Value;
+use crate::settings::{Stepping, program_name};
 
 #[derive(Clone)]
 pub(super) struct Setup {

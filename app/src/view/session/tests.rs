@@ -135,6 +135,21 @@ fn a_refusal_says_why_and_the_run_goes_on() {
 }
 
 #[test]
+fn the_method_goes_back_to_the_page_as_it_came_and_into_the_command() {
+    let mut stepping =
+        json!({ "scheme": "rk4", "rtol": 1e-6, "atol": 1e-8, "step": 0.5, "substeps": 2 });
+    with_session(|ask| {
+        let answer = ask(json!([{ "do": "method", "stepping": stepping }]), 0.0);
+        assert_eq!(answer.header["settings"]["stepping"], stepping);
+        let command = answer.header["settings"]["command"].as_str().unwrap();
+        assert!(command.contains(" --method rk4 --step 0.25 "), "{command}");
+        stepping["rtol"] = Value::Null;
+        let answer = ask(json!([{ "do": "method", "stepping": stepping }]), 0.0);
+        assert!(answer.header["error"].is_string());
+    });
+}
+
+#[test]
 fn a_failed_run_shows_its_message_and_can_be_reset() {
     with_session(|ask| {
         let loaded = ask(json!([{ "do": "load", "model": "runaway" }]), 2.0);

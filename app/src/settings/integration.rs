@@ -1,0 +1,152 @@
+//! The settings of a run: its interval, its method and its step control.
+
+use leastaction::analysis::{Lyapunov, Optimize, Poincare, Sensitivity, Sweep};
+use leastaction::ensemble::Ensemble;
+use leastaction::{AnyModel, Method, Scheme, Simulation};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::value;
+use crate::error::Result;
+
+/// Over what time to integrate, and how.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Integration")]
+pub(crate) struct IntegrationFlags {
+    /// The time at which to start
+    #[arg(long, value_name = "T0", default_value = "0", value_parser = value::number, allow_hyphen_values = true)]
+    pub from: f64,
+    /// The time at which to end, which may be below T0 [default: T0 + 10; in lyapunov, poincare and
+    /// chaos, T0 + 1000]
+    #[arg(long, value_name = "T", value_parser = value::number, allow_hyphen_values = true)]
+    until: Option<f64>,
+    #[command(flatten)]
+    pub stepping: Stepping,
+}
+
+impl IntegrationFlags {
+    /// The end of the run; without `--until`, ten units of time after its start.
+    pub(crate) fn until(&self) -> f64 {
+        self.until.unwrap_or(self.from + 10.0)
+    }
+
+    /// The end of the run, for an analysis of long-term behaviour.
+    pub(crate) fn until_long_term(&self) -> f64 {
+        self.until.unwrap_or(self.from + 1000.0)
+    }
+}
+
+/// A builder that takes a method, a starting time and the choice to project the start.
+pub(crate) trait Integrate: Sized {
+    fn integration(self, flags: &IntegrationFlags) -> Result<Self>;
+}
+
+macro_rules! impl_integrate {
+    ($($builder:ty),*) => {$(
+        impl Integrate for $builder {
+            fn integration(self, flags: &IntegrationFlags) -> Result<Self> {
+                let IntegrationFlags { from, stepping, .. } = flags;
+                Ok(self.method(stepping.method()?).from(*from).project(stepping.project))
+            }
+        }
+    )*};
+}
+
+impl_integrate!(
+    Simulation<AnyModel>,
+    Ensemble<'_, AnyModel>,
+    Lyapunov<AnyModel>,
+    Optimize<AnyModel>,
+    Poincare<AnyModel>,
+    Sensitivity<AnyModel>,
+    Sweep<AnyModel>
+);
+
+/// The method and its step control, as flags, as a scenario's keys and as the viewer's JSON.
+#[derive(Clone, Debug, clap::Args, Deserialize, Serialize)]
+#[command(next_help_heading = "Integration")]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Stepping {
+    #[arg(long = "method", value_name = "NAME", default_value = Scheme::default().name(), value_parser = scheme, help = method_help())]
+    pub scheme: String,
+    /// The relative and absolute tolerance of an adaptive method [default: 1e-9]
+    #[arg(long, value_name = "X", value_parser = value::positive)]
+    #[serde(skip)]
+    tol: Option<f64>,
+    /// The relative tolerance alone
+    #[arg(long, value_name = "X", value_parser = value::non_negative)]
+    #[serde(deserialize_with = "required")]
+    rtol: Option<f64>,
+    /// The absolute tolerance alone
+    #[arg(long, value_name = "X", value_parser = value::non_negative)]
+    #[serde(deserialize_with = "required")]
+    atol: Option<f64>,
+    /// A fixed step, in place of a tolerance
+    #[arg(long, value_name = "H", value_parser = value::positive, conflicts_with_all = ["tol", "rtol", "atol"])]
+    pub step: Option<f64>,
+    /// The parts that a fixed step is taken in. Only the viewer sets it.
+    #[arg(skip = 1_u32)]
+    pub substeps: u32,
+    /// Give up after this many steps
+    #[arg(long, value_name = "N", value_parser = value::count::<u64>)]
+    #[serde(skip)]
+    pub max_steps: Option<u64>,
+    /// Move a start that is off the constraints onto them
+    #[arg(long)]
+    #[serde(skip)]
+    project: bool,
+}
+
+const DEFAULT_TOLERANCE: f64 = 1e-9;
+
+impl Default for Stepping {
+    fn default() -> Self {
+        let (scheme, rtol) = (Scheme::default().to_string(), Some(DEFAULT_TOLERANCE));
+        let (tol, step, max_steps) = (None, None, None);
+        Self { scheme, tol, rtol, atol: rtol, step, substeps: 1, max_steps, project: false }
+    }
+}
+
+impl Stepping {
+    /// Relative, then absolute.
+    fn tolerances(&self) -> [f64; 2] {
+        [self.rtol, self.atol].map(|own| own.or(self.tol).unwrap_or(DEFAULT_TOLERANCE))
+    }
+
+    pub(crate) fn method(&self) -> Result<Method> {
+        let [rtol, atol] = self.tolerances();
+        let method = Method::new(self.scheme.parse()?).rtol(rtol).atol(atol);
+        let method = self.step.map_or(method, |step| method.step(step).substeps(self.substeps));
+        Ok(self.max_steps.into_iter().fold(method, Method::max_steps))
+    }
+
+    /// As the viewer holds it: with both tolerances written out, and no limit on the steps.
+    pub(crate) fn for_viewer(&self) -> Self {
+        let [rtol, atol] = self.tolerances().map(Some);
+        Self { rtol, atol, max_steps: None, ..self.clone() }
+    }
+
+    /// The flags that differ from the defaults.
+    pub(crate) fn flags(&self) -> impl Iterator<Item = String> {
+        let [rtol, atol] = self.tolerances();
+        let control = match self.step {
+            Some(step) => Some(format!("--step {:?}", step / f64::from(self.substeps))),
+            None if rtol != atol => Some(format!("--rtol {rtol:e} --atol {atol:e}")),
+            None => (rtol != DEFAULT_TOLERANCE).then(|| format!("--tol {rtol:e}")),
+        };
+        let is_default = self.scheme == Scheme::default().name();
+        (!is_default).then(|| format!("--method {}", self.scheme)).into_iter().chain(control)
+    }
+}
+
+fn required<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    f64::deserialize(deserializer).map(Some)
+}
+
+fn scheme(name: &str) -> Result<String, leastaction::Error> {
+    Ok(name.trim().to_lowercase().replace('_', "-").parse::<Scheme>()?.to_string())
+}
+
+fn method_help() -> String {
+    let names: Vec<_> = Scheme::ALL.iter().map(Scheme::to_string).collect();
+    format!("The integrator: {}", names.join(", "))
+}
