@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use leastaction::AnyModel;
 
-use crate::error::{Error, Result, suggestion};
+use crate::error::{Error, Result};
+use crate::suggestion::suggestion;
 
 #[derive(Clone, Default)]
 pub(crate) struct Catalogue {
@@ -91,10 +92,8 @@ impl Catalogue {
                 return family.member(size);
             }
         }
-        let mut hint = suggestion(name, self.names());
-        if hint.is_empty() {
-            hint = "; the `list` command names them all".into();
-        }
+        let hint = suggestion(name, self.names().iter().map(String::as_str))
+            .unwrap_or_else(|list| list + "; the `list` command names them all");
         Err(Error::input(format!("there is no model `{name}`{hint}")))
     }
 

@@ -25,6 +25,7 @@ mod output;
 mod plot;
 mod scene;
 mod settings;
+mod suggestion;
 mod view;
 
 use std::ffi::OsString;

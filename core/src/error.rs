@@ -124,7 +124,8 @@ impl Error {
         Self::Failed(Box::new(Failure { time, cause, so_far: None }))
     }
 
-    pub(crate) fn unknown<'a>(
+    #[doc(hidden)]
+    pub fn unknown<'a>(
         what: &'static str,
         name: &str,
         known: impl Iterator<Item = &'a str>,

@@ -6,7 +6,8 @@ use leastaction::ensemble::Spread;
 use leastaction::{AnyModel, Variable};
 
 use super::{Context, split_name, value};
-use crate::error::{Error, Result, suggestion};
+use crate::error::{Error, Result};
+use crate::suggestion::suggestion;
 
 type Constructor = fn(f64, f64) -> Result<Spread, leastaction::Error>;
 
@@ -64,7 +65,7 @@ fn spread(text: &str) -> Result<Spread, String> {
         return Err(format!(
             "`{}` is none of {known}{}",
             written.trim(),
-            suggestion(&law, LAWS.map(|law| law.0))
+            suggestion(&law, LAWS.iter().map(|law| law.0)).unwrap_or_default()
         ));
     };
     let inside = rest

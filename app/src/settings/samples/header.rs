@@ -2,7 +2,7 @@
 
 use super::fault;
 use super::notation::excerpt;
-use crate::error::suggestion;
+use crate::suggestion::suggestion;
 
 /// In order of preference. A space stands for any run of blanks.
 const SEPARATORS: [char; 5] = ['\t', ';', ',', '|', ' '];
@@ -150,7 +150,7 @@ fn input<'n>(cell: &str, names: &[&'n str]) -> Result<(&'n str, Option<f64>), St
         [] => Err(format!(
             "`{}` is no parameter or starting value, and the header must name one for each column{}",
             excerpt(cell),
-            suggestion(&written, names)
+            suggestion(&written, names.iter().copied()).unwrap_or_else(|list| list)
         )),
     }
 }

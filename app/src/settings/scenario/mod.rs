@@ -14,8 +14,9 @@ use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint};
 use leastaction::AnyModel;
 
 use super::split_name;
-use crate::error::{Error, Result, suggestion};
+use crate::error::{Error, Result};
 use crate::output::warn;
+use crate::suggestion::suggestion;
 use document::{Entry, Setting};
 
 /// Flags of the form `NAME=…`. Typing one overrides what the file says of that name alone.
@@ -156,10 +157,8 @@ impl<'a> Merger<'a> {
             warn(format!("{place}: `{}` has no use for `{key}`", self.command.get_name()));
             return Ok(());
         }
-        let mut hint = suggestion(key, self.command.get_arguments().map(key_of));
-        if hint.is_empty() {
-            hint = "; parameters and starting values go under [set]".into();
-        }
+        let hint = suggestion(key, self.command.get_arguments().map(key_of))
+            .unwrap_or_else(|list| list + "; parameters and starting values go under [set]");
         Err(Error::input(format!("{place}: there is no setting `{key}`{hint}")))
     }
 
