@@ -14,7 +14,7 @@ use crate::output::{Table, print_json, print_text};
 pub(super) struct List {}
 
 #[derive(Serialize)]
-struct Entry {
+struct Listing {
     name: String,
     summary: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -26,7 +26,7 @@ struct Entry {
 
 impl List {
     pub(super) fn execute(self, context: &Context) -> Result {
-        let models = context.catalogue.models().iter().map(|model| Entry {
+        let models = context.catalogue.models().iter().map(|model| Listing {
             name: model.name().into(),
             summary: summary(model),
             coordinates: Some(
@@ -34,7 +34,7 @@ impl List {
             ),
             sizes: None,
         });
-        let families = context.catalogue.families().iter().map(|family| Entry {
+        let families = context.catalogue.families().iter().map(|family| Listing {
             name: family.name(),
             summary: summary(&family.smallest()),
             coordinates: None,
@@ -45,7 +45,7 @@ impl List {
             return print_json(&json!({ "models": entries }));
         }
         let mut table = Table::new(["model", "what it is"]);
-        for Entry { name, summary, sizes, .. } in entries {
+        for Listing { name, summary, sizes, .. } in entries {
             let sizes = sizes.map(|[low, high]| format!(" N is {low} to {high}."));
             table.row([name, summary + &sizes.unwrap_or_default()]);
         }

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::output::{print_json, print_text, warn};
 use crate::settings::variation::Variation;
 use crate::settings::{ModelFlags, Stepping, value};
-use crate::view::{Opening, Server};
+use crate::view::{InitialSettings, Server};
 
 /// Watch a model move in a browser, and change it while it runs
 #[derive(clap::Args)]
@@ -48,7 +48,7 @@ impl View {
             varied.extend(members.iter().map(|member| (member.clone(), variation.spread.clone())));
         }
         let (given, stepping) = (self.model.given(&model, context)?, self.stepping.for_viewer());
-        let opening = Opening {
+        let initial = InitialSettings {
             catalogue: context.catalogue,
             model,
             given,
@@ -56,7 +56,7 @@ impl View {
             stepping,
             seed: self.seed,
         };
-        opening.check()?;
+        initial.check()?;
         if self.stepping.max_steps.is_some() {
             warn("a live run has no end, so --max-steps has no effect");
         }
@@ -66,14 +66,14 @@ impl View {
         } else {
             print_text(format!(
                 "{} is at {}\nPress Ctrl-C to stop.",
-                opening.model.name(),
+                initial.model.name(),
                 server.url
             ))?;
         }
         if !self.no_open && std::io::stdout().is_terminal() {
             open_browser(server.url.clone());
         }
-        server.serve(&opening)
+        server.serve(&initial)
     }
 }
 

@@ -5,7 +5,7 @@ const LARGEST: f64 = 4e307;
 
 /// What a panel asks of an axis.
 #[derive(Clone, Default)]
-pub(super) struct Request {
+pub(super) struct AxisOptions {
     pub label: String,
     pub range: Option<(f64, f64)>,
     pub logarithmic: bool,
@@ -28,9 +28,13 @@ pub(super) struct Ticks {
 
 impl Axis {
     /// An axis that holds the values, with a `margin` at each end as a fraction of their range.
-    pub(super) fn fit(request: &Request, values: impl Iterator<Item = f64>, margin: f64) -> Self {
-        let mut axis = Self { low: 0.0, high: 1.0, logarithmic: request.logarithmic };
-        let asked = request.range.and_then(|(low, high)| axis.extent([low, high].into_iter()));
+    pub(super) fn fit(
+        options: &AxisOptions,
+        values: impl Iterator<Item = f64>,
+        margin: f64,
+    ) -> Self {
+        let mut axis = Self { low: 0.0, high: 1.0, logarithmic: options.logarithmic };
+        let asked = options.range.and_then(|(low, high)| axis.extent([low, high].into_iter()));
         let margin = if asked.is_some() { 0.0 } else { margin };
         if let Some((low, high)) = asked.or_else(|| axis.extent(values)) {
             let size = low.abs().max(high.abs());

@@ -87,7 +87,7 @@ fn crossing([from, to]: [Pixel; 2], axis: usize, edge: f64) -> Pixel {
 }
 
 /// The same picture from fewer points: of each run within half a pixel's column, its ends and extremes.
-pub(super) fn thin(path: &[Pixel]) -> Vec<Pixel> {
+pub(super) fn decimate(path: &[Pixel]) -> Vec<Pixel> {
     let mut kept = Vec::new();
     for run in path.chunk_by(|a, b| (2.0 * a[0]).floor() == (2.0 * b[0]).floor()) {
         let by_height = |a: &usize, b: &usize| run[*a][1].total_cmp(&run[*b][1]);

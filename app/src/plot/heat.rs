@@ -1,27 +1,27 @@
 //! Heat maps, and the colour bar that explains them.
 
 use super::Color;
-use super::axis::{Axis, Request};
+use super::axes::{Axes, LABEL, TICK, outline};
+use super::axis::{Axis, AxisOptions};
 use super::canvas::{Align, Canvas, Image};
-use super::frame::{Frame, LABEL, TICK, outline};
 use super::geometry::Rect;
 
 /// Values over a plane, as columns of cells. A value that is not finite is left white.
-pub(crate) struct Heat {
-    scale: Request,
+pub(crate) struct HeatMap {
+    scale: AxisOptions,
     x_edges: Vec<f64>,
     /// For each column, the edges of its cells and then their values.
     columns: Vec<(Vec<f64>, Vec<f64>)>,
 }
 
-impl Heat {
+impl HeatMap {
     /// Columns centred on `xs`, each with ascending edges of its own and one value fewer.
     pub(crate) fn columns(
         label: impl Into<String>,
         xs: &[f64],
         columns: impl IntoIterator<Item = (Vec<f64>, Vec<f64>)>,
     ) -> Self {
-        let scale = Request { label: label.into(), ..Request::default() };
+        let scale = AxisOptions { label: label.into(), ..AxisOptions::default() };
         Self { scale, x_edges: edges_around(xs), columns: columns.into_iter().collect() }
     }
 
@@ -63,20 +63,21 @@ impl Heat {
         let (low, high) =
             shown.fold((f64::NAN, f64::NAN), |(low, high), v| (v.min(low), v.max(high)));
         let low = if self.scale.logarithmic { low.max(high * 1e-6) } else { low };
-        let scale = Request { range: self.scale.range.or(Some((low, high))), ..self.scale.clone() };
+        let scale =
+            AxisOptions { range: self.scale.range.or(Some((low, high))), ..self.scale.clone() };
         ColorBar { scale, shades: Color::ramp }
     }
 
     /// Each pixel takes the mean over its area, so that a peak thinner than a pixel still shows.
-    pub(super) fn draw(&self, frame: &Frame, canvas: &mut dyn Canvas) {
+    pub(super) fn draw(&self, axes: &Axes, canvas: &mut dyn Canvas) {
         let [width, height] =
-            [frame.area.width(), frame.area.height()].map(|side| (side * 1.5) as usize + 1);
+            [axes.area.width(), axes.area.height()].map(|side| (side * 1.5) as usize + 1);
         let mut sums = vec![(0.0, 0.0); width * height];
         for (sides, (edges, values)) in self.x_edges.windows(2).zip(&self.columns) {
-            let across: Vec<_> = overlaps(&frame.x, sides, width).collect();
+            let across: Vec<_> = overlaps(&axes.x, sides, width).collect();
             for (ends, value) in edges.windows(2).zip(values).filter(|(_, value)| value.is_finite())
             {
-                for (row, tall) in overlaps(&frame.y, ends, height) {
+                for (row, tall) in overlaps(&axes.y, ends, height) {
                     for (column, wide) in &across {
                         let (sum, area) = &mut sums[(height - 1 - row) * width + column];
                         *sum += value * tall * wide;
@@ -92,7 +93,7 @@ impl Heat {
         };
         canvas.image(
             &Image { width, height, pixels: sums.into_iter().map(color).collect() },
-            frame.area,
+            axes.area,
         );
     }
 }
@@ -120,7 +121,7 @@ fn edges_around(centres: &[f64]) -> Vec<f64> {
 
 #[derive(Clone)]
 pub(super) struct ColorBar {
-    scale: Request,
+    scale: AxisOptions,
     shades: fn(f64) -> Color,
 }
 
@@ -129,7 +130,7 @@ impl ColorBar {
     pub(super) const WIDTH: f64 = 88.0;
 
     pub(super) fn new(label: String, low: f64, high: f64, shades: fn(f64) -> Color) -> Self {
-        Self { scale: Request { label, range: Some((low, high)), logarithmic: false }, shades }
+        Self { scale: AxisOptions { label, range: Some((low, high)), logarithmic: false }, shades }
     }
 
     fn axis(&self) -> Axis {

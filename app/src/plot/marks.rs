@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use super::Color;
+use super::axes::Axes;
 use super::canvas::Canvas;
-use super::frame::Frame;
-use super::geometry::{Pixel, Rect, thin};
+use super::geometry::{Pixel, Rect, decimate};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Form {
+enum MarkKind {
     Line,
     Dots,
     Polygon,
@@ -19,7 +19,7 @@ enum Form {
 /// One thing drawn on a panel. Without a colour it takes the next of the series' colours.
 #[derive(Clone)]
 pub(crate) struct Mark {
-    form: Form,
+    kind: MarkKind,
     points: Vec<[f64; 2]>,
     size: f64,
     opacity: f64,
@@ -28,18 +28,18 @@ pub(crate) struct Mark {
 }
 
 impl Mark {
-    fn new(form: Form, points: impl IntoIterator<Item = (f64, f64)>, size: f64) -> Self {
+    fn new(kind: MarkKind, points: impl IntoIterator<Item = (f64, f64)>, size: f64) -> Self {
         let points = points.into_iter().map(|(x, y)| [x, y]).collect();
-        Self { form, points, size, opacity: 1.0, label: String::new(), color: None }
+        Self { kind, points, size, opacity: 1.0, label: String::new(), color: None }
     }
 
     pub(crate) fn line(points: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        Self::new(Form::Line, points, 1.6)
+        Self::new(MarkKind::Line, points, 1.6)
     }
 
     /// A scatter plot, whose dots are smaller the more of them there are.
     pub(crate) fn dots(points: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        let dots = Self::new(Form::Dots, points, 0.0);
+        let dots = Self::new(MarkKind::Dots, points, 0.0);
         let radius = (8.0 / (dots.points.len() as f64).powf(0.25)).clamp(0.6, 3.5);
         dots.size(radius)
     }
@@ -54,17 +54,17 @@ impl Mark {
     }
 
     pub(crate) fn polygon(corners: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        Self::new(Form::Polygon, corners, 0.0)
+        Self::new(MarkKind::Polygon, corners, 0.0)
     }
 
     /// A thin line up the panel.
     pub(crate) fn vertical(x: f64) -> Self {
-        Self::new(Form::Rule(0), [(x, f64::NAN)], 1.0).color(Color::GREY)
+        Self::new(MarkKind::Rule(0), [(x, f64::NAN)], 1.0).color(Color::GREY)
     }
 
     /// A thin line across the panel.
     pub(crate) fn horizontal(y: f64) -> Self {
-        Self::new(Form::Rule(1), [(f64::NAN, y)], 1.0).color(Color::GREY)
+        Self::new(MarkKind::Rule(1), [(f64::NAN, y)], 1.0).color(Color::GREY)
     }
 
     /// Names it in the legend.
@@ -90,40 +90,42 @@ impl Mark {
     }
 
     pub(super) fn is_dots(&self) -> bool {
-        self.form == Form::Dots
+        self.kind == MarkKind::Dots
     }
 
     pub(super) fn values(&self, axis: usize) -> impl Iterator<Item = f64> {
         self.points.iter().map(move |point| point[axis])
     }
 
-    pub(super) fn draw(&self, frame: &Frame, color: Color, canvas: &mut dyn Canvas) {
-        let (area, color) = (frame.area, color.opacity(color.opacity * self.opacity));
-        let mut pixels: Vec<_> = self.points.iter().map(|&point| frame.pixel(point)).collect();
-        match (self.form, &pixels[..]) {
-            (Form::Dots, _) => return scatter(&pixels, area, self.size, color, canvas),
-            (Form::Line, [_]) => return scatter(&pixels, area, 2.0 * self.size, color, canvas),
-            (Form::Polygon, _) => {
+    pub(super) fn draw(&self, axes: &Axes, color: Color, canvas: &mut dyn Canvas) {
+        let (area, color) = (axes.area, color.opacity(color.opacity * self.opacity));
+        let mut pixels: Vec<_> = self.points.iter().map(|&point| axes.pixel(point)).collect();
+        match (self.kind, &pixels[..]) {
+            (MarkKind::Dots, _) => return scatter(&pixels, area, self.size, color, canvas),
+            (MarkKind::Line, [_]) => return scatter(&pixels, area, 2.0 * self.size, color, canvas),
+            (MarkKind::Polygon, _) => {
                 pixels.retain(|pixel| pixel.iter().all(|value| value.is_finite()));
-                return canvas.fill(&thin(&area.clip_polygon(pixels)), color);
+                return canvas.fill(&decimate(&area.clip_polygon(pixels)), color);
             }
-            (Form::Rule(0), &[[x, _]]) => pixels = vec![[x, area.top], [x, area.bottom]],
-            (Form::Rule(_), &[[_, y]]) => pixels = vec![[area.left, y], [area.right, y]],
+            (MarkKind::Rule(0), &[[x, _]]) => pixels = vec![[x, area.top], [x, area.bottom]],
+            (MarkKind::Rule(_), &[[_, y]]) => pixels = vec![[area.left, y], [area.right, y]],
             _ => {}
         }
         let pieces = area.clip_path(&pixels);
-        pieces.iter().for_each(|piece| canvas.stroke(&thin(piece), self.size, color));
+        pieces.iter().for_each(|piece| canvas.stroke(&decimate(piece), self.size, color));
     }
 
     /// Draws its sample in a legend, 16 pixels wide from `[x, y]`.
     pub(super) fn draw_sample(&self, [x, y]: Pixel, color: Color, canvas: &mut dyn Canvas) {
         let swatch = Rect { left: x, top: y - 5.0, right: x + 16.0, bottom: y + 5.0 };
-        match self.form {
-            Form::Dots => canvas.disc([x + 8.0, y], 3.5, color),
-            Form::Polygon => {
+        match self.kind {
+            MarkKind::Dots => canvas.disc([x + 8.0, y], 3.5, color),
+            MarkKind::Polygon => {
                 canvas.fill(&swatch.corners(), color.opacity(color.opacity * self.opacity))
             }
-            Form::Line | Form::Rule(_) => canvas.stroke(&[[x, y], [x + 16.0, y]], 2.0, color),
+            MarkKind::Line | MarkKind::Rule(_) => {
+                canvas.stroke(&[[x, y], [x + 16.0, y]], 2.0, color)
+            }
         }
     }
 }

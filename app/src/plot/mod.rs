@@ -4,10 +4,10 @@
 //! values that are not finite are gaps.
 
 mod animation;
+mod axes;
 mod axis;
 mod canvas;
 mod color;
-mod frame;
 mod geometry;
 mod heat;
 mod marks;
@@ -18,7 +18,7 @@ use std::io::Write;
 
 pub(crate) use animation::save_animation;
 pub(crate) use color::Color;
-pub(crate) use heat::Heat;
+pub(crate) use heat::HeatMap;
 pub(crate) use marks::Mark;
 
 use crate::error::Result;
@@ -96,7 +96,7 @@ impl Plot {
                 ((index % columns) as f64 * across, top + (index / columns) as f64 * down);
             let cell = Rect { left, top, right: left + across, bottom: top + down };
             // Stacked panels keep one width, so that their time axes line up.
-            frame::draw(panel, cell, keyed && columns == 1, canvas);
+            axes::draw(panel, cell, keyed && columns == 1, canvas);
         }
     }
 }
@@ -105,9 +105,9 @@ impl Plot {
 #[derive(Default)]
 pub(crate) struct Panel {
     title: String,
-    x: axis::Request,
-    y: axis::Request,
-    heat: Option<Heat>,
+    x: axis::AxisOptions,
+    y: axis::AxisOptions,
+    heat: Option<HeatMap>,
     key: Option<heat::ColorBar>,
     marks: Vec<Mark>,
     equal: bool,
@@ -116,7 +116,7 @@ pub(crate) struct Panel {
 
 impl Panel {
     pub(crate) fn new(x_label: impl Into<String>, y_label: impl Into<String>) -> Self {
-        let axis = |label| axis::Request { label, ..Default::default() };
+        let axis = |label| axis::AxisOptions { label, ..Default::default() };
         Self { x: axis(x_label.into()), y: axis(y_label.into()), ..Self::default() }
     }
 
@@ -137,7 +137,7 @@ impl Panel {
     }
 
     /// Puts a heat map under the marks, and its colour bar beside them.
-    pub(crate) fn heat(mut self, heat: Heat) -> Self {
+    pub(crate) fn heat(mut self, heat: HeatMap) -> Self {
         self.heat = Some(heat);
         self
     }
@@ -187,7 +187,7 @@ impl Panel {
     }
 
     fn color_bar(&self) -> Option<heat::ColorBar> {
-        self.heat.as_ref().map(Heat::color_bar).or_else(|| self.key.clone())
+        self.heat.as_ref().map(HeatMap::color_bar).or_else(|| self.key.clone())
     }
 }
 

@@ -1,4 +1,4 @@
-use super::axis::{Axis, Request};
+use super::axis::{Axis, AxisOptions};
 use super::*;
 
 fn small(panel: Panel) -> Plot {
@@ -22,7 +22,7 @@ fn any_range_gets_distinct_ticks_and_a_visible_line() {
         (f64::MIN, f64::MAX),
     ];
     for (low, high) in ranges {
-        let axis = Axis::fit(&Request::default(), [low, f64::NAN, high].into_iter(), 0.05);
+        let axis = Axis::fit(&AxisOptions::default(), [low, f64::NAN, high].into_iter(), 0.05);
         let ticks = axis.ticks(8).marks;
         assert!(ticks.len() >= 2, "{low} to {high}");
         assert!(ticks.windows(2).all(|pair| pair[0].1 != pair[1].1), "{ticks:?}");
@@ -42,7 +42,7 @@ fn ticks_are_the_finest_round_numbers_that_fit() {
         (-0.3, 0.7, 6, "−0.2 0 0.2 0.4 0.6"),
         (0.1, 0.3, 5, "0.1 0.15 0.2 0.25 0.3"),
     ] {
-        let ticks = Axis::fit(&Request::default(), [low, high].into_iter(), 0.0).ticks(most);
+        let ticks = Axis::fit(&AxisOptions::default(), [low, high].into_iter(), 0.0).ticks(most);
         assert_eq!(Vec::from_iter(ticks.marks.into_iter().map(|mark| mark.1)).join(" "), wanted);
     }
 }
@@ -50,7 +50,7 @@ fn ticks_are_the_finest_round_numbers_that_fit() {
 #[test]
 fn a_peak_thinner_than_a_pixel_shows() {
     let column = (vec![0.0, 0.5, 0.500_001, 1.0], vec![0.0, 1e6, 0.0]);
-    let heat = Heat::columns("density", &[0.0], [column]).range(0.0, 1.0);
+    let heat = HeatMap::columns("density", &[0.0], [column]).range(0.0, 1.0);
     let image = raster::render(&small(Panel::new("t", "x").heat(heat)), 1.5);
     let down_the_middle = image.pixels.iter().skip(image.width * 2 / 5).step_by(image.width);
     assert!(down_the_middle.skip(60).take(140).any(|pixel| pixel[0] < 150));

@@ -6,7 +6,7 @@ use leastaction::scene::Shape;
 use leastaction::{AnyModel, Point, Trajectory};
 
 use super::stage::{Piece, Tracer};
-use super::{Extent, Stage, Survey, Vector, point_at};
+use super::{Extent, Framing, Stage, Vector, point_at};
 use crate::error::Result;
 use crate::output::OutputFile;
 use crate::plot::{Color, Mark, Panel, Plot, save_animation};
@@ -31,7 +31,7 @@ pub(crate) struct Animation {
 
 impl Animation {
     pub(crate) fn new(model: &AnyModel, span: f64) -> Self {
-        let Survey { stage, pace, .. } = Survey::new(model);
+        let Framing { stage, pace, .. } = Framing::new(model);
         let frames = ((span / pace / SECONDS_PER_FRAME).round() as usize).clamp(1, MOST_FRAMES);
         Self { stage, frames, span }
     }
@@ -75,7 +75,7 @@ impl<'a> Painter<'a> {
         for scene in points.iter().map(|point| stage.scene(point)) {
             for (at, radius) in stage.outline(&scene) {
                 let (place, room) =
-                    (painter.flat(point_at(&scene, at)), radius.abs() + 0.06 * extent.size());
+                    (painter.project(point_at(&scene, at)), radius.abs() + 0.06 * extent.size());
                 for ([low, high], middle) in painter.window.iter_mut().zip([place.0, place.1]) {
                     (*low, *high) = (low.min(middle - room), high.max(middle + room));
                 }
@@ -87,7 +87,7 @@ impl<'a> Painter<'a> {
     }
 
     /// Where a point of the scene falls in the picture.
-    fn flat(&self, point: Vector) -> (f64, f64) {
+    fn project(&self, point: Vector) -> (f64, f64) {
         if !self.stage.spatial {
             return (point.x, point.y);
         }
@@ -105,7 +105,7 @@ impl<'a> Painter<'a> {
             .x_range(left, right)
             .y_range(bottom, top);
         for floor in &self.stage.floors {
-            let corners = floor.corners.iter().map(|&at| self.flat(point_at(&scene, at)));
+            let corners = floor.corners.iter().map(|&at| self.project(point_at(&scene, at)));
             panel = panel.mark(
                 Mark::polygon(corners).color(floor.color.unwrap_or(Color::GREY)).opacity(0.16),
             );
@@ -131,12 +131,12 @@ impl<'a> Painter<'a> {
             let ends = [older, older + 1].map(|row| self.traces[row][tracer]);
             let color = shade(self.stage.tracers[tracer].color, ends[1][3] / self.extent.speed);
             let width = [2.4, 1.9, 1.3, 0.7][(row - 1 - older) * 4 / length];
-            Mark::line(ends.map(|trace| self.flat(point_at(&trace, 0)))).color(color).size(width)
+            Mark::line(ends.map(|trace| self.project(point_at(&trace, 0)))).color(color).size(width)
         })
     }
 
     fn piece(&self, piece: &Piece, scene: &[f64]) -> Vec<Mark> {
-        let from = self.flat(point_at(scene, piece.at));
+        let from = self.project(point_at(scene, piece.at));
         let color = piece.color.unwrap_or(Color::hex(0x48505a));
         if piece.shape == Shape::Circle {
             let rim = circle(from, scene[piece.at + 3]);
@@ -145,7 +145,7 @@ impl<'a> Painter<'a> {
                 Mark::line(rim).color(color),
             ];
         }
-        let to = self.flat(point_at(scene, piece.at + 3));
+        let to = self.project(point_at(scene, piece.at + 3));
         let width = if self.stage.tracers.len() > 20 { 1.5 } else { 3.0 };
         vec![
             match piece.shape {
@@ -163,7 +163,7 @@ impl<'a> Painter<'a> {
         let share = mass(tracer) / tracers.iter().map(mass).fold(f64::MIN_POSITIVE, f64::max);
         let usual = self.extent.size() * (0.3 / tracers.len() as f64).clamp(0.003, 0.026);
         let radius = tracer.radius.map_or(usual * share.cbrt().max(0.45), |at| scene[at]);
-        let rim = circle(self.flat(point_at(scene, tracer.at)), radius);
+        let rim = circle(self.project(point_at(scene, tracer.at)), radius);
         let edge = Mark::line(rim.clone()).color(tracer.color.towards(Color::INK, 0.45)).size(1.0);
         [
             Mark::polygon(rim).color(tracer.color),

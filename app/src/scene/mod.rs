@@ -4,12 +4,12 @@
 //! grows, how fast to play it, which rod a mass hangs from) is found from a short trial run.
 
 mod animation;
+mod framing;
 mod stage;
-mod survey;
 
 pub(crate) use animation::Animation;
+pub(crate) use framing::{Extent, Framing, trial};
 pub(crate) use stage::{Stage, Tracer};
-pub(crate) use survey::{Extent, Survey, trial};
 
 type Vector = leastaction::nalgebra::Vector3<f64>;
 

@@ -16,7 +16,7 @@ pub(crate) struct Stage {
     pub floors: Vec<Floor>,
     pub spatial: bool,
     /// For a model that draws nothing: the series that stand for the directions of space.
-    pub axes: Vec<Axis>,
+    pub axes: Vec<StateAxis>,
     /// How many numbers a scene has.
     pub size: usize,
 }
@@ -53,7 +53,7 @@ pub(crate) struct Floor {
 }
 
 #[derive(Clone, Serialize)]
-pub(crate) struct Axis {
+pub(crate) struct StateAxis {
     pub name: String,
     #[serde(skip)]
     index: usize,
@@ -69,7 +69,7 @@ impl Stage {
     /// `samples` are some points of a run, of which there may be none.
     pub(crate) fn new(model: &AnyModel, samples: &[Point]) -> Self {
         if model.figures().is_empty() {
-            return Self::of_state(model, samples);
+            return Self::phase_space(model, samples);
         }
         let scenes: Vec<_> =
             samples.iter().step_by(samples.len() / 8 + 1).map(Point::scene).collect();
@@ -101,7 +101,7 @@ impl Stage {
     }
 
     /// One point that moves through the space of the first few variables.
-    fn of_state(model: &AnyModel, samples: &[Point]) -> Self {
+    fn phase_space(model: &AnyModel, samples: &[Point]) -> Self {
         let series = model.series();
         let coordinates = series.iter().filter(|one| one.kind() == Kind::Coordinate).count();
         let variables = series.iter().filter(|one| one.kind().is_input()).count();
@@ -118,8 +118,11 @@ impl Stage {
         let scale = |index| {
             Some(widest / reach(index)).filter(|ratio| (2.0..1e12).contains(ratio)).unwrap_or(1.0)
         };
-        let axis =
-            |index: usize| Axis { name: series[index].name().into(), index, scale: scale(index) };
+        let axis = |index: usize| StateAxis {
+            name: series[index].name().into(),
+            index,
+            scale: scale(index),
+        };
         let axes: Vec<_> = (0..count.min(3)).map(axis).collect();
         let label = axes.iter().map(|axis| &axis.name[..]).collect::<Vec<_>>().join(", ");
         let tracer = Tracer {
@@ -142,20 +145,21 @@ impl Stage {
     }
 
     fn along_axes(&self, values: &[f64]) -> Vec<f64> {
-        let along = |axis: &Axis| values.get(axis.index).map_or(0.0, |value| value * axis.scale);
+        let along =
+            |axis: &StateAxis| values.get(axis.index).map_or(0.0, |value| value * axis.scale);
         (0..3).map(|direction| self.axes.get(direction).map_or(0.0, along)).collect()
     }
 
-    fn is_of_state(&self) -> bool {
+    fn is_phase_space(&self) -> bool {
         self.size == 3
     }
 
     pub(crate) fn scene(&self, point: &Point) -> Vec<f64> {
-        if self.is_of_state() { self.along_axes(&point.values()) } else { point.scene() }
+        if self.is_phase_space() { self.along_axes(&point.values()) } else { point.scene() }
     }
 
     pub(super) fn rates(&self, point: &Point) -> Vec<f64> {
-        if self.is_of_state() {
+        if self.is_phase_space() {
             self.along_axes(point.derivative().as_slice())
         } else {
             point.scene_rates()
@@ -184,7 +188,7 @@ impl Stage {
         tracer: &Tracer,
         target: [f64; 3],
     ) -> Result<Vec<f64>, Error> {
-        if !self.is_of_state() {
+        if !self.is_phase_space() {
             return Ok(point.dragged(tracer.at, target)?.state().to_vec());
         }
         let mut state = point.state().to_vec();

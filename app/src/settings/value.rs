@@ -30,7 +30,7 @@ pub(crate) fn value(text: &str) -> Result<Value, String> {
     if !text.trim_start().starts_with('[') {
         return number(text).map(Value::Number);
     }
-    let mut reader = Reader::new(text);
+    let mut reader = Parser::new(text);
     let mut values = Vec::new();
     reader.list(&mut values)?;
     reader.finish()?;
@@ -39,7 +39,7 @@ pub(crate) fn value(text: &str) -> Result<Value, String> {
 
 /// One finite number.
 pub(crate) fn number(text: &str) -> Result<f64, String> {
-    let mut reader = Reader::new(text);
+    let mut reader = Parser::new(text);
     let value = reader.finite()?;
     reader.finish()?;
     Ok(value)
@@ -47,7 +47,7 @@ pub(crate) fn number(text: &str) -> Result<f64, String> {
 
 /// Finite numbers with commas between them, such as the arguments of a distribution.
 pub(crate) fn numbers(text: &str) -> Result<Vec<f64>, String> {
-    let mut reader = Reader::new(text);
+    let mut reader = Parser::new(text);
     let mut values = vec![reader.finite()?];
     while reader.take(',') {
         values.push(reader.finite()?);
@@ -94,12 +94,12 @@ fn whole_from<T: TryFrom<u64>>(least: u64, text: &str) -> Result<T, String> {
     }
 }
 
-struct Reader<'a> {
+struct Parser<'a> {
     rest: &'a str,
     depth: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Parser<'a> {
     fn new(text: &'a str) -> Self {
         Self { rest: text, depth: 0 }
     }

@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 /// Cookies that other programs set for localhost come along, so this is not tight.
 const LARGEST_HEAD: usize = 32 << 10;
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The status line and the text of a refusal.
 pub(super) type Refusal = (&'static str, &'static str);
 
-pub(super) struct Request {
+pub(super) struct HttpRequest {
     /// Without its query.
     pub path: String,
     /// The key of a request for a WebSocket.
@@ -19,9 +19,9 @@ pub(super) struct Request {
 }
 
 /// Reads and checks a request. It is an error if the peer leaves or dawdles.
-pub(super) fn read(stream: &mut TcpStream) -> io::Result<Result<Request, Refusal>> {
+pub(super) fn read(stream: &mut TcpStream) -> io::Result<Result<HttpRequest, Refusal>> {
     let (mut head, mut length) = (vec![0; LARGEST_HEAD], 0);
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     while length < head.len() {
         let left =
             deadline.checked_duration_since(Instant::now()).ok_or(io::ErrorKind::TimedOut)?;
@@ -41,7 +41,7 @@ pub(super) fn read(stream: &mut TcpStream) -> io::Result<Result<Request, Refusal
     Ok(Err(("431 Request Header Fields Too Large", "The request is too large.")))
 }
 
-fn admit(request: &httparse::Request) -> Result<Request, Refusal> {
+fn admit(request: &httparse::Request) -> Result<HttpRequest, Refusal> {
     let values = |name: &str| -> Vec<String> {
         let named = request.headers.iter().filter(|header| header.name.eq_ignore_ascii_case(name));
         named.map(|header| String::from_utf8_lossy(header.value).trim().to_owned()).collect()
@@ -58,7 +58,7 @@ fn admit(request: &httparse::Request) -> Result<Request, Refusal> {
         return Err(("405 Method Not Allowed", "The viewer answers only to GET."));
     }
     let path = request.path.unwrap_or("/").split('?').next().unwrap_or("/").to_owned();
-    Ok(Request { path, socket_key: values("sec-websocket-key").pop() })
+    Ok(HttpRequest { path, socket_key: values("sec-websocket-key").pop() })
 }
 
 /// Any port will do, since an SSH tunnel may change it.

@@ -9,7 +9,7 @@ use tungstenite::protocol::{Role, WebSocketConfig};
 use tungstenite::{Message, WebSocket};
 
 use super::request::{self, Refusal};
-use super::session::{Opening, Session};
+use super::session::{InitialSettings, Session};
 use super::{assets, protocol};
 use crate::error::{Error, Result};
 
@@ -27,14 +27,14 @@ pub(crate) struct Server {
     pub url: String,
 }
 
-/// One of a limited number of places, held for as long as it lives.
+/// Gives out a limited number of permits, each held for as long as it lives.
 #[derive(Clone, Default)]
-struct Places(Arc<()>);
+struct Semaphore(Arc<()>);
 
-impl Places {
-    fn take(&self, most: usize) -> Option<Arc<()>> {
-        let place = self.0.clone();
-        (Arc::strong_count(&place) <= most + 1).then_some(place)
+impl Semaphore {
+    fn try_acquire(&self, most: usize) -> Option<Arc<()>> {
+        let permit = self.0.clone();
+        (Arc::strong_count(&permit) <= most + 1).then_some(permit)
     }
 }
 
@@ -51,8 +51,8 @@ impl Server {
     }
 
     /// Serves until the process ends.
-    pub(crate) fn serve(&self, opening: &Opening) -> ! {
-        let (connections, tabs) = (Places::default(), Places::default());
+    pub(crate) fn serve(&self, initial: &InitialSettings) -> ! {
+        let (connections, tabs) = (Semaphore::default(), Semaphore::default());
         std::thread::scope(|scope| {
             loop {
                 let Ok((stream, _)) = self.listener.accept() else {
@@ -60,19 +60,19 @@ impl Server {
                     std::thread::sleep(Duration::from_millis(100));
                     continue;
                 };
-                let Some(place) = connections.take(MOST_CONNECTIONS) else { continue };
+                let Some(permit) = connections.try_acquire(MOST_CONNECTIONS) else { continue };
                 let tabs = &tabs;
                 // A connection that fails, or gets no thread, concerns only its own tab.
                 let _ = std::thread::Builder::new().spawn_scoped(scope, move || {
-                    let _ = answer(stream, opening, tabs);
-                    drop(place);
+                    let _ = answer(stream, initial, tabs);
+                    drop(permit);
                 });
             }
         })
     }
 }
 
-fn answer(mut stream: TcpStream, opening: &Opening, tabs: &Places) -> io::Result<()> {
+fn answer(mut stream: TcpStream, initial: &InitialSettings, tabs: &Semaphore) -> io::Result<()> {
     stream.set_nodelay(true)?;
     stream.set_write_timeout(Some(Duration::from_secs(30)))?;
     let request = match request::read(&mut stream)? {
@@ -80,8 +80,8 @@ fn answer(mut stream: TcpStream, opening: &Opening, tabs: &Places) -> io::Result
         Err(refusal) => return refuse(stream, refusal),
     };
     match (request.socket_key, assets::find(&request.path)) {
-        (Some(key), _) if request.path == "/live" => match tabs.take(MOST_TABS) {
-            Some(_place) => converse(stream, &key, opening),
+        (Some(key), _) if request.path == "/live" => match tabs.try_acquire(MOST_TABS) {
+            Some(_permit) => serve_socket(stream, &key, initial),
             None => refuse(stream, ("503 Service Unavailable", "Too many tabs are open.")),
         },
         (_, Some((kind, body))) => respond(&mut stream, "200 OK", kind, body),
@@ -107,7 +107,7 @@ fn refuse(mut stream: TcpStream, (status, text): Refusal) -> io::Result<()> {
     stream.read(&mut vec![0; 1 << 16]).map(drop)
 }
 
-fn converse(mut stream: TcpStream, key: &str, opening: &Opening) -> io::Result<()> {
+fn serve_socket(mut stream: TcpStream, key: &str, initial: &InitialSettings) -> io::Result<()> {
     let accept = tungstenite::handshake::derive_accept_key(key.as_bytes());
     let head = "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade";
     stream.write_all(format!("{head}\r\nSec-WebSocket-Accept: {accept}\r\n\r\n").as_bytes())?;
@@ -116,7 +116,7 @@ fn converse(mut stream: TcpStream, key: &str, opening: &Opening) -> io::Result<(
     let largest = Some(protocol::LARGEST_REQUEST);
     let limits = WebSocketConfig::default().max_message_size(largest).max_frame_size(largest);
     let mut socket = WebSocket::from_raw_socket(stream, Role::Server, Some(limits));
-    let mut session = Session::new(opening);
+    let mut session = Session::new(initial);
     loop {
         if let Message::Text(request) = socket.read().map_err(io::Error::other)? {
             socket.send(Message::binary(session.answer(&request))).map_err(io::Error::other)?;

@@ -3,11 +3,11 @@
 use leastaction::analysis::{Census, Chaos, Indicator};
 use serde_json::{Value, json};
 
-use super::{Answer, Delivery, Over, by_name, level, progress, warn_of};
+use super::{AnalysisReport, NamedRange, Outputs, by_name, level, progress, warn_of_failures};
 use crate::commands::{Context, examples};
 use crate::error::Result;
 use crate::output::{Table, Units, short, warn};
-use crate::plot::{Color, Heat, Mark, Panel, Plot};
+use crate::plot::{Color, HeatMap, Mark, Panel, Plot};
 use crate::settings::{IntegrationFlags, ModelFlags, OutputFlags, Threads, value};
 
 const BINS: usize = 48;
@@ -27,7 +27,7 @@ pub(crate) struct ChaosCommand {
     energy: f64,
     /// The box of starts; give another coordinate, and its momentum or velocity
     #[arg(long, value_name = "NAME=LO..HI", required = true)]
-    over: Vec<Over>,
+    over: Vec<NamedRange>,
     /// How many random starts
     #[arg(long, value_name = "N", default_value = "1000", value_parser = value::count::<usize>)]
     samples: usize,
@@ -56,7 +56,7 @@ pub(crate) struct ChaosCommand {
 impl ChaosCommand {
     pub(crate) fn execute(self, context: &Context) -> Result {
         let (model, flags) = (self.model.load(context)?, &self.integration);
-        let delivery = Delivery::new(&self.output, &model, context)?;
+        let outputs = Outputs::new(&self.output, &model, context)?;
         let mut analysis = Chaos::new(&model)
             .method(flags.stepping.method()?)
             .from(flags.from)
@@ -72,13 +72,13 @@ impl ChaosCommand {
             .threads(self.threads.count())
             .on_progress(progress("chaos"))
             .until(flags.until_long_term())?;
-        warn_of(census.failed(), census.first_failure(), "orbits");
+        warn_of_failures(census.failed(), census.first_failure(), "orbits");
         if !census.is_resolved() {
             warn(
                 "the run is too short for all the chaos to show, so the fraction is too low; raise --until",
             );
         }
-        delivery.send(&Report { model: model.name(), command: &self, census })
+        outputs.send(&Report { model: model.name(), command: &self, census })
     }
 }
 
@@ -114,7 +114,7 @@ impl Report<'_> {
         if let Some(side) = self.command.grid {
             let xs: Vec<f64> = places.iter().step_by(side).map(|place| scaled(place).0).collect();
             let ys: Vec<f64> = places[..side].iter().map(|place| scaled(place).1).collect();
-            let heat = Heat::grid(self.shade_label(), &xs, &ys, |i, j| shades[i * side + j]);
+            let heat = HeatMap::grid(self.shade_label(), &xs, &ys, |i, j| shades[i * side + j]);
             return panel.heat(heat.range(low - 0.1 * (high - low), high));
         }
         // The palest end of the ramp would not show on white.
@@ -144,7 +144,7 @@ impl Report<'_> {
     }
 }
 
-impl Answer for Report<'_> {
+impl AnalysisReport for Report<'_> {
     fn json(&self) -> Value {
         let census = &self.census;
         let axis = |k: usize| Vec::from_iter(census.places().iter().map(|place| place[k]));

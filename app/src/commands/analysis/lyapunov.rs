@@ -3,7 +3,7 @@
 use leastaction::analysis::{Lyapunov, Spectrum};
 use serde_json::{Value, json};
 
-use super::{Answer, Delivery, MOST_ROWS, abridged, progress, spaced};
+use super::{AnalysisReport, MOST_ROWS, Outputs, abridged, progress, spaced};
 use crate::commands::{Context, examples};
 use crate::error::Result;
 use crate::output::{Table, Units, short, warn};
@@ -31,7 +31,7 @@ pub(crate) struct LyapunovCommand {
 impl LyapunovCommand {
     pub(crate) fn execute(self, context: &Context) -> Result {
         let (model, flags) = (self.model.load(context)?, &self.integration);
-        let delivery = Delivery::new(&self.output, &model, context)?;
+        let outputs = Outputs::new(&self.output, &model, context)?;
         let mut analysis = Lyapunov::new(&model).integration(flags)?;
         analysis = self.count.into_iter().fold(analysis, Lyapunov::count);
         analysis = self.transient.into_iter().fold(analysis, Lyapunov::transient);
@@ -39,7 +39,7 @@ impl LyapunovCommand {
         if !spectrum.has_converged() {
             warn("some exponents have not converged: see their errors, and raise --until");
         }
-        delivery.send(&Report { model: model.name(), spectrum })
+        outputs.send(&Report { model: model.name(), spectrum })
     }
 }
 
@@ -48,7 +48,7 @@ struct Report<'a> {
     spectrum: Spectrum,
 }
 
-impl Answer for Report<'_> {
+impl AnalysisReport for Report<'_> {
     fn json(&self) -> Value {
         let spectrum = &self.spectrum;
         json!({

@@ -33,8 +33,8 @@ use crate::settings::{OutputFlags, split_name, value};
 /// A table shows this many rows of a long list; files and JSON hold them all.
 const MOST_ROWS: usize = 21;
 
-/// One answer, in each form that it can be asked for.
-trait Answer {
+/// The result of an analysis, in each form that it can be asked for.
+trait AnalysisReport {
     fn json(&self) -> Value;
     fn table(&self, units: &Units) -> String;
     /// The names of the columns of a data file.
@@ -43,15 +43,15 @@ trait Answer {
     fn picture(&self, units: &Units) -> Plot;
 }
 
-/// Where an answer goes. It is checked before the work starts.
-struct Delivery {
+/// Where a report goes. It is checked before the work starts.
+struct Outputs {
     data: Option<OutputFile>,
     picture: Option<OutputFile>,
     units: Units,
     json: bool,
 }
 
-impl Delivery {
+impl Outputs {
     fn new(flags: &OutputFlags, model: &AnyModel, context: &Context) -> Result<Self> {
         Ok(Self {
             data: flags.data_file(DATA_FORMATS)?,
@@ -61,31 +61,31 @@ impl Delivery {
         })
     }
 
-    fn send(&self, answer: &impl Answer) -> Result {
+    fn send(&self, report: &impl AnalysisReport) -> Result {
         match &self.data {
-            Some(file) if file.extension() == "json" => file.write_json(&answer.json())?,
+            Some(file) if file.extension() == "json" => file.write_json(&report.json())?,
             Some(file) => {
-                let mut rows = Rows::begin(file, &answer.header())?;
-                answer.rows().try_for_each(|row| rows.push(row))?;
+                let mut rows = Rows::begin(file, &report.header())?;
+                report.rows().try_for_each(|row| rows.push(row))?;
                 rows.finish()?;
             }
             None => {}
         }
         if let Some(file) = &self.picture {
-            answer.picture(&self.units).save(file)?;
+            report.picture(&self.units).save(file)?;
         }
-        if self.json { print_json(&answer.json()) } else { print_text(answer.table(&self.units)) }
+        if self.json { print_json(&report.json()) } else { print_text(report.table(&self.units)) }
     }
 }
 
 /// One `NAME=LO..HI`.
 #[derive(Clone, Debug)]
-struct Over {
+struct NamedRange {
     name: String,
     range: RangeInclusive<f64>,
 }
 
-impl FromStr for Over {
+impl FromStr for NamedRange {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -108,7 +108,7 @@ fn progress(label: &'static str) -> impl Fn(f64) + Send + Sync + 'static {
     move |fraction| bar.set_position((1000.0 * fraction) as u64)
 }
 
-fn warn_of(count: usize, first: Option<&leastaction::Error>, runs: &str) {
+fn warn_of_failures(count: usize, first: Option<&leastaction::Error>, runs: &str) {
     if let Some(first) = first {
         warn(format!("{count} {runs} failed and are left out; the first: {first}"));
     }

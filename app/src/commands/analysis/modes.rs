@@ -4,7 +4,7 @@ use leastaction::analysis::{Linearization, Modes};
 use leastaction::{AnyModel, Kind, Variable};
 use serde_json::{Value, json};
 
-use super::{Answer, Delivery, MOST_ROWS, abridged, by_name, spaced};
+use super::{AnalysisReport, MOST_ROWS, Outputs, abridged, by_name, spaced};
 use crate::commands::{Context, examples};
 use crate::error::Result;
 use crate::output::{Table, Units, short};
@@ -33,9 +33,9 @@ pub(crate) struct ModesCommand {
 impl ModesCommand {
     pub(crate) fn execute(self, context: &Context) -> Result {
         let model = &self.model.load(context)?;
-        let delivery = Delivery::new(&self.output, model, context)?;
+        let outputs = Outputs::new(&self.output, model, context)?;
         let small = Modes::new(model).from(self.time).project(self.project).find()?;
-        delivery.send(&Report { model, small })
+        outputs.send(&Report { model, small })
     }
 }
 
@@ -72,22 +72,22 @@ impl Report<'_> {
     }
 }
 
-impl Answer for Report<'_> {
+impl AnalysisReport for Report<'_> {
     fn json(&self) -> Value {
         let small = &self.small;
-        let mut answer = json!({
+        let mut report = json!({
             "model": self.model.name(),
             "equilibrium": by_name(self.equilibrium().map(|(series, value)| (series.name(), value))),
             "stability": small.stability().to_string(),
             "eigenvalues": Vec::from_iter(small.eigenvalues().iter().map(|each| [each.re, each.im])),
         });
         if !small.frequencies().is_empty() {
-            answer["frequencies"] = json!(small.frequencies());
+            report["frequencies"] = json!(small.frequencies());
         }
         if !small.shapes().is_empty() {
-            answer["shapes"] = json!(small.shapes());
+            report["shapes"] = json!(small.shapes());
         }
-        answer
+        report
     }
 
     fn table(&self, units: &Units) -> String {

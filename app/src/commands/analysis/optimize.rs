@@ -4,7 +4,8 @@ use leastaction::analysis::{Design, Optimize, Optimum};
 use serde_json::{Value, json};
 
 use super::{
-    Answer, Delivery, MOST_ROWS, Over, abridged, by_name, objective_unit, progress, spaced, warn_of,
+    AnalysisReport, MOST_ROWS, NamedRange, Outputs, abridged, by_name, objective_unit, progress,
+    spaced, warn_of_failures,
 };
 use crate::commands::{Context, examples};
 use crate::error::{Error, Result};
@@ -21,7 +22,7 @@ use crate::settings::{Integrate, IntegrationFlags, ModelFlags, OutputFlags, Thre
 pub(crate) struct OptimizeCommand {
     /// What may vary, and its bounds; repeat it for more
     #[arg(long, value_name = "NAME=LO..HI", required = true)]
-    over: Vec<Over>,
+    over: Vec<NamedRange>,
     /// An objective to make large: a series at the end, `t`, or `max(x)`, `min(x)`, `mean(x)` or `rms(x)`
     #[arg(long, value_name = "OBJECTIVE")]
     maximize: Vec<String>,
@@ -47,7 +48,7 @@ pub(crate) struct OptimizeCommand {
 impl OptimizeCommand {
     pub(crate) fn execute(self, context: &Context) -> Result {
         let (model, flags) = (self.model.load(context)?, &self.integration);
-        let delivery = Delivery::new(&self.output, &model, context)?;
+        let outputs = Outputs::new(&self.output, &model, context)?;
         let objectives = [&self.maximize[..], &self.minimize].concat();
         if objectives.is_empty() {
             return Err(Error::input("name an objective, with --maximize or --minimize"));
@@ -60,8 +61,8 @@ impl OptimizeCommand {
         search = self.samples.into_iter().fold(search, Optimize::samples);
         search = search.seed(self.seed).threads(self.threads.count());
         let optimum = search.on_progress(progress("optimize")).until(flags.until())?;
-        warn_of(optimum.failed(), optimum.first_failure(), "runs");
-        delivery.send(&Report { model: model.name(), objectives, optimum })
+        warn_of_failures(optimum.failed(), optimum.first_failure(), "runs");
+        outputs.send(&Report { model: model.name(), objectives, optimum })
     }
 }
 
@@ -83,13 +84,13 @@ impl Report<'_> {
     }
 }
 
-impl Answer for Report<'_> {
+impl AnalysisReport for Report<'_> {
     fn json(&self) -> Value {
         let inputs = |design: &Design| {
             by_name(self.optimum.input_names().iter().zip(design.inputs().iter().copied()))
         };
         let best = self.optimum.best();
-        let mut answer = json!({
+        let mut report = json!({
             "model": self.model,
             "objectives": self.objectives,
             "best": inputs(best),
@@ -99,9 +100,9 @@ impl Answer for Report<'_> {
         });
         if self.objectives.len() > 1 {
             let member = |design| json!({ "best": inputs(design), "value": design.objectives() });
-            answer["front"] = self.optimum.front().iter().map(member).collect();
+            report["front"] = self.optimum.front().iter().map(member).collect();
         }
-        answer
+        report
     }
 
     fn table(&self, units: &Units) -> String {

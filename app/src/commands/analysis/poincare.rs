@@ -8,7 +8,8 @@ use leastaction::{AnyModel, Kind, Variable};
 use serde_json::{Value, json};
 
 use super::{
-    Answer, Delivery, MOST_ROWS, Over, abridged, by_name, level, progress, spaced, warn_of,
+    AnalysisReport, MOST_ROWS, NamedRange, Outputs, abridged, by_name, level, progress, spaced,
+    warn_of_failures,
 };
 use crate::commands::{Context, examples};
 use crate::error::{Error, Result};
@@ -19,7 +20,7 @@ use crate::settings::{
 };
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Way {
+enum Crossing {
     Up,
     Down,
     Both,
@@ -46,7 +47,7 @@ pub(crate) struct PoincareCommand {
     event: Option<String>,
     /// Which way the series must be going
     #[arg(long, default_value = "up")]
-    direction: Way,
+    direction: Crossing,
     /// Choose crossings by the sign of the section's conjugate momentum, in place of --direction
     #[arg(long, value_name = "SIGN", conflicts_with = "direction")]
     momentum: Option<Sign>,
@@ -55,7 +56,7 @@ pub(crate) struct PoincareCommand {
     energy: Option<f64>,
     /// The box of their starts; give another coordinate, and its momentum or velocity
     #[arg(long, value_name = "NAME=LO..HI")]
-    over: Vec<Over>,
+    over: Vec<NamedRange>,
     /// How many orbits
     #[arg(long, alias = "samples", value_name = "N", default_value = "30", value_parser = value::count::<usize>, requires = "energy")]
     orbits: usize,
@@ -78,13 +79,13 @@ pub(crate) struct PoincareCommand {
 impl PoincareCommand {
     pub(crate) fn execute(self, context: &Context) -> Result {
         let (model, flags) = (&self.model.load(context)?, &self.integration);
-        let (delivery, axes) = (Delivery::new(&self.output, model, context)?, self.axes(model)?);
+        let (outputs, axes) = (Outputs::new(&self.output, model, context)?, self.axes(model)?);
         let direction = match (self.momentum, self.direction) {
             (Some(Sign::Positive), _) => Direction::PositiveMomentum,
             (Some(Sign::Negative), _) => Direction::NegativeMomentum,
-            (None, Way::Up) => Direction::Up,
-            (None, Way::Down) => Direction::Down,
-            (None, Way::Both) => Direction::Both,
+            (None, Crossing::Up) => Direction::Up,
+            (None, Crossing::Down) => Direction::Down,
+            (None, Crossing::Both) => Direction::Both,
         };
         let mut analysis = Poincare::new(model).integration(flags)?;
         analysis =
@@ -99,7 +100,7 @@ impl PoincareCommand {
             .threads(self.threads.count())
             .on_progress(progress("poincare"))
             .until(flags.until_long_term())?;
-        warn_of(section.failed(), section.first_failure(), "orbits");
+        warn_of_failures(section.failed(), section.first_failure(), "orbits");
         if section.orbits().iter().all(|orbit| orbit.times().is_empty()) {
             warn("the section is never crossed");
         }
@@ -107,7 +108,7 @@ impl PoincareCommand {
             Some((name, value)) => format!("{name} = {}", short(*value)),
             None => self.event.clone().unwrap_or_default(),
         };
-        delivery.send(&Report { model, section, place, axes, is_many: self.energy.is_some() })
+        outputs.send(&Report { model, section, place, axes, is_many: self.energy.is_some() })
     }
 
     /// The series to plot, the one across first. With only one, time goes across.
@@ -164,21 +165,21 @@ fn shown(orbit: &Crossings, series: &Variable, units: &Units) -> Vec<f64> {
     values.iter().map(|&x| (x - TAU * turns(x)) * units.scale(series.name())).collect()
 }
 
-impl Answer for Report<'_> {
+impl AnalysisReport for Report<'_> {
     fn json(&self) -> Value {
         let names = self.section.orbits()[0].columns().map(|(series, _)| series.name());
         let column = |name| self.joined(|_, orbit| orbit.series(name).unwrap_or_default().to_vec());
-        let mut answer = json!({
+        let mut report = json!({
             "model": self.model.name(),
             "t": self.joined(|_, orbit| orbit.times().to_vec()),
             "series": by_name(names.map(|name| (name, column(name)))),
         });
         if self.is_many {
             let orbits = self.section.orbits().iter().enumerate();
-            answer["orbit"] =
+            report["orbit"] =
                 orbits.flat_map(|(number, orbit)| vec![number; orbit.times().len()]).collect();
         }
-        answer
+        report
     }
 
     fn table(&self, units: &Units) -> String {

@@ -4,7 +4,7 @@ use leastaction::analysis::{Derivatives, Sensitivity};
 use leastaction::nalgebra::DMatrix;
 use serde_json::{Value, json};
 
-use super::{Answer, Delivery, MOST_ROWS, abridged, by_name, spaced};
+use super::{AnalysisReport, MOST_ROWS, Outputs, abridged, by_name, spaced};
 use crate::commands::{Context, examples};
 use crate::error::Result;
 use crate::output::{Table, Units, short, warn};
@@ -32,7 +32,7 @@ pub(crate) struct SensitivityCommand {
 impl SensitivityCommand {
     pub(crate) fn execute(self, context: &Context) -> Result {
         let (model, flags) = (self.model.load(context)?, &self.integration);
-        let delivery = Delivery::new(&self.output, &model, context)?;
+        let outputs = Outputs::new(&self.output, &model, context)?;
         let analysis = Sensitivity::new(&model).integration(flags)?;
         let found = self.by.iter().fold(analysis, |all, name| all.by(name)).until(flags.until())?;
         if found.is_one_sided() {
@@ -40,7 +40,7 @@ impl SensitivityCommand {
                 "an event falls on the end of the run, so derivatives by what moves it hold on one side only",
             );
         }
-        delivery.send(&Report { model: model.name(), conditions: found.condition_numbers(), found })
+        outputs.send(&Report { model: model.name(), conditions: found.condition_numbers(), found })
     }
 }
 
@@ -73,7 +73,7 @@ impl Report<'_> {
     }
 }
 
-impl Answer for Report<'_> {
+impl AnalysisReport for Report<'_> {
     fn json(&self) -> Value {
         let found = &self.found;
         json!({

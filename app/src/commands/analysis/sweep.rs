@@ -4,12 +4,13 @@ use leastaction::analysis::{Landscape, Sweep};
 use serde_json::{Value, json};
 
 use super::{
-    Answer, Delivery, MOST_ROWS, Over, abridged, by_name, objective_unit, progress, spaced, warn_of,
+    AnalysisReport, MOST_ROWS, NamedRange, Outputs, abridged, by_name, objective_unit, progress,
+    spaced, warn_of_failures,
 };
 use crate::commands::{Context, examples};
 use crate::error::Result;
 use crate::output::{Table, Units, short};
-use crate::plot::{Heat, Mark, Panel, Plot};
+use crate::plot::{HeatMap, Mark, Panel, Plot};
 use crate::settings::{Integrate, IntegrationFlags, ModelFlags, OutputFlags, Threads, value};
 
 /// Report an objective over a grid of one or two parameters or starting values
@@ -21,7 +22,7 @@ use crate::settings::{Integrate, IntegrationFlags, ModelFlags, OutputFlags, Thre
 pub(crate) struct SweepCommand {
     /// An axis; give one or two
     #[arg(long, value_name = "NAME=LO..HI", required = true)]
-    over: Vec<Over>,
+    over: Vec<NamedRange>,
     /// How many values each axis has, its ends included
     #[arg(long, value_name = "N", default_value = "101", value_parser = value::count::<usize>)]
     points: usize,
@@ -44,7 +45,7 @@ pub(crate) struct SweepCommand {
 impl SweepCommand {
     pub(crate) fn execute(self, context: &Context) -> Result {
         let (model, flags) = (self.model.load(context)?, &self.integration);
-        let delivery = Delivery::new(&self.output, &model, context)?;
+        let outputs = Outputs::new(&self.output, &model, context)?;
         let analysis = Sweep::new(&model).integration(flags)?;
         let landscape = (self.over.iter())
             .fold(analysis, |all, over| all.over(&over.name, over.range.clone()))
@@ -53,8 +54,8 @@ impl SweepCommand {
             .threads(self.threads.count())
             .on_progress(progress("sweep"))
             .until(flags.until())?;
-        warn_of(landscape.failed(), landscape.first_failure(), "runs");
-        delivery.send(&Report { model: model.name(), command: &self, landscape })
+        warn_of_failures(landscape.failed(), landscape.first_failure(), "runs");
+        outputs.send(&Report { model: model.name(), command: &self, landscape })
     }
 }
 
@@ -81,7 +82,7 @@ impl Report<'_> {
     }
 }
 
-impl Answer for Report<'_> {
+impl AnalysisReport for Report<'_> {
     fn json(&self) -> Value {
         let (axes, values) = (self.landscape.axes(), self.landscape.values());
         let rows = Vec::from_iter(values.chunks(self.command.points));
@@ -154,7 +155,7 @@ impl Answer for Report<'_> {
             let panel = Panel::new(name, label).mark(line);
             return plot.panel(if self.command.log { panel.log_y() } else { panel });
         };
-        let heat = Heat::grid(label, xs, ys, |i, j| scale * values[i * ys.len() + j]);
+        let heat = HeatMap::grid(label, xs, ys, |i, j| scale * values[i * ys.len() + j]);
         let heat = if self.command.log { heat.logarithmic() } else { heat };
         plot.panel(Panel::new(name, other).heat(heat)).size(760, 660)
     }

@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 use indicatif::ProgressBar;
 use leastaction::ensemble::{Part, Study};
 
-use super::keep::Kept;
-use super::part_file::{Envelope, expect_end};
+use super::keep::KeptRows;
+use super::part_file::{PartHeader, expect_end};
 use crate::error::{Error, Result};
 use crate::output::OutputFile;
 
@@ -33,23 +33,24 @@ impl Checkpoint {
     }
 
     /// What was saved, if anything was, once it is known to be an earlier state of the `fresh` part.
-    fn load(&self, fresh: &Part, kept: Option<&Kept>) -> Result<Option<(Envelope, Part)>> {
+    fn load(&self, fresh: &Part, kept: Option<&KeptRows>) -> Result<Option<(PartHeader, Part)>> {
         let mut input = match File::open(self.0.path()) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             opened => BufReader::new(opened.map_err(|error| self.refuse(error))?),
         };
-        let mut read =
-            || Ok((Envelope::read(&mut input)?, Part::read(&mut input)?, expect_end(&mut input)?));
-        let (envelope, part, ()) = read().map_err(|error: io::Error| self.refuse(error))?;
+        let mut read = || {
+            Ok((PartHeader::read(&mut input)?, Part::read(&mut input)?, expect_end(&mut input)?))
+        };
+        let (header, part, ()) = read().map_err(|error: io::Error| self.refuse(error))?;
         if !part.is_same_study(fresh)
             || part.place() != fresh.place()
-            || envelope.kept.as_ref() != kept
+            || header.kept.as_ref() != kept
         {
             return Err(
                 self.refuse("it is of another model, other settings or another kind of processor")
             );
         }
-        Ok(Some((envelope, part)))
+        Ok(Some((header, part)))
     }
 }
 
@@ -60,8 +61,8 @@ struct Spool {
 }
 
 impl Spool {
-    /// Checks the rows that the envelope counts, and goes on after them.
-    fn open(checkpoint: Option<&Checkpoint>, envelope: &Envelope, resumed: bool) -> Result<Self> {
+    /// Checks the rows that the header counts, and goes on after them.
+    fn open(checkpoint: Option<&Checkpoint>, header: &PartHeader, resumed: bool) -> Result<Self> {
         let Some(checkpoint) = checkpoint else {
             return Ok(Self {
                 file: BufWriter::new(tempfile::tempfile().map_err(super::spill_error)?),
@@ -80,7 +81,7 @@ impl Spool {
             .open(&path)
             .map_err(refuse)?;
         let mut input = BufReader::new(&mut file);
-        envelope
+        header
             .copy_rows(&path.display().to_string(), &mut input, None)
             .map_err(|error| checkpoint.refuse(error))?;
         let end = input.stream_position().map_err(refuse)?;
@@ -99,27 +100,31 @@ impl Spool {
 }
 
 /// A part with the rows that it keeps.
-pub(super) struct Share {
+pub(super) struct PartRun {
     pub part: Part,
-    envelope: Envelope,
+    header: PartHeader,
     spool: Option<Spool>,
     checkpoint: Option<Checkpoint>,
 }
 
-impl Share {
-    pub fn begin(fresh: Part, kept: Option<Kept>, checkpoint: Option<Checkpoint>) -> Result<Self> {
+impl PartRun {
+    pub fn begin(
+        fresh: Part,
+        kept: Option<KeptRows>,
+        checkpoint: Option<Checkpoint>,
+    ) -> Result<Self> {
         let saved =
             checkpoint.as_ref().map(|file| file.load(&fresh, kept.as_ref())).transpose()?.flatten();
         let resumed = saved.is_some();
-        let (envelope, part) = saved.unwrap_or_else(|| {
-            (Envelope { index: fresh.place().0, kept, rows: 0, rows_checksum: 0 }, fresh)
+        let (header, part) = saved.unwrap_or_else(|| {
+            (PartHeader { index: fresh.place().0, kept, rows: 0, rows_checksum: 0 }, fresh)
         });
-        let spool = envelope
+        let spool = header
             .kept
             .as_ref()
-            .map(|_| Spool::open(checkpoint.as_ref(), &envelope, resumed))
+            .map(|_| Spool::open(checkpoint.as_ref(), &header, resumed))
             .transpose()?;
-        Ok(Self { part, envelope, spool, checkpoint })
+        Ok(Self { part, header, spool, checkpoint })
     }
 
     /// Runs the samples that are left.
@@ -145,7 +150,7 @@ impl Share {
     }
 
     fn advance(&mut self, study: &Study, budget: Option<Duration>) -> Result {
-        let Envelope { kept, rows, rows_checksum, .. } = &mut self.envelope;
+        let PartHeader { kept, rows, rows_checksum, .. } = &mut self.header;
         let (Some(kept), Some(spool)) = (kept, &mut self.spool) else {
             return Ok(study.advance(&mut self.part, budget)?);
         };
@@ -171,12 +176,12 @@ impl Share {
         if let Some(spool) = &self.spool {
             spool.file.get_ref().sync_data().map_err(|error| spool.error(&error))?;
         }
-        file.write(|draft| self.envelope.write(&self.part, draft))
+        file.write(|draft| self.header.write(&self.part, draft))
     }
 
     /// Writes it as a shard, with its rows.
     pub fn write(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        self.envelope.write(&self.part, out)?;
+        self.header.write(&self.part, out)?;
         if let Some(spool) = &mut self.spool {
             io::copy(&mut spool.read_back()?, out)?;
         }
@@ -185,13 +190,12 @@ impl Share {
 
     /// The part, once its rows are written to `file`.
     pub fn into_whole(mut self, file: Option<&OutputFile>) -> Result<Part> {
-        if let (Some(kept), Some(spool), Some(file)) = (&self.envelope.kept, &mut self.spool, file)
-        {
+        if let (Some(kept), Some(spool), Some(file)) = (&self.header.kept, &mut self.spool, file) {
             let (mut rows, name) = (kept.begin(file)?, spool.path.display().to_string());
             let mut input = spool
                 .read_back()
                 .map_err(|error| Error::failed(format!("cannot read {name}: {error}")))?;
-            self.envelope.copy_rows(&name, &mut input, Some(&mut rows))?;
+            self.header.copy_rows(&name, &mut input, Some(&mut rows))?;
             rows.finish()?;
         }
         Ok(self.part)

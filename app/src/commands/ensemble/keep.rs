@@ -22,13 +22,13 @@ pub(super) enum Keep {
 
 /// The columns and the rows of [`Keep::Finals`] or [`Keep::Paths`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Kept {
+pub(super) struct KeptRows {
     pub what: Keep,
     pub columns: Vec<String>,
     pub rows_a_sample: usize,
 }
 
-impl Kept {
+impl KeptRows {
     pub fn new(what: Keep, study: &Study) -> Result<Self> {
         let mut columns = vec!["sample".to_owned()];
         if what == Keep::Finals {

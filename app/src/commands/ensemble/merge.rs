@@ -5,7 +5,7 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use super::keep::Keep;
-use super::part_file::{Envelope, gather};
+use super::part_file::{PartHeader, gather};
 use super::results::ResultFlags;
 use crate::commands::{Context, examples};
 use crate::error::{Error, Result};
@@ -31,13 +31,13 @@ impl Merge {
         let mut parts = Vec::new();
         for path in &self.parts {
             self.results.refuse_to_overwrite("the part", path)?;
-            let envelope = Envelope::read(&mut BufReader::new(open(path)?));
+            let header = PartHeader::read(&mut BufReader::new(open(path)?));
             parts.push((
-                envelope.map_err(|error| Error::input(format!("{}: {error}", path.display())))?,
+                header.map_err(|error| Error::input(format!("{}: {error}", path.display())))?,
                 path,
             ));
         }
-        parts.sort_by_key(|(envelope, _)| envelope.index);
+        parts.sort_by_key(|(header, _)| header.index);
         let held = parts[0].0.kept.as_ref().map_or(Keep::Statistics, |kept| kept.what);
         let wanted = self.results.keep.unwrap_or(held);
         if wanted != held && wanted != Keep::Statistics {

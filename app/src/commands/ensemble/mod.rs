@@ -26,9 +26,9 @@ use crate::error::{Error, Result};
 use crate::output::{OutputFile, print_json, print_text, progress_bar};
 use crate::settings::variation::Variation;
 use crate::settings::{self, Integrate, IntegrationFlags, ModelFlags, Threads, value};
-use checkpoint::{Checkpoint, Share};
+use checkpoint::{Checkpoint, PartRun};
 use cluster::Cluster;
-use keep::Kept;
+use keep::KeptRows;
 use results::ResultFlags;
 
 /// Run many samples with inputs drawn at random, and report their statistics
@@ -123,9 +123,9 @@ impl EnsembleCommand {
         }
         let results = self.results.check(Some(&model), kept.is_some(), !self.pdf.is_empty())?;
         let whole = if self.checkpoint.is_some() {
-            let mut share = self.share(&study, kept, (0, 1), false)?;
-            share.finish(&study, &bar)?;
-            share.into_whole(results.rows())?
+            let mut run = self.begin_part(&study, kept, (0, 1), false)?;
+            run.finish(&study, &bar)?;
+            run.into_whole(results.rows())?
         } else {
             run_whole(&study, kept.zip(results.rows()), &bar)?
         };
@@ -182,13 +182,13 @@ impl EnsembleCommand {
     }
 
     /// One part of the study, resumed if there is a checkpoint. Each of several `ranks` has a file of its own.
-    fn share(
+    fn begin_part(
         &self,
         study: &Study,
-        kept: Option<Kept>,
+        kept: Option<KeptRows>,
         place: (u32, u32),
         ranks: bool,
-    ) -> Result<Share> {
+    ) -> Result<PartRun> {
         let path = self.checkpoint.as_ref().map(|path| match ranks {
             true => path.with_added_extension(format!("{}-of-{}", place.0 + 1, place.1)),
             false => path.clone(),
@@ -196,7 +196,7 @@ impl EnsembleCommand {
         if let Some(path) = &path {
             self.results.refuse_to_overwrite("--checkpoint", path)?;
         }
-        Share::begin(
+        PartRun::begin(
             study.part(place.0, place.1)?,
             kept,
             path.as_deref().map(Checkpoint::check).transpose()?,
@@ -207,7 +207,7 @@ impl EnsembleCommand {
         &self,
         model: &AnyModel,
         study: &Study,
-        kept: Option<Kept>,
+        kept: Option<KeptRows>,
         place: (u32, u32),
         context: &Context,
         bar: &ProgressBar,
@@ -220,11 +220,11 @@ impl EnsembleCommand {
             .clone()
             .unwrap_or_else(|| format!("{}-{number}-of-{count}.part", model.name()).into());
         let file = OutputFile::check("--out", &path, &[])?;
-        let mut share = self.share(study, kept, place, false)?;
-        share.finish(study, bar)?;
+        let mut run = self.begin_part(study, kept, place, false)?;
+        run.finish(study, bar)?;
         bar.finish_and_clear();
-        file.write(|draft| share.write(draft))?;
-        let (samples, path) = (share.part.samples(), path.display().to_string());
+        file.write(|draft| run.write(draft))?;
+        let (samples, path) = (run.part.samples(), path.display().to_string());
         if context.json {
             let samples = samples.end - samples.start;
             return print_json(
@@ -250,17 +250,17 @@ impl EnsembleCommand {
                 .leads()
                 .then(|| self.results.check(Some(&model), kept.is_some(), !self.pdf.is_empty()))
                 .transpose()?;
-            Ok((self.share(&study, kept, cluster.place(), true)?, study, results))
+            Ok((self.begin_part(&study, kept, cluster.place(), true)?, study, results))
         })();
-        let Some((mut share, study, results)) = cluster.agree(prepared)? else { return Ok(()) };
-        let Some(()) = cluster.agree(share.finish(&study, bar))? else { return Ok(()) };
+        let Some((mut run, study, results)) = cluster.agree(prepared)? else { return Ok(()) };
+        let Some(()) = cluster.agree(run.finish(&study, bar))? else { return Ok(()) };
         bar.finish_and_clear();
-        let Some(results) = results else { return cluster.send(|out| share.write(out)) };
+        let Some(results) = results else { return cluster.send(|out| run.write(out)) };
         let others = cluster.receive();
         let mut own = tempfile::tempfile().map_err(spill_error)?;
-        share.write(&mut io::BufWriter::new(&mut own)).map_err(spill_error)?;
+        run.write(&mut io::BufWriter::new(&mut own)).map_err(spill_error)?;
         io::Seek::rewind(&mut own).map_err(spill_error)?;
-        drop(share);
+        drop(run);
         let streams = [Box::new(own) as Box<dyn Read>].into_iter().chain(others);
         let whole = part_file::gather(
             streams.enumerate().map(|(rank, stream)| Ok((format!("rank {rank}"), stream))),
@@ -278,7 +278,11 @@ fn spill_error(error: io::Error) -> Error {
 }
 
 /// Runs every sample in one go, and streams the rows that are kept straight to their file.
-fn run_whole(study: &Study, kept: Option<(Kept, &OutputFile)>, bar: &ProgressBar) -> Result<Part> {
+fn run_whole(
+    study: &Study,
+    kept: Option<(KeptRows, &OutputFile)>,
+    bar: &ProgressBar,
+) -> Result<Part> {
     let mut whole = study.part(0, 1)?;
     bar.set_length(study.samples());
     let Some((kept, file)) = kept else {

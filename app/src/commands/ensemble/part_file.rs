@@ -1,6 +1,6 @@
 //! The file that holds a shard or a checkpoint, which is also what one MPI rank sends to another.
 //!
-//! It is a line with a mark and a version, a line with the [`Envelope`] and its checksum, and the
+//! It is a line with a mark and a version, a line with the [`PartHeader`] and its checksum, and the
 //! [`Part`]. In a shard, the rows that it keeps follow as little-endian numbers.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -8,7 +8,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use leastaction::ensemble::Part;
 use serde::{Deserialize, Serialize};
 
-use super::keep::Kept;
+use super::keep::KeptRows;
 use crate::error::{Error, Result};
 use crate::output::{OutputFile, Rows};
 
@@ -17,10 +17,10 @@ const VERSION: &str = "1";
 const LONGEST_LINE: u64 = 16 << 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Envelope {
+pub(super) struct PartHeader {
     /// The part's number from 0, so that files can be put in order before they are read.
     pub index: u32,
-    pub kept: Option<Kept>,
+    pub kept: Option<KeptRows>,
     pub rows: u64,
     pub rows_checksum: u32,
 }
@@ -29,7 +29,7 @@ fn invalid(reason: impl Into<String>) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, reason.into())
 }
 
-impl Envelope {
+impl PartHeader {
     pub fn write(&self, part: &Part, out: &mut dyn Write) -> io::Result<()> {
         let json = serde_json::to_string(self)?;
         writeln!(out, "{MARK}{VERSION}\n{:08x} {json}", crc32fast::hash(json.as_bytes()))?;
@@ -107,17 +107,19 @@ pub(super) fn gather<R: Read>(
     streams: impl Iterator<Item = Result<(String, R)>>,
     file: Option<&OutputFile>,
 ) -> Result<Part> {
-    let mut rows: Option<(Kept, Rows)> = None;
+    let mut rows: Option<(KeptRows, Rows)> = None;
     let mut read = |name: &str, stream: R| -> Result<Part> {
         let refuse = |error: io::Error| Error::input(format!("{name}: {error}"));
         let mut input = BufReader::with_capacity(1 << 16, stream);
-        let (envelope, part) =
-            (Envelope::read(&mut input).map_err(refuse)?, Part::read(&mut input).map_err(refuse)?);
+        let (header, part) = (
+            PartHeader::read(&mut input).map_err(refuse)?,
+            Part::read(&mut input).map_err(refuse)?,
+        );
         if part.remaining() > 0 {
             // A checkpoint, whose rows are elsewhere. The join refuses it.
             return Ok(part);
         }
-        match (file, &envelope.kept, &rows) {
+        match (file, &header.kept, &rows) {
             (Some(file), Some(kept), None) => rows = Some((kept.clone(), kept.begin(file)?)),
             (Some(_), kept, known) if kept.as_ref() != known.as_ref().map(|known| &known.0) => {
                 return Err(Error::input(format!(
@@ -126,7 +128,7 @@ pub(super) fn gather<R: Read>(
             }
             _ => {}
         }
-        envelope.copy_rows(name, &mut input, rows.as_mut().map(|rows| &mut rows.1))?;
+        header.copy_rows(name, &mut input, rows.as_mut().map(|rows| &mut rows.1))?;
         expect_end(&mut input).map_err(refuse)?;
         Ok(part)
     };

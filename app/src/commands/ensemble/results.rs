@@ -5,8 +5,8 @@ use std::path::Path;
 use leastaction::AnyModel;
 use leastaction::ensemble::{Part, Study};
 
-use super::keep::{Keep, Kept};
-use super::picture::{self, View};
+use super::keep::{Keep, KeptRows};
+use super::picture::{self, PanelKind};
 use super::{json, summary};
 use crate::commands::Context;
 use crate::error::{Error, Result};
@@ -29,7 +29,7 @@ pub(super) struct ResultFlags {
         ignore_case = true,
         help_heading = "Output"
     )]
-    panels: Vec<View>,
+    panels: Vec<PanelKind>,
 }
 
 /// The files to write, found fit before the work starts.
@@ -43,10 +43,10 @@ pub(super) struct Results<'f> {
 
 impl ResultFlags {
     /// The rows that each sample adds, if any.
-    pub fn kept(&self, study: &Study) -> Result<Option<Kept>> {
+    pub fn kept(&self, study: &Study) -> Result<Option<KeptRows>> {
         self.keep
             .filter(|&what| what != Keep::Statistics)
-            .map(|what| Kept::new(what, study))
+            .map(|what| KeptRows::new(what, study))
             .transpose()
     }
 

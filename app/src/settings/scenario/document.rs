@@ -31,18 +31,18 @@ pub(super) fn read(path: &Path, commands: &[&str]) -> Result<Vec<Setting>> {
     let text = text::read(path, LARGEST)?.chars().filter_map(untypeset).collect::<String>();
     // Text copied from a manual may keep its fences. As comments they move no line or column.
     let text = format!("\n{text}").replace("\n```", "\n###").split_off(1);
-    let source = Source { path, text: &text };
-    let table = DeTable::parse(&text).map_err(|error| source.syntax_error(&error))?;
+    let document = Document { path, text: &text };
+    let table = DeTable::parse(&text).map_err(|error| document.syntax_error(&error))?;
     let mut settings = Vec::new();
     for (key, value) in in_file_order(table.get_ref()) {
         let name = flag_spelling(key.get_ref());
         match value.get_ref().as_table().filter(|_| commands.contains(&name.as_str())) {
             Some(section) => {
                 for (key, value) in in_file_order(section) {
-                    source.push(&mut settings, Some(&name), key, value)?;
+                    document.push(&mut settings, Some(&name), key, value)?;
                 }
             }
-            None => source.push(&mut settings, None, key, value)?,
+            None => document.push(&mut settings, None, key, value)?,
         }
     }
     Ok(settings)
@@ -84,12 +84,12 @@ fn in_file_order<'a, 'i>(table: &'a DeTable<'i>) -> Vec<(&'a Key<'i>, &'a Spanne
     pairs
 }
 
-struct Source<'a> {
+struct Document<'a> {
     path: &'a Path,
     text: &'a str,
 }
 
-impl Source<'_> {
+impl Document<'_> {
     fn place(&self, span: Range<usize>) -> String {
         let (line, column) = text::line_and_column(self.text, span.start);
         format!("{}, line {line}, column {column}", self.path.display())

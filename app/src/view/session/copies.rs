@@ -12,7 +12,7 @@ use leastaction::{AnyModel, Kind, Point, Variable};
 use super::limits::{checked_method, is_costly};
 use super::setup::Setup;
 use crate::error::{Error, Result};
-use crate::scene::{Stage, Survey};
+use crate::scene::{Framing, Stage};
 use crate::view::protocol::Header;
 
 const MOST_COPIES: usize = 1000;
@@ -44,7 +44,7 @@ impl Copies {
         setup: &Setup,
         model: &AnyModel,
         start: &Point,
-        survey: &Survey,
+        framing: &Framing,
         random: &mut impl Rng,
     ) -> Result<Self> {
         let method = checked_method(&setup.stepping, model)?.max_steps(MOST_STEPS_IN_A_TICK);
@@ -62,13 +62,13 @@ impl Copies {
         if !(0.0..=1e6).contains(&setup.spread) {
             return Err(Error::input("spread: it must be between 0 and a million"));
         }
-        let frame = survey.pace / 60.0;
+        let frame = framing.pace / 60.0;
         let step = method.fixed_step();
         let tick = step.map_or(frame, |step| {
             step * (frame / step).ceil().min(MOST_STEPS_IN_A_TICK as f64 / 2.0)
         });
         let drawn = if start.time() == 0.0 { &setup.varied[..] } else { &[] };
-        let nudged = model
+        let perturbed = model
             .series()
             .iter()
             .filter(|one| drawn.is_empty() && matches!(one.kind(), Kind::Coordinate | Kind::State));
@@ -76,13 +76,13 @@ impl Copies {
             drawn
                 .iter()
                 .for_each(|(variable, spread)| copy.assign(variable, random.sample(spread)));
-            for variable in nudged.clone() {
-                let nudge: f64 = random.sample(StandardNormal);
-                copy.assign(variable, start.state()[variable.index()] + setup.spread * nudge);
+            for variable in perturbed.clone() {
+                let deviate: f64 = random.sample(StandardNormal);
+                copy.assign(variable, start.state()[variable.index()] + setup.spread * deviate);
             }
         };
         let cloud = Cloud::new(model, method, start.time(), setup.copies, vary)?;
-        let stage = &survey.stage;
+        let stage = &framing.stage;
         let tip = stage.tracers.last().map_or(0..0, |tracer| tracer.at..tracer.at + 3);
         let part = if stage.size * setup.copies <= MOST_NUMBERS { 0..stage.size } else { tip };
         Ok(Self { cloud, origin: start.time(), tick, ticks: 0, part, before: Vec::new() })

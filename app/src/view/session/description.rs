@@ -8,7 +8,7 @@ use super::copies::most_copies;
 use super::playback::ROWS_PER_SECOND;
 use super::setup::{Setup, inputs};
 use crate::catalogue::{Catalogue, Family};
-use crate::scene::Survey;
+use crate::scene::Framing;
 
 pub(super) fn catalogue(catalogue: &Catalogue) -> Value {
     let family = |family: &Family| json!({ "stem": family.stem, "least": family.sizes.start(), "most": family.sizes.end() });
@@ -21,7 +21,7 @@ pub(super) fn catalogue(catalogue: &Catalogue) -> Value {
     })
 }
 
-pub(super) fn model(model: &AnyModel, survey: &Survey) -> Value {
+pub(super) fn model(model: &AnyModel, framing: &Framing) -> Value {
     let equations = model.equations();
     json!({
         "name": model.name(),
@@ -30,8 +30,8 @@ pub(super) fn model(model: &AnyModel, survey: &Survey) -> Value {
         "series": model.series().iter().map(variable).collect::<Vec<_>>(),
         "formulas": equations.map_or(&[][..], Equations::formulas),
         "dependencies": equations.map_or(&[][..], Equations::dependencies),
-        "stage": survey.stage,
-        "pace": survey.pace,
+        "stage": framing.stage,
+        "pace": framing.pace,
         "rows_per_second": ROWS_PER_SECOND,
         "most_copies": most_copies(model),
     })

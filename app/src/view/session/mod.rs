@@ -16,16 +16,16 @@ use leastaction::{AnyModel, Kind, Point, Variable};
 use super::protocol::{self, Action, Header, MOST_ACTIONS, Request};
 use crate::catalogue::Catalogue;
 use crate::error::{Error, Result};
-use crate::scene::{Extent, Survey, Tracer, trial};
+use crate::scene::{Extent, Framing, Tracer, trial};
 use crate::settings::{Stepping, value};
 use copies::Copies;
 use limits::checked_method;
 use playback::Playback;
-use run::Run;
+use run::LiveRun;
 use setup::Setup;
 
 /// What every new tab starts with.
-pub(crate) struct Opening<'a> {
+pub(crate) struct InitialSettings<'a> {
     pub catalogue: &'a Catalogue,
     /// The model with its defaults, and what the command line set in it.
     pub model: AnyModel,
@@ -35,40 +35,40 @@ pub(crate) struct Opening<'a> {
     pub seed: u64,
 }
 
-impl Opening<'_> {
+impl InitialSettings<'_> {
     /// Finds what would keep the first run from starting.
     pub(crate) fn check(&self) -> Result {
-        let mut setup = Setup::opening(self);
+        let mut setup = Setup::from_initial(self);
         setup.draw(&mut SampleRng::seed_from_u64(self.seed));
         Playback::new(&setup.model(), checked_method(&setup.stepping, &self.model)?, 0.0).map(drop)
     }
 }
 
 pub(super) struct Session<'a> {
-    opening: &'a Opening<'a>,
+    initial: &'a InitialSettings<'a>,
     setup: Setup,
-    survey: Survey,
+    framing: Framing,
     /// Absent while the model's own defaults do not make a valid start.
-    run: Option<Run>,
+    run: Option<LiveRun>,
     random: SampleRng,
     /// What the next answer will say.
     header: Header,
     /// No more steps are begun for one answer after this long.
-    patience: Duration,
+    time_budget: Duration,
 }
 
 impl<'a> Session<'a> {
-    pub(super) fn new(opening: &'a Opening<'a>) -> Self {
-        let mut random = SampleRng::seed_from_u64(opening.seed);
-        let mut setup = Setup::opening(opening);
+    pub(super) fn new(initial: &'a InitialSettings<'a>) -> Self {
+        let mut random = SampleRng::seed_from_u64(initial.seed);
+        let mut setup = Setup::from_initial(initial);
         setup.draw(&mut random);
         let header = Header {
-            catalogue: Some(description::catalogue(opening.catalogue)),
+            catalogue: Some(description::catalogue(initial.catalogue)),
             ..Header::default()
         };
-        let (survey, patience) = (Survey::new(&setup.model()), Duration::from_millis(25));
-        let mut session = Self { opening, survey, setup, run: None, random, header, patience };
-        session.header.error = session.introduce().err().map(|error| error.to_string());
+        let (framing, time_budget) = (Framing::new(&setup.model()), Duration::from_millis(25));
+        let mut session = Self { initial, framing, setup, run: None, random, header, time_budget };
+        session.header.error = session.announce_model().err().map(|error| error.to_string());
         session
     }
 
@@ -82,13 +82,13 @@ impl<'a> Session<'a> {
             Ok(step) => step.unwrap_or(advance),
             Err(error) => {
                 self.header.error = Some(error.to_string());
-                self.header.settings = Some(description::settings(&self.setup, self.survey.pace));
+                self.header.settings = Some(description::settings(&self.setup, self.framing.pace));
                 advance
             }
         };
         if let Some(run) = &mut self.run {
-            run.play(&self.survey, advance, self.patience, &mut self.header, &mut numbers);
-            run.describe(&self.survey.stage, density, &mut self.header, &mut numbers);
+            run.play(&self.framing, advance, self.time_budget, &mut self.header, &mut numbers);
+            run.describe(&self.framing.stage, density, &mut self.header, &mut numbers);
         }
         protocol::encode(&std::mem::take(&mut self.header), &numbers)
     }
@@ -101,7 +101,7 @@ impl<'a> Session<'a> {
         let steps = actions.iter().any(|action| matches!(action, Action::Step));
         let outcomes: Vec<_> = actions.into_iter().map(|action| self.act(action)).collect();
         outcomes.into_iter().collect::<Result>()?;
-        Ok(steps.then(|| self.setup.stepping.step.unwrap_or(self.survey.pace / 60.0)))
+        Ok(steps.then(|| self.setup.stepping.step.unwrap_or(self.framing.pace / 60.0)))
     }
 
     fn act(&mut self, action: Action) -> Result {
@@ -118,23 +118,23 @@ impl<'a> Session<'a> {
             Action::Cloud { copies, spread } => (setup.copies, setup.spread) = (copies, spread),
         }
         self.restart(setup)?;
-        self.refit();
+        self.update_extent();
         Ok(())
     }
 
     fn load(&mut self, name: &str) -> Result {
-        let model = self.opening.catalogue.find(Some(name))?;
-        self.survey = Survey::new(&model);
+        let model = self.initial.catalogue.find(Some(name))?;
+        self.framing = Framing::new(&model);
         self.setup = Setup::new(model);
         self.run = None;
-        self.introduce()
+        self.announce_model()
     }
 
     /// Describes the model to the page, and starts it.
-    fn introduce(&mut self) -> Result {
-        self.header.model = Some(description::model(&self.setup.model(), &self.survey));
-        self.header.extent = Some(self.survey.extent);
-        self.header.settings = Some(description::settings(&self.setup, self.survey.pace));
+    fn announce_model(&mut self) -> Result {
+        self.header.model = Some(description::model(&self.setup.model(), &self.framing));
+        self.header.extent = Some(self.framing.extent);
+        self.header.settings = Some(description::settings(&self.setup, self.framing.pace));
         self.restart(self.setup.clone())
     }
 
@@ -146,21 +146,21 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    fn start(&mut self, setup: &Setup, model: &AnyModel, time: f64) -> Result<Run> {
+    fn start(&mut self, setup: &Setup, model: &AnyModel, time: f64) -> Result<LiveRun> {
         let playback = Playback::new(model, checked_method(&setup.stepping, model)?, time)?;
         let copies = (setup.copies > 0)
-            .then(|| Copies::new(setup, model, playback.point(), &self.survey, &mut self.random));
-        Ok(Run { copies: copies.transpose()?, playback })
+            .then(|| Copies::new(setup, model, playback.point(), &self.framing, &mut self.random));
+        Ok(LiveRun { copies: copies.transpose()?, playback })
     }
 
     fn adopt(&mut self, setup: Setup) {
-        self.header.settings = Some(description::settings(&setup, self.survey.pace));
+        self.header.settings = Some(description::settings(&setup, self.framing.pace));
         self.setup = setup;
     }
 
-    fn refit(&mut self) {
-        let points = trial(&self.setup.model(), self.survey.pace).points;
-        self.header.extent = Some(Extent::of(&self.survey.stage, &points));
+    fn update_extent(&mut self) {
+        let points = trial(&self.setup.model(), self.framing.pace).points;
+        self.header.extent = Some(Extent::of(&self.framing.stage, &points));
     }
 
     /// A parameter acts on the run in progress, unless the start depends on it.
@@ -182,7 +182,7 @@ impl<'a> Session<'a> {
             running.and_then(|run| run.playback.set_parameters(&after).is_ok().then_some(run))
         else {
             self.restart(setup)?;
-            self.refit();
+            self.update_extent();
             return Ok(());
         };
         if let Some(copies) = &mut run.copies {
@@ -198,14 +198,14 @@ impl<'a> Session<'a> {
     fn touched(&self, tracer: usize) -> Result<(&Point, &Tracer)> {
         let point = self.run.as_ref().map(|run| run.playback.point());
         point
-            .zip(self.survey.stage.tracers.get(tracer))
+            .zip(self.framing.stage.tracers.get(tracer))
             .ok_or_else(|| Error::input("there is no such mass to touch"))
     }
 
     /// The pose becomes the start.
     fn pose(&mut self, mut setup: Setup, tracer: usize, target: [f64; 3]) -> Result {
         let (point, tracer) = self.touched(tracer)?;
-        setup.start_from(&self.survey.stage.dragged(point, tracer, target)?);
+        setup.start_from(&self.framing.stage.dragged(point, tracer, target)?);
         self.restart(setup)
     }
 

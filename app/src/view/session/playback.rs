@@ -8,7 +8,7 @@ use std::time::Instant;
 use leastaction::{AnyModel, Method, Point, Simulation, Stepper};
 
 use crate::error::Result;
-use crate::scene::Survey;
+use crate::scene::Framing;
 use crate::view::protocol::{Header, Status};
 
 /// The rows of history in a second of playing at the usual speed.
@@ -57,23 +57,23 @@ impl Playback {
     /// Plays on to `time`, and adds the rows on the way and then the present one.
     pub(super) fn play(
         &mut self,
-        survey: &Survey,
+        framing: &Framing,
         time: f64,
         deadline: Instant,
         header: &mut Header,
         numbers: &mut Vec<f64>,
     ) {
-        let size = 1 + self.series + 5 * survey.stage.tracers.len();
+        let size = 1 + self.series + 5 * framing.stage.tracers.len();
         let mut record = |playback: &Self| {
             numbers.push(playback.shown.time());
             numbers.extend(&playback.shown.values()[..playback.series]);
-            numbers.extend(survey.stage.traces(&playback.shown).flatten());
+            numbers.extend(framing.stage.traces(&playback.shown).flatten());
             header.rows += 1;
         };
         if std::mem::take(&mut self.is_new) {
             record(self);
         }
-        let interval = survey.pace / ROWS_PER_SECOND;
+        let interval = framing.pace / ROWS_PER_SECOND;
         let [first, last] =
             [self.shown.time(), time].map(|time| (time / interval + 1e-9).floor() as u64);
         let stride =

@@ -4,37 +4,37 @@ use std::time::{Duration, Instant};
 
 use super::copies::Copies;
 use super::playback::Playback;
-use crate::scene::{Stage, Survey};
+use crate::scene::{Framing, Stage};
 use crate::view::protocol::{Header, Status};
 
 /// One answer plays at most this many seconds at the usual speed.
 const LONGEST_ADVANCE: f64 = 100.0;
 
-pub(super) struct Run {
+pub(super) struct LiveRun {
     pub playback: Playback,
     pub copies: Option<Copies>,
 }
 
-impl Run {
-    /// Plays `advance` of the model's time, or as much as there is `patience` for, and adds the rows.
+impl LiveRun {
+    /// Plays `advance` of the model's time, or as much as `time_budget` allows, and adds the rows.
     pub(super) fn play(
         &mut self,
-        survey: &Survey,
+        framing: &Framing,
         advance: f64,
-        patience: Duration,
+        time_budget: Duration,
         header: &mut Header,
         numbers: &mut Vec<f64>,
     ) {
-        let deadline = Instant::now() + patience;
+        let deadline = Instant::now() + time_budget;
         let wanted =
-            self.playback.point().time() + advance.clamp(0.0, LONGEST_ADVANCE * survey.pace);
+            self.playback.point().time() + advance.clamp(0.0, LONGEST_ADVANCE * framing.pace);
         let reachable = self
             .copies
             .as_mut()
-            .map_or(wanted, |copies| copies.reach(&survey.stage, wanted, deadline));
+            .map_or(wanted, |copies| copies.reach(&framing.stage, wanted, deadline));
         // The one run gets time of its own, so that it keeps up with the cloud.
-        let deadline = deadline.max(Instant::now() + patience / 5);
-        self.playback.play(survey, reachable, deadline, header, numbers);
+        let deadline = deadline.max(Instant::now() + time_budget / 5);
+        self.playback.play(framing, reachable, deadline, header, numbers);
         header.lagging = self.playback.point().time() < wanted && header.status == Status::Running;
     }
 

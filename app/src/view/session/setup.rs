@@ -7,7 +7,7 @@ use leastaction::ensemble::Spread;
 use leastaction::rand::{Rng, RngExt};
 use leastaction::{AnyModel, Kind, Variable};
 
-use super::Opening;
+use super::InitialSettings;
 use crate::error::Result;
 use crate::settings::value::Value;
 use crate::settings::{Stepping, program_name};
@@ -42,14 +42,14 @@ impl Setup {
         }
     }
 
-    pub(super) fn opening(opening: &Opening) -> Self {
+    pub(super) fn from_initial(initial: &InitialSettings) -> Self {
         let mut setup = Self {
-            varied: opening.varied.clone(),
-            stepping: opening.stepping.clone(),
-            ..Self::new(opening.model.clone())
+            varied: initial.varied.clone(),
+            stepping: initial.stepping.clone(),
+            ..Self::new(initial.model.clone())
         };
         setup.given =
-            opening.given.iter().map(|(variable, value)| (setup.place(variable), *value)).collect();
+            initial.given.iter().map(|(variable, value)| (setup.place(variable), *value)).collect();
         setup
     }
 

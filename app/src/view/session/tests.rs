@@ -50,7 +50,7 @@ fn with_session(test: impl FnOnce(&mut dyn FnMut(Value, f64) -> Answer)) {
     let mut catalogue = Catalogue::default();
     catalogue.add(AnyModel::new(&Runaway::default()));
     let (model, stepping) = (AnyModel::new(&Puck::default()), Stepping::default());
-    let opening = Opening {
+    let initial = InitialSettings {
         catalogue: &catalogue,
         model,
         given: Vec::new(),
@@ -58,8 +58,8 @@ fn with_session(test: impl FnOnce(&mut dyn FnMut(Value, f64) -> Answer)) {
         stepping,
         seed: 0,
     };
-    let mut session = Session::new(&opening);
-    session.patience = Duration::from_secs(60);
+    let mut session = Session::new(&initial);
+    session.time_budget = Duration::from_secs(60);
     test(&mut |actions, advance| {
         let bytes = session
             .answer(&json!({ "actions": actions, "advance": advance, "density": 0 }).to_string());

@@ -4,10 +4,10 @@ use std::f64::consts::PI;
 
 use leastaction::ensemble::Pdf;
 
-use super::Shown;
+use super::ScaledSeries;
 use crate::error::Result;
 use crate::output::{OutputFile, short};
-use crate::plot::{Color, Heat, Mark, Panel, Plot, save_animation};
+use crate::plot::{Color, HeatMap, Mark, Panel, Plot, save_animation};
 
 /// The cells that a density is drawn on, each about a pixel.
 const CELLS: usize = 400;
@@ -15,15 +15,15 @@ const MOST_COLUMNS: usize = 2001;
 const MOST_FRAMES: usize = 151;
 
 /// The densities of one series at some of the times, on even cells of the axis that they are drawn on.
-struct Raster {
+struct DensityGrid {
     centres: Vec<f64>,
     times: Vec<f64>,
     columns: Vec<Vec<f64>>,
     range: (f64, f64),
 }
 
-impl Raster {
-    fn new(series: &Shown, wrapped: bool, most: usize) -> Option<Self> {
+impl DensityGrid {
+    fn new(series: &ScaledSeries, wrapped: bool, most: usize) -> Option<Self> {
         let densities = series.summary.pdf()?;
         // The circle is cut opposite to where the samples end, at ±π or at 0, lest their peak be drawn as two.
         let ends_astride = series
@@ -50,7 +50,7 @@ impl Raster {
     }
 
     /// A height that the peaks pass at only a tenth of the times, so that one needle does not flatten the rest.
-    fn ceiling(&self) -> f64 {
+    fn peak_height(&self) -> f64 {
         let mut peaks: Vec<f64> =
             self.columns.iter().map(|column| column.iter().copied().fold(0.0, f64::max)).collect();
         peaks.sort_by(f64::total_cmp);
@@ -81,18 +81,18 @@ fn blurred(masses: &[f64], circular: bool) -> impl Iterator<Item = f64> {
     (CELLS..2 * CELLS).map(move |i| 0.25 * (at(i - 1) + at(i + 1)) + 0.5 * at(i))
 }
 
-fn axis_label(series: &Shown, wrapped: bool) -> String {
+fn axis_label(series: &ScaledSeries, wrapped: bool) -> String {
     if wrapped { format!("{}, wrapped", series.label) } else { series.label.clone() }
 }
 
-pub(super) fn over_time(series: &Shown, wrapped: bool) -> Option<Panel> {
-    let raster = Raster::new(series, wrapped, MOST_COLUMNS)?;
-    let highest = raster.ceiling();
+pub(super) fn over_time(series: &ScaledSeries, wrapped: bool) -> Option<Panel> {
+    let grid = DensityGrid::new(series, wrapped, MOST_COLUMNS)?;
+    let highest = grid.peak_height();
     // Far below the scale's end is left white, as no sample at all is.
     let shown =
-        |k: usize, i: usize| Some(raster.columns[k][i]).filter(|&height| height > highest / 2000.0);
+        |k: usize, i: usize| Some(grid.columns[k][i]).filter(|&height| height > highest / 2000.0);
     let heat =
-        Heat::grid("density", &raster.times, &raster.centres, |k, i| shown(k, i).unwrap_or(0.0));
+        HeatMap::grid("density", &grid.times, &grid.centres, |k, i| shown(k, i).unwrap_or(0.0));
     let panel = Panel::new("t", axis_label(series, wrapped)).title(if wrapped {
         "density on the circle"
     } else {
@@ -100,42 +100,42 @@ pub(super) fn over_time(series: &Shown, wrapped: bool) -> Option<Panel> {
     });
     Some(
         panel
-            .y_range(raster.range.0, raster.range.1)
+            .y_range(grid.range.0, grid.range.1)
             .heat(heat.logarithmic().range(highest / 500.0, highest)),
     )
 }
 
-/// The density in one column of the raster.
-fn curve(series: &Shown, raster: &Raster, wrapped: bool, column: usize) -> Panel {
-    let points = raster.centres.iter().copied().zip(raster.columns[column].iter().copied());
+/// The density in one column of the grid.
+fn curve(series: &ScaledSeries, grid: &DensityGrid, wrapped: bool, column: usize) -> Panel {
+    let points = grid.centres.iter().copied().zip(grid.columns[column].iter().copied());
     let area = Mark::band(points.clone().map(|(x, height)| (x, 0.0, height)));
     Panel::new(axis_label(series, wrapped), "density")
-        .x_range(raster.range.0, raster.range.1)
+        .x_range(grid.range.0, grid.range.1)
         .mark(area.color(Color::series(0)))
         .mark(Mark::line(points).color(Color::series(0)))
 }
 
-pub(super) fn at_the_end(series: &Shown) -> Option<Panel> {
-    let raster = Raster::new(series, false, 2)?;
-    let last = raster.times.len() - 1;
-    let title = format!("density at t = {}", short(raster.times[last]));
-    Some(curve(series, &raster, false, last).title(&title))
+pub(super) fn at_the_end(series: &ScaledSeries) -> Option<Panel> {
+    let grid = DensityGrid::new(series, false, 2)?;
+    let last = grid.times.len() - 1;
+    let title = format!("density at t = {}", short(grid.times[last]));
+    Some(curve(series, &grid, false, last).title(&title))
 }
 
-pub(super) fn animate(title: &str, series: &Shown, file: &OutputFile) -> Result {
-    let rasters =
-        [false, true].map(|wrapped| Some((Raster::new(series, wrapped, MOST_FRAMES)?, wrapped)));
-    let rasters: Vec<_> = rasters
+pub(super) fn animate(title: &str, series: &ScaledSeries, file: &OutputFile) -> Result {
+    let grids = [false, true]
+        .map(|wrapped| Some((DensityGrid::new(series, wrapped, MOST_FRAMES)?, wrapped)));
+    let grids: Vec<_> = grids
         .into_iter()
         .flatten()
-        .map(|(raster, wrapped)| (raster.ceiling(), raster, wrapped))
+        .map(|(grid, wrapped)| (grid.peak_height(), grid, wrapped))
         .collect();
-    let times = &rasters[0].1.times;
+    let times = &grids[0].1.times;
     save_animation(file, times.len(), (8.0 / times.len() as f64).min(0.5), |k| {
         let plot = Plot::new(format!("{title}, t = {}", short(times[k])))
-            .size(720, 120 + 220 * rasters.len() as u32);
-        rasters.iter().fold(plot, |plot, (ceiling, raster, wrapped)| {
-            plot.panel(curve(series, raster, *wrapped, k).y_range(0.0, 1.1 * ceiling))
+            .size(720, 120 + 220 * grids.len() as u32);
+        grids.iter().fold(plot, |plot, (peak_height, grid, wrapped)| {
+            plot.panel(curve(series, grid, *wrapped, k).y_range(0.0, 1.1 * peak_height))
         })
     })
 }

@@ -15,7 +15,7 @@ const MOST_PANELS: usize = 8;
 const PATHS: u64 = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(super) enum View {
+pub(super) enum PanelKind {
     /// The density over time, of each --pdf
     Density,
     /// The same on the circle, for an angle
@@ -29,10 +29,10 @@ pub(super) enum View {
 }
 
 /// Refuses a picture that needs densities, if there are none.
-pub(super) fn check(file: &OutputFile, views: &[View], densities: bool) -> Result {
+pub(super) fn check(file: &OutputFile, kinds: &[PanelKind], densities: bool) -> Result {
     if !densities
         && (file.extension() == "gif"
-            || views.iter().any(|view| !matches!(view, View::Fan | View::Paths)))
+            || kinds.iter().any(|kind| !matches!(kind, PanelKind::Fan | PanelKind::Paths)))
     {
         return Err(Error::input(format!(
             "--plot {}: it shows a density; say of what with --pdf NAME",
@@ -43,7 +43,7 @@ pub(super) fn check(file: &OutputFile, views: &[View], densities: bool) -> Resul
 }
 
 /// One series, in the unit that it is shown in.
-struct Shown<'a> {
+struct ScaledSeries<'a> {
     summary: &'a Summary,
     times: &'a [f64],
     scale: f64,
@@ -54,44 +54,44 @@ struct Shown<'a> {
 pub(super) fn save(
     statistics: &Statistics,
     study: Option<&Study>,
-    views: &[View],
+    kinds: &[PanelKind],
     units: &Units,
     file: &OutputFile,
 ) -> Result {
     let densities = statistics.summaries().iter().any(|summary| summary.pdf().is_some());
-    check(file, views, densities)?;
+    check(file, kinds, densities)?;
     let chosen =
         statistics.summaries().iter().filter(|summary| summary.pdf().is_some() == densities);
-    let show = |summary| Shown {
+    let show = |summary| ScaledSeries {
         summary,
         times: statistics.times(),
         scale: units.scale(summary.name()),
         label: units.label(summary.name()),
     };
-    let shown: Vec<Shown> = chosen.take(MOST_PANELS).map(show).collect();
+    let shown: Vec<ScaledSeries> = chosen.take(MOST_PANELS).map(show).collect();
     let title = format!("{}, {} samples", statistics.model(), statistics.samples());
     if file.extension() == "gif" {
         return density::animate(&title, &shown[0], file);
     }
 
-    let views = match (views, densities) {
-        ([], true) if shown.len() > 2 => &[View::Density][..],
+    let kinds = match (kinds, densities) {
+        ([], true) if shown.len() > 2 => &[PanelKind::Density][..],
         ([], true) if shown.iter().any(|series| series.summary.circular_mean().is_some()) => {
-            &[View::Density, View::Wrapped, View::Fan, View::Paths]
+            &[PanelKind::Density, PanelKind::Wrapped, PanelKind::Fan, PanelKind::Paths]
         }
-        ([], true) => &[View::Density, View::Final, View::Fan, View::Paths],
-        ([], false) if shown.len() > 4 => &[View::Fan],
-        ([], false) => &[View::Fan, View::Paths],
-        (views, _) => views,
+        ([], true) => &[PanelKind::Density, PanelKind::Final, PanelKind::Fan, PanelKind::Paths],
+        ([], false) if shown.len() > 4 => &[PanelKind::Fan],
+        ([], false) => &[PanelKind::Fan, PanelKind::Paths],
+        (kinds, _) => kinds,
     };
-    let paths = study.filter(|_| views.contains(&View::Paths)).map(some_paths);
+    let paths = study.filter(|_| kinds.contains(&PanelKind::Paths)).map(some_paths);
     let panels = shown.iter().flat_map(|series| {
-        views.iter().filter_map(|view| match view {
-            View::Density => density::over_time(series, false),
-            View::Wrapped => density::over_time(series, true),
-            View::Final => density::at_the_end(series),
-            View::Fan => Some(series.fan()),
-            View::Paths => paths.as_deref().map(|paths| series.paths(paths)),
+        kinds.iter().filter_map(|kind| match kind {
+            PanelKind::Density => density::over_time(series, false),
+            PanelKind::Wrapped => density::over_time(series, true),
+            PanelKind::Final => density::at_the_end(series),
+            PanelKind::Fan => Some(series.fan()),
+            PanelKind::Paths => paths.as_deref().map(|paths| series.paths(paths)),
         })
     });
     let panels: Vec<Panel> = panels.take(MOST_PANELS).collect();
@@ -119,7 +119,7 @@ fn some_paths(study: &Study) -> Vec<Trajectory> {
     some_samples(study.samples()).filter_map(path).collect()
 }
 
-impl Shown<'_> {
+impl ScaledSeries<'_> {
     fn points<'v>(
         &self,
         times: &'v [f64],

@@ -6,17 +6,17 @@ use serde::Serialize;
 use super::{Stage, Vector, point_at};
 
 /// The seconds of playing that a trial covers.
-const WATCHED: f64 = 15.0;
+const TRIAL_SECONDS: f64 = 15.0;
 
 /// How a model is best shown.
-pub(crate) struct Survey {
+pub(crate) struct Framing {
     pub stage: Stage,
     pub extent: Extent,
     /// The model's time that passes in a second of playing.
     pub pace: f64,
 }
 
-impl Survey {
+impl Framing {
     pub(crate) fn new(model: &AnyModel) -> Self {
         let first = trial(model, 1.0);
         let stage = Stage::new(model, &first.points);
@@ -34,13 +34,16 @@ pub(crate) struct Trial {
     finished: bool,
 }
 
-/// What `WATCHED` seconds of playing at this pace would show. A larger model gets fewer steps and points.
+/// What `TRIAL_SECONDS` seconds of playing at this pace would show. A larger model gets fewer steps and points.
 pub(crate) fn trial(model: &AnyModel, pace: f64) -> Trial {
     let size = model.series().len().max(1);
     let method = Dop853::new(1e-6).max_steps((100_000 / size).clamp(30, 3000) as u64);
-    let every = WATCHED * pace / (20_000 / size).clamp(20, 400) as f64;
-    let run =
-        Simulation::new(model).method(method).project(true).every(every).until(WATCHED * pace);
+    let every = TRIAL_SECONDS * pace / (20_000 / size).clamp(20, 400) as f64;
+    let run = Simulation::new(model)
+        .method(method)
+        .project(true)
+        .every(every)
+        .until(TRIAL_SECONDS * pace);
     let path = match &run {
         Ok(path) => Some(path),
         Err(Error::Failed(failure)) => failure.so_far(),
@@ -56,7 +59,7 @@ fn pace(model: &AnyModel, stage: &Stage, first: &Trial) -> f64 {
     // The share of the picture that a quick point crosses in unit time.
     let rate = |trial: &Trial| {
         let extent = Extent::of(stage, &trial.points);
-        extent.briskness / extent.size()
+        extent.figure_speed / extent.size()
     };
     let round = |pace: f64| {
         let decade = 10_f64.powf(pace.log10().floor());
@@ -76,7 +79,8 @@ fn pace(model: &AnyModel, stage: &Stage, first: &Trial) -> f64 {
     }
     let mut slower = [10.0, 100.0, 1000.0].into_iter().map(|pace| (pace, trial(model, pace)));
     // A motion that only drifts away looks the same at every pace, and so never passes this test.
-    let settled = slower.find(|(pace, trial)| trial.stopped || rate(trial) * pace * WATCHED > 3.0);
+    let settled =
+        slower.find(|(pace, trial)| trial.stopped || rate(trial) * pace * TRIAL_SECONDS > 3.0);
     settled.map_or(1.0, |(_, trial)| round((0.4 / rate(&trial)).min(longest(&trial)).max(1.0)))
 }
 
@@ -90,7 +94,7 @@ pub(crate) struct Extent {
     pub turning: f64,
     /// The same speed for any drawn point.
     #[serde(skip)]
-    briskness: f64,
+    figure_speed: f64,
 }
 
 impl Extent {
@@ -131,7 +135,7 @@ impl Extent {
             high: high.into(),
             speed,
             turning,
-            briskness: quantile(quickest, 0.97),
+            figure_speed: quantile(quickest, 0.97),
         }
     }
 

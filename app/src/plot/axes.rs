@@ -3,7 +3,7 @@
 use super::axis::Axis;
 use super::canvas::{Align, Canvas, text_width};
 use super::geometry::{Pixel, Rect};
-use super::heat::{ColorBar, Heat};
+use super::heat::{ColorBar, HeatMap};
 use super::{Color, Mark, Panel};
 
 /// Font sizes in pixels.
@@ -11,22 +11,22 @@ pub(super) const TICK: f64 = 11.0;
 pub(super) const LABEL: f64 = 12.5;
 
 /// The rectangle that holds a panel's data, and its two axes.
-pub(super) struct Frame {
+pub(super) struct Axes {
     pub area: Rect,
     pub x: Axis,
     pub y: Axis,
 }
 
-impl Frame {
+impl Axes {
     fn fit(panel: &Panel, area: Rect) -> Self {
         let values = |axis| panel.marks.iter().flat_map(move |mark| mark.values(axis));
         let margin = if panel.heat.is_some() { 0.0 } else { 0.05 };
         // A curve against time runs from edge to edge.
         let inset = panel.equal || panel.marks.iter().any(Mark::is_dots);
-        let xs = values(0).chain(panel.heat.iter().flat_map(Heat::xs));
+        let xs = values(0).chain(panel.heat.iter().flat_map(HeatMap::xs));
         let mut x = Axis::fit(&panel.x, xs, if inset { margin } else { 0.0 });
         let mut y =
-            Axis::fit(&panel.y, values(1).chain(panel.heat.iter().flat_map(Heat::ys)), margin);
+            Axis::fit(&panel.y, values(1).chain(panel.heat.iter().flat_map(HeatMap::ys)), margin);
         if panel.equal {
             let unit = (x.span() / area.width()).max(y.span() / area.height());
             x.widen_to(unit * area.width());
@@ -84,17 +84,17 @@ pub(super) fn draw(panel: &Panel, cell: Rect, room_for_bar: bool, canvas: &mut d
         right: (cell.right - right).max(cell.left + left + 1.0),
         bottom: (cell.bottom - bottom).max(cell.top + top + 1.0),
     };
-    let frame = Frame::fit(panel, area);
+    let axes = Axes::fit(panel, area);
     if let Some(heat) = &panel.heat {
-        heat.draw(&frame, canvas);
+        heat.draw(&axes, canvas);
     }
     if !panel.bare {
-        frame.draw_axes(panel, canvas);
+        axes.draw_axes(panel, canvas);
     }
     let mut automatic = (0..).map(Color::series);
     let color = |mark: &Mark| mark.color.or_else(|| automatic.next()).unwrap_or(Color::INK);
     let colored: Vec<_> = panel.marks.iter().zip(panel.marks.iter().map(color)).collect();
-    colored.iter().for_each(|(mark, color)| mark.draw(&frame, *color, canvas));
+    colored.iter().for_each(|(mark, color)| mark.draw(&axes, *color, canvas));
     if !panel.bare {
         outline(area, canvas);
     }
