@@ -66,7 +66,7 @@ impl_integrate!(
 #[command(next_help_heading = "Integration")]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Stepping {
-    #[arg(long = "method", value_name = "NAME", default_value = Scheme::default().name(), value_parser = scheme, help = method_help())]
+    #[arg(long = "method", value_name = "NAME", default_value = Scheme::default().name(), hide_default_value = true, value_parser = scheme, help = method_help())]
     pub scheme: String,
     /// The relative and absolute tolerance of an adaptive method [default: 1e-9]
     #[arg(long, value_name = "X", value_parser = value::positive)]
@@ -148,5 +148,5 @@ fn scheme(name: &str) -> Result<String, leastaction::Error> {
 
 fn method_help() -> String {
     let names: Vec<_> = Scheme::ALL.iter().map(Scheme::to_string).collect();
-    format!("The integrator: {}", names.join(", "))
+    format!("The integrator: {} [default: {}]", names.join(", "), Scheme::default())
 }
