@@ -59,7 +59,7 @@ impl<'t, 'n> Header<'t, 'n> {
                     .filter(|cell| !cell.is_empty())
                     .take(2 * names.len() + 64);
                 let (known, other): (Vec<_>, Vec<_>) =
-                    cells.partition(|cell| input(cell, names).is_ok());
+                    cells.partition(|cell| input(cell, names, |_| String::new()).is_ok());
                 // Words of a title may happen to be names, so a line split at spaces must hold little else.
                 let known =
                     if separator == ' ' && other.len() > known.len() { 0 } else { known.len() };
@@ -82,10 +82,11 @@ impl<'t, 'n> Header<'t, 'n> {
 
     fn name_columns(&mut self, names: &[&'n str]) -> Result<(), String> {
         let mut seen = std::collections::HashSet::new();
+        let hint = |name: &str| suggestion(name, names.iter().copied()).unwrap_or_else(|list| list);
         for (i, cell) in split(self.text.trim_start_matches(['#', ' ']), self.separator).enumerate()
         {
             let is_label = LABELS.iter().any(|label| cell.eq_ignore_ascii_case(label));
-            self.columns.push(match input(cell, names) {
+            self.columns.push(match input(cell, names, hint) {
                 Ok((name, _)) if !seen.insert(name) => {
                     return Err(fault(self.line, i, format!("{name} has a column already")));
                 }
@@ -119,7 +120,13 @@ fn split(line: &str, separator: char) -> impl Iterator<Item = &str> {
 }
 
 /// The input that a header cell names, and the factor of the unit after the name.
-fn input<'n>(cell: &str, names: &[&'n str]) -> Result<(&'n str, Option<f64>), String> {
+///
+/// `hint` ends the message about an unknown name. It is slow among thousands of names.
+fn input<'n>(
+    cell: &str,
+    names: &[&'n str],
+    hint: impl Fn(&str) -> String,
+) -> Result<(&'n str, Option<f64>), String> {
     let mut written: String = cell.split_whitespace().flat_map(str::chars).take(200).collect();
     let mut factor = None;
     for (unit, size) in [
@@ -150,7 +157,7 @@ fn input<'n>(cell: &str, names: &[&'n str]) -> Result<(&'n str, Option<f64>), St
         [] => Err(format!(
             "`{}` is no parameter or starting value, and the header must name one for each column{}",
             excerpt(cell),
-            suggestion(&written, names.iter().copied()).unwrap_or_else(|list| list)
+            hint(&written)
         )),
     }
 }
