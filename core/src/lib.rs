@@ -88,15 +88,21 @@ macro_rules! model {
 /// methods of public types.
 #[doc(hidden)]
 pub mod __private {
+    pub use std::borrow::Cow::Borrowed;
+
     pub use leastaction_macros::*;
+    pub use leastaction_runtime::{
+        ConstraintRow, Declaration, Description, EventRule, Figure, Hint, Inputs, Listing,
+        Requirement, Role, Shape, Tape, Trigger,
+    };
     pub use nalgebra::{SMatrix, SVector};
 
     pub use crate::live::Cloud;
-    pub use crate::method::{CompiledSeries, Past, Recurrences};
-    pub use crate::model::blueprint::*;
     pub use crate::model::code::{Code, Io};
     pub use crate::model::definition::{Definition, Lazy};
-    pub use crate::model::kernel::Compiled;
+    pub use crate::model::kernel::Native;
+    pub use crate::model::series::{CompiledSeries, Past, Recurrences};
+    pub use crate::model::tape::{run_lanes, run_scalar};
     pub use crate::model::{Equations, typed};
-    pub use crate::number::{Number, Real};
+    pub use crate::number::{Block, Number, Real};
 }

@@ -71,7 +71,7 @@ impl<M: Model> Lyapunov<M> {
 /// The dimension of the states that the constraints allow; for a model that only jumps, the number
 /// of its discrete variables.
 fn freedom(point: &Point) -> usize {
-    let (layout, rows) = (&point.definition.layout, point.definition.constraints);
+    let (layout, rows) = (&point.definition.layout, &point.definition.constraints);
     let matrix = point.compute(Role::ConstraintMatrix, &[]);
     let rank = |count: usize| {
         let n = layout.coordinates;

@@ -19,5 +19,3 @@ pub use scheme::Scheme;
 pub use settings::Method;
 pub use shorthand::{Dop853, Euler, Gauss, Radau, Rk4, SemiImplicitEuler, Taylor, Tsit5, Vern9};
 pub(crate) use step::{Integrator, Step};
-pub(crate) use taylor::Expand;
-pub use taylor::{CompiledSeries, Past, Recurrences};

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use super::definition::Definition;
+use leastaction_runtime::{Description, Figure};
+
+use super::definition::{Definition, Parts};
 use super::equations::Equations;
-use super::figure::Figure;
 use super::point::Point;
 use super::variable::{Kind, Variable};
 use super::{Model, start};
@@ -42,6 +43,12 @@ impl AnyModel {
         let mut any = Self::with_defaults(model.definition().clone());
         any.take_values(model);
         any
+    }
+
+    /// The model that the compiler has described, at its default values. It runs from its tapes.
+    #[doc(hidden)]
+    pub fn from_description(description: Description) -> Self {
+        Self::with_defaults(Parts::compiled(description, &[]).into())
     }
 
     pub(crate) fn with_defaults(definition: Definition) -> Self {
@@ -91,7 +98,7 @@ impl AnyModel {
 
     /// The derived equations, which a hand-written system lacks.
     pub fn equations(&self) -> Option<Equations> {
-        self.definition.equations
+        self.definition.equations()
     }
 
     /// What to draw.

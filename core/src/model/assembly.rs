@@ -74,9 +74,9 @@ fn check(point: &Point, advice: &str) -> Result<(), Error> {
 
 /// The label of the constraint with this residual, and whether the residual is in the velocities.
 fn row_of(point: &Point, index: usize) -> (String, bool) {
-    let constraints = point.definition.constraints;
+    let constraints = &point.definition.constraints;
     let row = index.checked_sub(constraints.iter().filter(|row| row.positional).count());
-    (constraints[row.unwrap_or(index)].label.into(), row.is_some())
+    (constraints[row.unwrap_or(index)].label.to_string(), row.is_some())
 }
 
 fn constraint_matrix(point: &Point) -> DMatrix<f64> {
@@ -86,7 +86,8 @@ fn constraint_matrix(point: &Point) -> DMatrix<f64> {
 
 /// Moves the `free` coordinates onto the constraints, and then their velocities.
 fn solve(point: &mut Point, free: &[usize]) {
-    let (constraints, n) = (point.definition.constraints, point.definition.layout.coordinates);
+    let (constraints, n) =
+        (point.definition.constraints.clone(), point.definition.layout.coordinates);
     let positional = constraints.iter().filter(|row| row.positional).count();
     if !free.is_empty() {
         descend(point, free, 0, 0..positional);

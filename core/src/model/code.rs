@@ -1,6 +1,6 @@
 //! Kernels as generated Rust, and how they are run.
 
-use super::kernel::Inputs;
+use super::Inputs;
 use crate::number::Real;
 use crate::number::native::natively;
 

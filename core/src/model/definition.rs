@@ -1,14 +1,17 @@
 //! Everything about a model but its values, in the one form that the run time works on.
 
-use std::ops::{Deref, Range};
+use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
-use super::blueprint::{Blueprint, ConstraintRow, Declaration, EventRule, Role, Trigger};
+use leastaction_runtime::{
+    ConstraintRow, Declaration, Description, EventRule, Figure, Layout, List, Listing, Requirement,
+    Role, Tape, Text,
+};
+
 use super::equations::Equations;
-use super::figure::Figure;
-use super::kernel::Kernel;
+use super::kernel::{Kernel, Native};
+use super::series::CompiledSeries;
 use super::variable::{Kind, Variable};
-use crate::method::CompiledSeries;
 
 /// A shared handle on the parts of a model.
 #[derive(Clone)]
@@ -30,220 +33,142 @@ impl From<Parts> for Definition {
 }
 
 /// The [`Definition`] of a generated model, made when it is first needed.
-pub struct Lazy(&'static Blueprint, OnceLock<Definition>);
+pub struct Lazy {
+    description: &'static Description,
+    native: &'static [(Role, Native)],
+    recurrences: Option<CompiledSeries>,
+    definition: OnceLock<Definition>,
+}
 
 impl Lazy {
-    /// For a `static`.
-    pub const fn new(blueprint: &'static Blueprint) -> Self {
-        Self(blueprint, OnceLock::new())
+    /// For a `static`: a description, with the native code of some of its kernels, and with the
+    /// Taylor recurrences of [`Role::Series`] unless they are too long to be worth compiling.
+    pub const fn new(
+        description: &'static Description,
+        native: &'static [(Role, Native)],
+        recurrences: Option<CompiledSeries>,
+    ) -> Self {
+        Self { description, native, recurrences, definition: OnceLock::new() }
     }
 
     /// The definition.
     #[inline]
     pub fn get(&self) -> &Definition {
-        self.1.get_or_init(|| Parts::generated(self.0).into())
+        self.definition.get_or_init(|| self.build())
+    }
+
+    fn build(&self) -> Definition {
+        let parts = Parts::compiled(self.description.clone(), self.native);
+        Parts { recurrences: self.recurrences, ..parts }.into()
     }
 }
-
-/// Where things are in the banks that kernels read.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Layout {
-    pub coordinates: usize,
-    /// The length of the state vector.
-    pub dimension: usize,
-    /// How many components at the end of the state vector an analysis has added to the model's own.
-    pub carried: usize,
-    /// These are the parts of the held bank, in order.
-    pub parameters: Range<usize>,
-    pub discretes: Range<usize>,
-    pub captured: Range<usize>,
-    pub switches: Range<usize>,
-    pub rows: Range<usize>,
-    pub touching: Range<usize>,
-    pub hoisted: Range<usize>,
-    /// These are the parts of the driven bank, in order.
-    pub delayed: Range<usize>,
-    pub contact_forces: Range<usize>,
-    /// Where the outputs are among the series; the energy and the momenta follow.
-    pub outputs: Range<usize>,
-}
-
-impl Layout {
-    pub fn held(&self) -> usize {
-        self.hoisted.end
-    }
-
-    pub fn driven(&self) -> usize {
-        self.contact_forces.end
-    }
-
-    /// How many numbers have a starting value: the state vector and the discrete variables.
-    pub fn variables(&self) -> usize {
-        self.dimension + self.discretes.len()
-    }
-
-    /// Where the variable is that the model's own kernels and events know by this index.
-    pub fn place_of(&self, index: usize) -> usize {
-        if index < self.dimension - self.carried { index } else { index + self.carried }
-    }
-
-    pub fn velocities(&self) -> Range<usize> {
-        self.coordinates..2 * self.coordinates
-    }
-}
-
-/// The names that a model declares.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Declared<'a> {
-    pub parameters: &'a [Declaration<'a>],
-    pub coordinates: &'a [Declaration<'a>],
-    pub states: &'a [Declaration<'a>],
-    pub discretes: &'a [Declaration<'a>],
-    pub outputs: &'a [Declaration<'a>],
-    /// Whether the energy and the momenta are known.
-    pub mechanical: bool,
-}
-
-/// A `require`: its text, and the names that it reads.
-pub(crate) type Requirement = (String, Vec<String>);
 
 /// The names, sizes and kernels of a model.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Parts {
     pub(crate) name: String,
-    pub(crate) doc: String,
-    pub(crate) layout: Layout,
+    pub(crate) doc: Text,
+    /// Where its kernels find their inputs.
+    pub layout: Layout,
     pub(crate) parameters: Vec<Variable>,
     pub(crate) defaults: Vec<f64>,
     /// Every series, the momenta last.
     pub(crate) series: Vec<Variable>,
-    pub(crate) requirements: Vec<Requirement>,
-    pub(crate) constraints: &'static [ConstraintRow],
-    pub(crate) events: &'static [EventRule],
-    pub(crate) switches: &'static [&'static str],
-    pub(crate) delays: &'static [&'static str],
-    pub(crate) figures: Vec<Figure>,
+    pub(crate) requirements: List<Requirement>,
+    pub(crate) constraints: List<ConstraintRow>,
+    pub(crate) events: List<EventRule>,
+    pub(crate) switches: List<Text>,
+    pub(crate) delays: List<Text>,
+    pub(crate) figures: List<Figure>,
     pub(crate) dimensions: usize,
     pub(crate) quadratic: bool,
     pub(crate) autonomous: bool,
-    pub(crate) conservative: bool,
-    pub(crate) equations: Option<Equations>,
     /// A hash of the declaration, or 0 for a system that is written by hand.
     pub(crate) digest: u64,
     pub(crate) recurrences: Option<CompiledSeries>,
+    /// Absent for a system that is written by hand.
+    listing: Option<Arc<(Listing, OnceLock<Equations>)>>,
+    /// By [`Role::index`].
     kernels: Vec<Option<Kernel>>,
 }
 
 impl Parts {
-    /// A smooth model with these names, and no kernels yet.
-    pub(crate) fn new(name: &str, doc: &str, declared: Declared<'_>) -> Self {
+    /// A model without its kernels and its listing. A `mechanical` one has energy and momenta.
+    pub(crate) fn new(description: &Description, mechanical: bool) -> Self {
         let (mut parameters, mut series) = (Vec::new(), Vec::new());
-        Variable::extend(&mut parameters, declared.parameters, Kind::Parameter);
-        let mut add = |declarations: &[Declaration<'_>], kind| {
-            Variable::extend(&mut series, declarations, kind);
-            series.len()
-        };
-        let coordinates = add(declared.coordinates, Kind::Coordinate);
-        add(declared.coordinates, Kind::Velocity);
-        let dimension = add(declared.states, Kind::State);
-        let variables = add(declared.discretes, Kind::Discrete);
-        let outputs = variables..add(declared.outputs, Kind::Output);
-        if declared.mechanical {
-            add(&[Declaration { name: "energy", ..Declaration::default() }], Kind::Energy);
-            add(declared.coordinates, Kind::Momentum);
+        Variable::extend(&mut parameters, &description.parameters, Kind::Parameter);
+        let mut add = |list: &[Declaration], kind| Variable::extend(&mut series, list, kind);
+        add(&description.coordinates, Kind::Coordinate);
+        add(&description.coordinates, Kind::Velocity);
+        add(&description.states, Kind::State);
+        add(&description.discretes, Kind::Discrete);
+        add(&description.outputs, Kind::Output);
+        if mechanical {
+            add(&[Declaration { name: "energy".into(), ..Declaration::default() }], Kind::Energy);
+            add(&description.coordinates, Kind::Momentum);
         }
-        let discretes = parameters.len()..parameters.len() + variables - dimension;
-        let layout = Layout {
-            coordinates,
-            dimension,
-            parameters: 0..parameters.len(),
-            discretes,
-            outputs,
-            ..Layout::default()
-        };
-        let defaults = declared
-            .parameters
-            .iter()
-            .flat_map(|declaration| declaration.defaults)
-            .copied()
-            .collect();
-        let mut parts = Self {
-            name: name.into(),
-            doc: doc.into(),
-            layout,
+        let defaults = description.parameters.iter().flat_map(|each| each.defaults.iter());
+        Self {
+            name: description.name.to_string(),
+            doc: description.doc.clone(),
+            layout: description.layout(),
             parameters,
-            defaults,
+            defaults: defaults.copied().collect(),
             series,
-            ..Self::default()
-        };
-        parts.lay_out(0, 0);
-        parts
+            requirements: description.requirements.clone(),
+            constraints: description.constraints.clone(),
+            events: description.events.clone(),
+            switches: description.switches.clone(),
+            delays: description.delays.clone(),
+            figures: description.figures.clone(),
+            dimensions: description.dimensions,
+            quadratic: description.quadratic,
+            autonomous: description.autonomous,
+            digest: description.digest,
+            recurrences: None,
+            listing: None,
+            kernels: Vec::new(),
+        }
     }
 
-    fn generated(blueprint: &'static Blueprint) -> Self {
-        let Blueprint { parameters, coordinates, states, discretes, outputs, .. } = *blueprint;
-        let mechanical = coordinates.iter().any(|declaration| !declaration.shape.contains(&0));
-        let declared = Declared { parameters, coordinates, states, discretes, outputs, mechanical };
-        let owned = |names: &[&str]| names.iter().map(ToString::to_string).collect();
-        let mut parts = Self {
-            requirements: blueprint
-                .requirements
-                .iter()
-                .map(|each| (each.text.into(), owned(each.reads)))
-                .collect(),
-            constraints: blueprint.constraints,
-            events: blueprint.events,
-            switches: blueprint.switches,
-            delays: blueprint.delays,
-            figures: blueprint
-                .figures
-                .iter()
-                .map(|each| Figure::new(each.shape, each.label, each.color))
-                .collect(),
-            dimensions: blueprint.dimensions,
-            quadratic: blueprint.quadratic,
-            autonomous: blueprint.autonomous,
-            conservative: blueprint.conservative,
-            equations: Some(Equations(&blueprint.listing)),
-            digest: blueprint.digest,
-            recurrences: blueprint.recurrences,
-            ..Self::new(&kebab_case(blueprint.name), blueprint.doc, declared)
-        };
-        parts.lay_out(blueprint.captured, blueprint.hoisted);
-        for &(role, kernel) in blueprint.kernels {
-            parts.insert(role, Kernel::Compiled(kernel));
+    /// A model from the compiler. The kernels that have no native code run from their tapes.
+    pub(crate) fn compiled(description: Description, native: &[(Role, Native)]) -> Self {
+        let mut parts = Self::new(&description, description.nv > 0);
+        parts.name = kebab_case(&description.name);
+        parts.listing = Some(Arc::new((description.listing, OnceLock::new())));
+        for (role, tape) in description.kernels.into_owned() {
+            let code = native.iter().find(|entry| entry.0 == role).map(|entry| entry.1);
+            parts.insert(role, Kernel::Compiled(tape, code.unwrap_or_default()));
         }
         parts
     }
 
-    /// Places the parts of the held and driven banks that follow the discrete variables.
-    pub(crate) fn lay_out(&mut self, captured: usize, hoisted: usize) {
-        let contacts = self.events.iter().filter(|event| event.trigger == Trigger::Contact).count();
-        let after = |before: &Range<usize>, length: usize| before.end..before.end + length;
-        let layout = &mut self.layout;
-        layout.captured = after(&layout.discretes, captured);
-        layout.switches = after(&layout.captured, self.switches.len());
-        layout.rows = after(&layout.switches, self.constraints.len());
-        layout.touching = after(&layout.rows, contacts);
-        layout.hoisted = after(&layout.touching, hoisted);
-        layout.delayed = 0..self.delays.len();
-        layout.contact_forces =
-            after(&layout.delayed, if contacts > 0 { layout.coordinates } else { 0 });
+    pub(crate) fn equations(&self) -> Option<Equations> {
+        let (listing, equations) = self.listing.as_deref()?;
+        Some(*equations.get_or_init(|| Equations::leak(listing.clone())))
+    }
+
+    /// The [index](Role::index), the tape and the native code of each kernel from the compiler.
+    pub fn compiled_kernels(&self) -> impl Iterator<Item = (usize, &Tape, Native)> {
+        self.kernels.iter().enumerate().filter_map(|(index, kernel)| match kernel {
+            Some(Kernel::Compiled(tape, native)) => Some((index, tape, *native)),
+            _ => None,
+        })
     }
 
     pub(crate) fn insert(&mut self, role: Role, kernel: Kernel) {
-        let slot = slot(role);
+        let slot = role.index();
         self.kernels.resize(self.kernels.len().max(slot + 1), None);
         self.kernels[slot] = Some(kernel);
     }
 
     pub(crate) fn remove(&mut self, role: Role) {
-        self.kernels.get_mut(slot(role)).map(Option::take);
+        self.kernels.get_mut(role.index()).map(Option::take);
     }
 
     #[inline]
     pub(crate) fn kernel(&self, role: Role) -> Option<&Kernel> {
-        self.kernels.get(slot(role))?.as_ref()
+        self.kernels.get(role.index())?.as_ref()
     }
 
     pub(crate) fn series_index(&self, name: &str) -> Result<usize, crate::Error> {
@@ -260,36 +185,6 @@ impl Parts {
     /// Whether anything can interrupt the smooth motion.
     pub(crate) fn is_hybrid(&self) -> bool {
         !(self.events.is_empty() && self.switches.is_empty() && self.delays.is_empty())
-    }
-}
-
-#[inline]
-fn slot(role: Role) -> usize {
-    match role {
-        Role::Hoist => 0,
-        Role::Start => 1,
-        Role::Requirements => 2,
-        Role::Capture => 3,
-        Role::Derivative => 4,
-        Role::Series => 5,
-        Role::Tangent => 6,
-        Role::Jacobian => 7,
-        Role::MassMatrix => 8,
-        Role::Forcing => 9,
-        Role::Energy => 10,
-        Role::Momenta => 11,
-        Role::Hamilton => 12,
-        Role::Outputs => 13,
-        Role::Residuals => 14,
-        Role::ConstraintMatrix => 15,
-        Role::Response => 16,
-        Role::Scene => 17,
-        Role::Gaps => 18,
-        Role::Schedule => 19,
-        Role::Lags => 20,
-        Role::Delayed => 21,
-        Role::Before => 22,
-        Role::Jump(event) | Role::Contact(event) => 23 + event,
     }
 }
 

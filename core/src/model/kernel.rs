@@ -2,52 +2,38 @@
 
 use std::sync::Arc;
 
+pub(crate) use super::Inputs;
 use super::code::{Code, run};
-use super::tape::Tape;
+use super::tape::{self, Tape};
 use crate::number::native::{FourRegisters, OneRegister, Single, TwoRegisters};
-use crate::number::{Block, Dual, LANES, lane_of, set_lane};
-
-/// What a kernel reads; see [`Blueprint`](super::blueprint) for what each bank holds.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Inputs<'a, T> {
-    pub time: &'a T,
-    pub state: &'a [T],
-    pub held: &'a [T],
-    pub driven: &'a [T],
-    pub argument: &'a [T],
-}
+use crate::number::{Block, Dual, LANES, Pack, PerPack, lane_of, set_lane};
 
 /// Runs native code, or says that this processor cannot.
-type Native<P> = fn(&Inputs<'_, P>, &mut [P]) -> bool;
+type Entry<P> = fn(&Inputs<'_, P>, &mut [P]) -> bool;
 
-/// A generated kernel: a tape, and native code where that is worth its build time.
-#[derive(Clone, Copy, Debug)]
-pub struct Compiled {
-    tape: Tape,
-    scalar: Option<Native<f64>>,
-    lanes: Option<Native<Block>>,
+/// The native code of a kernel, which it has where that is worth its build time.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Native {
+    /// For one trajectory.
+    pub scalar: Option<Entry<f64>>,
+    /// For a block of them.
+    pub lanes: Option<Entry<Block>>,
 }
 
-impl Compiled {
-    /// A kernel that runs from its tape.
-    pub const fn new(code: &'static [u8], registers: usize, outputs: usize) -> Self {
-        Self { tape: Tape { code, registers, outputs }, scalar: None, lanes: None }
+impl Native {
+    /// Compiles code for one trajectory.
+    pub const fn scalar<C: Code>() -> Self {
+        Self { scalar: Some(run::<C, Single>), lanes: None }
     }
 
-    /// Adds native code for one trajectory.
-    pub const fn scalar<C: Code>(mut self) -> Self {
-        self.scalar = Some(run::<C, Single>);
-        self
-    }
-
-    /// Adds native code for lanes.
-    pub const fn lanes<C: Code>(mut self) -> Self {
-        self.lanes = Some(match C::REGISTERS {
+    /// Compiles it for lanes too.
+    pub const fn with_lanes<C: Code>() -> Self {
+        let lanes = match C::REGISTERS {
             4 => run::<C, FourRegisters>,
             2 => run::<C, TwoRegisters>,
             _ => run::<C, OneRegister>,
-        });
-        self
+        };
+        Self { lanes: Some(lanes), ..Self::scalar::<C>() }
     }
 }
 
@@ -76,30 +62,40 @@ pub(crate) trait Custom: Send + Sync {
 /// One function of a model.
 #[derive(Clone)]
 pub(crate) enum Kernel {
-    Compiled(Compiled),
+    Compiled(Tape, Native),
     Custom(Arc<dyn Custom>),
+}
+
+impl PerPack for Kernel {
+    type For<P: 'static> = fn(&Self, &Inputs<'_, P>, &mut [P]);
 }
 
 impl Kernel {
     pub fn outputs(&self) -> usize {
         match self {
-            Self::Compiled(kernel) => kernel.tape.outputs,
+            Self::Compiled(tape, _) => tape.outputs,
             Self::Custom(kernel) => kernel.outputs(),
         }
     }
 
-    pub fn tape(&self) -> Option<Tape> {
+    pub fn tape(&self) -> Option<&Tape> {
         match self {
-            Self::Compiled(kernel) => Some(kernel.tape),
+            Self::Compiled(tape, _) => Some(tape),
             Self::Custom(_) => None,
         }
+    }
+
+    /// Runs it on every lane of a pack.
+    #[inline(always)]
+    pub fn run<P: Pack>(&self, inputs: &Inputs<'_, P>, outputs: &mut [P]) {
+        P::choose::<Self>(Self::scalar, Self::lanes)(self, inputs, outputs);
     }
 
     #[inline]
     pub fn scalar(&self, inputs: &Inputs<'_, f64>, outputs: &mut [f64]) {
         match self {
-            Self::Compiled(Compiled { scalar: Some(native), .. }) if native(inputs, outputs) => {}
-            Self::Compiled(kernel) => kernel.tape.scalar(inputs, outputs),
+            Self::Compiled(_, Native { scalar: Some(native), .. }) if native(inputs, outputs) => {}
+            Self::Compiled(tape, _) => tape::run_scalar(tape, inputs, outputs),
             Self::Custom(kernel) => kernel.scalar(inputs, outputs),
         }
     }
@@ -107,15 +103,15 @@ impl Kernel {
     #[inline]
     pub fn lanes(&self, inputs: &Inputs<'_, Block>, outputs: &mut [Block]) {
         match self {
-            Self::Compiled(Compiled { lanes: Some(native), .. }) if native(inputs, outputs) => {}
-            Self::Compiled(kernel) => kernel.tape.lanes(inputs, outputs),
+            Self::Compiled(_, Native { lanes: Some(native), .. }) if native(inputs, outputs) => {}
+            Self::Compiled(tape, _) => tape::run_lanes(tape, inputs, outputs),
             Self::Custom(kernel) => kernel.lanes(inputs, outputs),
         }
     }
 
     pub fn duals(&self, inputs: &Inputs<'_, Dual>, outputs: &mut [Dual]) {
         match self {
-            Self::Compiled(kernel) => kernel.tape.duals(inputs, outputs),
+            Self::Compiled(tape, _) => tape::run_duals(tape, inputs, outputs),
             Self::Custom(kernel) => kernel.duals(inputs, outputs),
         }
     }

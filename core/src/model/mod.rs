@@ -2,14 +2,13 @@
 
 mod any;
 pub(crate) mod assembly;
-pub(crate) mod blueprint;
 pub(crate) mod code;
 pub(crate) mod definition;
 mod equations;
-mod figure;
 pub(crate) mod kernel;
 pub(crate) mod point;
 pub(crate) mod rank;
+pub(crate) mod series;
 pub(crate) mod start;
 mod system;
 pub(crate) mod tape;
@@ -17,12 +16,11 @@ pub mod typed;
 mod variable;
 
 pub use any::AnyModel;
-pub(crate) use blueprint::Role;
-pub use blueprint::{Hint, Shape};
 pub(crate) use definition::Definition;
 pub use equations::Equations;
-pub use figure::Figure;
-pub(crate) use kernel::{Inputs, Kernel};
+pub(crate) use kernel::Kernel;
+pub(crate) use leastaction_runtime::{self as blueprint, Inputs, Role, signature};
+pub use leastaction_runtime::{Figure, Hint, Shape};
 pub use point::Point;
 pub use system::{Declarations, Mechanics, Phase, Quantity, System};
 pub use variable::{Kind, Variable};

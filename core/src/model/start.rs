@@ -1,5 +1,6 @@
 //! From a model's values to a checked starting point.
 
+use super::blueprint::Requirement;
 use super::kernel::Inputs;
 use super::point::Point;
 use super::tape::with_scratch;
@@ -110,7 +111,7 @@ fn check_requirements(point: &Point) -> Result<(), Error> {
                 .map(|(each, _)| each);
         });
     }
-    let Some((condition, reads)) = broken else { return Ok(()) };
+    let Some(Requirement { text: condition, reads }) = broken else { return Ok(()) };
     let variables = point.variables();
     let named = definition
         .parameters
@@ -119,7 +120,7 @@ fn check_requirements(point: &Point) -> Result<(), Error> {
         .chain(definition.series.iter().zip(&variables));
     let values = named.filter(|(variable, _)| reads.iter().any(|name| name == variable.name()));
     let values = values.map(|(variable, &value)| (variable.name().to_string(), value)).collect();
-    Err(Error::Requirement { condition: condition.clone(), values })
+    Err(Error::Requirement { condition: condition.to_string(), values })
 }
 
 /// Evaluates the rates at a start, and fails if the motion from it is not defined.

@@ -1,19 +1,17 @@
 //! The bodies of a generated struct's methods. `H` is the length of the held bank, `D` that of the
-//! state vector, and `N` the number of coordinates. Only `start` allocates.
+//! state vector, and `N` the number of velocities. Only `start` allocates, after first use.
 
 use nalgebra::{SMatrix, SVector};
 
-use super::blueprint::Blueprint;
 use super::code::{Code, run_all};
-use super::kernel::Inputs;
 use super::point::{Point, jacobian_into, mass_matrix_into};
 use super::tape::with_scratch;
-use super::{AnyModel, Definition, Equations, Model, Role, State, assembly};
+use super::{AnyModel, Definition, Equations, Inputs, Model, Role, State, assembly};
 use crate::number::native::{Single, natively};
 
 /// The equations of a generated model.
-pub fn equations(blueprint: &'static Blueprint) -> Equations {
-    Equations(&blueprint.listing)
+pub fn equations(definition: &Definition) -> Equations {
+    definition.equations().expect("a generated model has a listing")
 }
 
 /// The declared start at t = 0, with its guesses solved where they can be.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::blueprint::{Declaration, Hint};
+use leastaction_runtime::{Declaration, Hint};
 
 /// What a [`Variable`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,7 +48,7 @@ pub struct Variable {
 
 impl Variable {
     /// Appends the members of each declaration to `list`, as variables of this kind.
-    pub(crate) fn extend(list: &mut Vec<Self>, declarations: &[Declaration<'_>], kind: Kind) {
+    pub(crate) fn extend(list: &mut Vec<Self>, declarations: &[Declaration], kind: Kind) {
         let suffix = match kind {
             Kind::Velocity => "_dot",
             Kind::Momentum => "_momentum",
@@ -57,9 +57,9 @@ impl Variable {
         let declared = suffix.is_empty();
         for declaration in declarations {
             let family: Arc<str> = format!("{}{suffix}", declaration.name).into();
-            let doc: Arc<str> = if declared { declaration.doc } else { "" }.into();
+            let doc: Arc<str> = if declared { &*declaration.doc } else { "" }.into();
             let mut names = vec![family.to_string()];
-            for &length in declaration.shape {
+            for &length in declaration.shape.iter() {
                 names = names
                     .iter()
                     .flat_map(|name| (0..length).map(move |i| format!("{name}[{i}]")))

@@ -74,7 +74,7 @@ impl Avx {
 }
 
 impl Number for Avx {
-    lane_by_lane!(asin acos atan sinh cosh tanh; atan2 = atan2 pow = powf);
+    lane_by_lane!(asin acos atan sinh cosh tanh; atan2 pow);
 
     #[inline(always)]
     fn constant(value: f64) -> Self {
@@ -222,7 +222,7 @@ impl Bits for Avx {
         avx!(_mm256_movemask_pd(self.0)) != 0
     }
     #[inline(always)]
-    fn apart<R>(work: impl FnOnce() -> R) -> R {
+    fn out_of_line<R>(work: impl FnOnce() -> R) -> R {
         #[inline(never)]
         fn call<R>(work: impl FnOnce() -> R) -> R {
             Avx2(()).run(work)

@@ -1,18 +1,12 @@
 //! How lanes lie in memory, and the choice of instruction set at run time.
 
 use super::portable::Array;
-use super::{Number, Real, Scalar};
-use crate::method::{CompiledSeries, Expand};
-use crate::model::Kernel;
-use crate::model::kernel::Inputs;
+use super::{LANES, Real};
 
-/// How many trajectories advance together: four AVX2 registers, which hides the latency of each.
-pub(crate) const LANES: usize = 16;
-
-/// One value for each of [`LANES`] trajectories.
+/// One value for each trajectory of a block.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C, align(64))]
-pub struct Block(pub(crate) [f64; LANES]);
+pub struct Block(pub [f64; LANES]);
 
 /// One value for each trajectory in flight: `f64` for a single run, [`Block`] for an ensemble.
 pub(crate) trait Pack: Copy + Default + Send + Sync + std::fmt::Debug + 'static {
@@ -26,10 +20,13 @@ pub(crate) trait Pack: Copy + Default + Send + Sync + std::fmt::Debug + 'static 
     fn splat(value: f64) -> Self;
     fn lanes(&self) -> &[f64];
     fn lanes_mut(&mut self) -> &mut [f64];
-    /// Runs a kernel on every lane.
-    fn run(kernel: &Kernel, inputs: &Inputs<'_, Self>, outputs: &mut [Self]);
-    /// The generated recurrences for this pack.
-    fn expander(series: &CompiledSeries) -> Expand<Self>;
+    /// Whichever of the two is meant for this pack.
+    fn choose<T: PerPack>(scalar: T::For<f64>, lanes: T::For<Block>) -> T::For<Self>;
+}
+
+/// Something that has a type for each pack, such as a function that is compiled for both.
+pub(crate) trait PerPack {
+    type For<P: 'static>;
 }
 
 impl Pack for f64 {
@@ -51,17 +48,8 @@ impl Pack for f64 {
         std::slice::from_mut(self)
     }
     #[inline(always)]
-    fn run(kernel: &Kernel, inputs: &Inputs<'_, Self>, outputs: &mut [Self]) {
-        kernel.scalar(inputs, outputs);
-    }
-    fn expander(series: &CompiledSeries) -> Expand<Self> {
-        series.scalar
-    }
-}
-
-impl Scalar for f64 {
-    fn value(self) -> f64 {
-        self
+    fn choose<T: PerPack>(scalar: T::For<f64>, _: T::For<Block>) -> T::For<Self> {
+        scalar
     }
 }
 
@@ -84,31 +72,8 @@ impl Pack for Block {
         &mut self.0
     }
     #[inline(always)]
-    fn run(kernel: &Kernel, inputs: &Inputs<'_, Self>, outputs: &mut [Self]) {
-        kernel.lanes(inputs, outputs);
-    }
-    fn expander(series: &CompiledSeries) -> Expand<Self> {
-        series.lanes
-    }
-}
-
-/// A number that computes in registers and rests in memory in another form.
-pub(crate) trait InMemory: Number {
-    type Stored: Copy + Default;
-    fn fetch(stored: &Self::Stored) -> Self;
-    fn put(self, stored: &mut Self::Stored);
-}
-
-impl<V: Real> InMemory for V {
-    type Stored = V::Pack;
-
-    #[inline(always)]
-    fn fetch(stored: &V::Pack) -> Self {
-        V::load(stored)
-    }
-    #[inline(always)]
-    fn put(self, stored: &mut V::Pack) {
-        self.store(stored);
+    fn choose<T: PerPack>(_: T::For<f64>, lanes: T::For<Block>) -> T::For<Self> {
+        lanes
     }
 }
 
@@ -162,7 +127,7 @@ impl LaneSet {
     pub fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
     }
-    /// 1 in the lanes of the set and 0 in the others, for [`Number::if_positive`].
+    /// 1 in the lanes of the set and 0 in the others, for [`if_positive`](super::Number::if_positive).
     #[inline(always)]
     pub fn flags<P: Pack>(self) -> P {
         let mut flags = P::default();
@@ -186,7 +151,7 @@ impl Iterator for LaneSet {
 
 /// Keeps the portable code from swelling the function that chooses.
 #[inline(never)]
-pub(crate) fn apart<R>(work: impl FnOnce() -> R) -> R {
+pub(crate) fn out_of_line<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
@@ -208,7 +173,7 @@ macro_rules! dispatch {
                     || $($function)*::<<$pack as $crate::number::Pack>::Fast>($($argument),*),
                 );
             }
-            break 'done $crate::number::apart(|| $($function)*::<<$pack as $crate::number::Pack>::Plain>($($argument),*));
+            break 'done $crate::number::out_of_line(|| $($function)*::<<$pack as $crate::number::Pack>::Plain>($($argument),*));
         }
     };
 }

@@ -23,7 +23,7 @@ macro_rules! on_both {
 impl<V: Bits> Number for Pair<V> {
     on_both!(abs() ceil() sqrt() min(b) max(b) mul_add(b, c) mul_sub(b, c) neg_mul_add(b, c));
     on_both!(if_positive(b, c) if_non_negative(b, c) if_zero(b, c));
-    lane_by_lane!(asin acos atan sinh cosh tanh; atan2 = atan2 pow = powf);
+    lane_by_lane!(asin acos atan sinh cosh tanh; atan2 pow);
 
     #[inline(always)]
     fn constant(value: f64) -> Self {
@@ -102,7 +102,7 @@ impl<V: Bits> Bits for Pair<V> {
         self.0.or(self.1).any_top_bit()
     }
     #[inline(always)]
-    fn apart<R>(work: impl FnOnce() -> R) -> R {
-        V::apart(work)
+    fn out_of_line<R>(work: impl FnOnce() -> R) -> R {
+        V::out_of_line(work)
     }
 }

@@ -1,99 +1,6 @@
-//! Numbers for any processor: `f64` itself, and arrays that the compiler vectorises as it can.
+//! Lanes for any processor: arrays that the compiler vectorises as it can.
 
-use super::{Block, Number, Real, elementary, lane_by_lane, operators, sealed};
-
-/// Whether `f64::mul_add` is one instruction on every processor of the target.
-const FUSED: bool = cfg!(any(target_arch = "aarch64", target_feature = "fma"));
-
-impl sealed::Sealed for f64 {}
-
-macro_rules! from_std {
-    ($($function:ident)*) => {
-        $(#[inline(always)]
-        fn $function(self) -> Self {
-            f64::$function(self)
-        })*
-    };
-}
-
-impl Number for f64 {
-    from_std!(abs ceil sqrt sin cos tan asin acos atan sinh cosh tanh exp ln);
-
-    #[inline(always)]
-    fn constant(value: f64) -> Self {
-        value
-    }
-    #[inline(always)]
-    fn mul_add(self, b: Self, c: Self) -> Self {
-        if FUSED { f64::mul_add(self, b, c) } else { self * b + c }
-    }
-    #[inline(always)]
-    fn if_positive(self, then: Self, otherwise: Self) -> Self {
-        if self > 0.0 { then } else { otherwise }
-    }
-    #[inline(always)]
-    fn if_non_negative(self, then: Self, otherwise: Self) -> Self {
-        if self >= 0.0 { then } else { otherwise }
-    }
-    #[inline(always)]
-    fn if_zero(self, then: Self, otherwise: Self) -> Self {
-        if self == 0.0 { then } else { otherwise }
-    }
-    #[inline(always)]
-    fn min(self, other: Self) -> Self {
-        if self < other || self.is_nan() { self } else { other }
-    }
-    #[inline(always)]
-    fn max(self, other: Self) -> Self {
-        if self > other || self.is_nan() { self } else { other }
-    }
-    #[inline(always)]
-    fn sin_cos(self) -> (Self, Self) {
-        f64::sin_cos(self)
-    }
-    #[inline(always)]
-    fn atan2(self, x: Self) -> Self {
-        f64::atan2(self, x)
-    }
-    #[inline(always)]
-    fn pow(self, exponent: Self) -> Self {
-        self.powf(exponent)
-    }
-}
-
-impl Real for f64 {
-    type Pack = f64;
-    const WIDTH: usize = 1;
-
-    #[inline(always)]
-    fn read(values: &[f64]) -> Self {
-        values[0]
-    }
-    #[inline(always)]
-    fn write(self, values: &mut [f64]) {
-        values[0] = self;
-    }
-    #[inline(always)]
-    fn lanes(pack: &f64) -> &[f64] {
-        std::slice::from_ref(pack)
-    }
-    #[inline(always)]
-    fn lanes_mut(pack: &mut f64) -> &mut [f64] {
-        std::slice::from_mut(pack)
-    }
-    #[inline(always)]
-    fn positive_lanes(self) -> u32 {
-        u32::from(self > 0.0)
-    }
-    #[inline(always)]
-    fn at_least(self, other: Self) -> Self {
-        if self > other { self } else { other }
-    }
-    #[inline(always)]
-    fn at_most(self, other: Self) -> Self {
-        if self < other { self } else { other }
-    }
-}
+use super::{Block, Number, Real, elementary, lane_by_lane, operators};
 
 /// `N` lanes of a [`Block`]. On x86 it serves only processors without AVX2, so it is kept out of
 /// line there, which keeps this crate quick to build.
@@ -130,7 +37,7 @@ macro_rules! elementwise {
 
 impl<const N: usize> Number for Array<N> {
     elementwise!(Number: abs ceil sqrt; min max; mul_add if_positive if_non_negative if_zero);
-    lane_by_lane!(sin cos tan asin acos atan sinh cosh tanh exp ln; atan2 = atan2 pow = powf);
+    lane_by_lane!(sin cos tan asin acos atan sinh cosh tanh exp ln; atan2 pow);
 
     #[cfg_attr(target_arch = "x86_64", inline(never))]
     fn constant(value: f64) -> Self {

@@ -124,10 +124,13 @@ proptest! {
         let distance: f64 = part * width;
         let value = apply(function, x + distance, y + distance);
         let mean_slope = (value - apply(function, x, y)) / distance;
-        for (bounds, inside) in [(bounds.value, value), (bounds.slope, mean_slope)] {
+        // NaN bounds mean "unknown". Only the slope of |x|ʸ may be that, where it has ln 0 in it.
+        let has_pole = function == 13 && (x..=x + width).contains(&0.0);
+        for (bounds, inside, may_be_unknown) in [(bounds.value, value, false), (bounds.slope, mean_slope, has_pole)] {
             let slack = 1e-9 * (1.0 + inside.abs());
-            let outside = inside < bounds.low - slack || inside > bounds.high + slack;
-            prop_assert!(!outside, "{inside} is outside {bounds:?}");
+            let within = bounds.low - slack <= inside && inside <= bounds.high + slack;
+            let is_unknown = bounds.low.is_nan() && bounds.high.is_nan();
+            prop_assert!(within || may_be_unknown && is_unknown && inside.is_finite(), "function {function}: {inside} is outside {bounds:?}");
         }
     }
 }

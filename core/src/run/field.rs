@@ -45,7 +45,7 @@ impl<P: Pack> Field<P> {
     pub fn rates(&mut self, time: &P, state: &[P], rates: &mut [P]) {
         self.evaluations += 1;
         match &self.derivative {
-            Some(kernel) if self.is_plain => P::run(kernel, &self.inputs(time, state, &[]), rates),
+            Some(kernel) if self.is_plain => kernel.run(&self.inputs(time, state, &[]), rates),
             _ => self.interrupted_rates(time, state, rates),
         }
     }
@@ -103,7 +103,7 @@ impl<P: Pack> Field<P> {
     #[inline]
     pub fn run(&self, role: Role, time: &P, state: &[P], argument: &[P], outputs: &mut [P]) {
         if let Some(kernel) = self.definition.kernel(role) {
-            P::run(kernel, &self.inputs(time, state, argument), outputs);
+            kernel.run(&self.inputs(time, state, argument), outputs);
         }
     }
 }

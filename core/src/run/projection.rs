@@ -21,7 +21,7 @@ pub(crate) struct Projection<P> {
 impl<P: Pack> Projection<P> {
     /// Nothing, for a model without constraints.
     pub fn new(definition: &Definition) -> Option<Self> {
-        let (n, rows) = (definition.layout.coordinates, definition.constraints);
+        let (n, rows) = (definition.layout.coordinates, &definition.constraints);
         let positional = rows.iter().filter(|row| row.positional).count();
         let [residuals, targets, correction] =
             [positional + rows.len(), n + rows.len(), n].map(|length| vec![P::default(); length]);

@@ -1,5 +1,6 @@
 //! The results of one run.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -201,7 +202,7 @@ impl<S> fmt::Debug for Trajectory<S> {
 pub struct Event {
     /// Its place among the model's events.
     pub(crate) index: usize,
-    pub(crate) name: &'static str,
+    pub(crate) name: Cow<'static, str>,
     pub(crate) time: f64,
     pub(crate) before: Vec<f64>,
     pub(crate) after: Vec<f64>,
@@ -210,7 +211,7 @@ pub struct Event {
 impl Event {
     /// The statement's name if it has one, otherwise its head as written.
     pub fn name(&self) -> &str {
-        self.name
+        &self.name
     }
 
     /// When it fired.

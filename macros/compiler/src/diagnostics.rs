@@ -1,5 +1,6 @@
 //! The mistakes found in a model, each tied to the tokens that it concerns.
 
+use leastaction_symbolic::nearest_name;
 use rustc_hash::FxHashSet;
 
 /// A run of tokens, by their places in the input. Unlike a `Span`, it can be compared.
@@ -67,17 +68,10 @@ pub(crate) fn likeliest<'a>(
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
     let length = word.chars().count();
-    let folded = word.to_lowercase();
     // Any letter is one edit from any other, so a single one matches only its other case.
-    let reach = if length == 1 { 0 } else { (length / 3).clamp(1, 4) };
-    candidates
-        .into_iter()
-        .filter(|candidate| *candidate != word && length <= 64)
-        .filter(|candidate| candidate.chars().count().abs_diff(length) <= reach)
-        .map(|candidate| (strsim::osa_distance(&folded, &candidate.to_lowercase()), candidate))
-        .filter(|(distance, _)| *distance <= reach)
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(_, candidate)| candidate)
+    let most_edits = if length == 1 { 0 } else { (length / 3).clamp(1, 4) };
+    let others = candidates.into_iter().filter(|candidate| *candidate != word && length <= 64);
+    nearest_name(word, others, most_edits)
 }
 
 /// `1 argument`, `2 arguments`.

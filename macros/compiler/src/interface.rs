@@ -1,20 +1,23 @@
 //! What a model shows of itself: names, documents and labels. Its mathematics is the `Mechanism`,
 //! whose lists are in the same order.
 
+use leastaction_runtime::{Declaration, EventRule, Figure, Requirement};
+
 use crate::diagnostics::Site;
+use crate::parse::syntax::Name;
 
 #[derive(Debug, Default)]
 pub(crate) struct Interface {
-    pub parameters: Vec<Declaration>,
-    pub coordinates: Vec<Declaration>,
-    pub states: Vec<Declaration>,
-    pub discretes: Vec<Declaration>,
-    pub outputs: Vec<Declaration>,
+    pub parameters: Vec<Located<Declaration>>,
+    pub coordinates: Vec<Located<Declaration>>,
+    pub states: Vec<Located<Declaration>>,
+    pub discretes: Vec<Located<Declaration>>,
+    pub outputs: Vec<Located<Declaration>>,
     pub requirements: Vec<Requirement>,
-    pub constraints: Vec<Labelled>,
-    pub events: Vec<EventRule>,
-    pub captures: Vec<Labelled>,
-    pub delays: Vec<Labelled>,
+    pub constraints: Vec<Located<String>>,
+    pub events: Vec<Located<EventRule>>,
+    pub captures: Vec<Located<String>>,
+    pub delays: Vec<Located<String>>,
     pub figures: Vec<Figure>,
     pub dimensions: usize,
     pub dependencies: Dependencies,
@@ -30,85 +33,33 @@ impl Interface {
     }
 }
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Declaration {
-    pub name: String,
+/// A part of the description, and where it is written.
+#[derive(Clone, Debug)]
+pub(crate) struct Located<T> {
+    pub item: T,
     pub site: Site,
-    pub doc: String,
-    pub shape: Vec<usize>,
-    pub defaults: Vec<f64>,
-    pub angle: bool,
-    pub guess: bool,
-    pub hint: Option<Hint>,
 }
 
-impl Declaration {
-    pub fn members(&self) -> usize {
-        self.shape.iter().product()
+impl<T> std::ops::Deref for Located<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.item
+    }
+}
+
+impl Located<Declaration> {
+    /// A name with this shape, and no markings.
+    pub fn plain(name: &Name, doc: &str, shape: Vec<usize>) -> Self {
+        let (text, doc, shape) = (name.text.clone().into(), doc.to_owned().into(), shape.into());
+        let item = Declaration { name: text, doc, shape, ..Declaration::default() };
+        Self { item, site: name.site }
     }
 
     /// The name of a coordinate's velocity.
     pub fn velocity(&self) -> String {
         format!("{}_dot", self.name)
     }
-}
-
-/// How many numbers these declare.
-pub(crate) fn members(declarations: &[Declaration]) -> usize {
-    declarations.iter().map(Declaration::members).sum()
-}
-
-/// Prints with `{:?}` as the run time's type of the same name, as do the other enums here.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Hint {
-    Slider(f64, f64),
-    Toggle,
-}
-
-#[derive(Debug)]
-pub(crate) struct Requirement {
-    pub text: String,
-    pub reads: Vec<String>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Labelled {
-    pub label: String,
-    pub site: Site,
-}
-
-#[derive(Debug)]
-pub(crate) struct EventRule {
-    pub label: String,
-    pub site: Site,
-    pub trigger: Trigger,
-    /// Indices into the state followed by the discrete variables.
-    pub writes: Vec<usize>,
-    pub stops: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Trigger {
-    When { strict: bool },
-    Every,
-    Contact,
-}
-
-#[derive(Debug)]
-pub(crate) struct Figure {
-    pub shape: Shape,
-    pub label: String,
-    pub color: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Shape {
-    Mass,
-    Body,
-    Rod,
-    Spring,
-    Line,
-    Circle,
 }
 
 /// Each named quantity with the names that it reads, both in the order of their first mention.

@@ -1,10 +1,12 @@
 //! The compiler from leastaction's model language to equations of motion.
 //!
-//! [`expand`] is the whole of `model!`. Its stages are `parse`, `check`, [`derive`](mod@derive),
-//! [`listing`] and `emit`.
+//! [`describe()`] and [`describe_text`] give a model's [`Description`]. Their stages are `parse`,
+//! `check`, [`derive`](mod@derive) and [`listing`]. [`expand`] is the whole of `model!`: it prints
+//! that description, with native code and the model's structs beside it.
 
 mod check;
 pub mod derive;
+mod describe;
 mod diagnostics;
 mod emit;
 mod interface;
@@ -13,13 +15,15 @@ pub mod listing;
 pub mod mechanism;
 mod parse;
 
+use leastaction_runtime::Description;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 
 use diagnostics::{Diagnostics, Mistake};
+use emit::NativeCode;
 use interface::Interface;
 use parse::Header;
-use parse::token::{Kind, Source, Token};
+use parse::token::{Kind, Token, TokenList};
 
 /// Room for the deepest nesting that the limits allow, in an unoptimised build.
 const STACK: usize = 64 << 20;
@@ -37,65 +41,99 @@ pub fn expand(input: TokenStream) -> TokenStream {
     let mut trees = input.into_iter();
     let is_end = |tree: &TokenTree| matches!(tree, TokenTree::Punct(mark) if mark.as_char() == ';');
     let core: TokenStream = trees.by_ref().take_while(|tree| !is_end(tree)).collect();
-    let (header, body) = match Header::split(trees.collect()) {
-        Ok(parts) => parts,
+    let (header, tokens, Compilation { interface, outcome }) = match compile(trees.collect()) {
+        Ok(compiled) => compiled,
         Err(error) => return error.into_compile_error(),
     };
-
-    let mut source = Source::default();
-    source.push_word(&header.name);
-    let flattened = source.flatten(body.into());
-    source.push(Kind::End, "", Span::call_site());
-    let Compiled { interface, outcome } = match flattened {
-        Ok(()) => compile_on_own_stack(&source.tokens, &header.doc()),
-        Err(mistake) => Compiled::failed(mistake),
-    };
-
-    let (backing, mistakes) = match outcome {
-        Ok((module, held)) => {
+    let (module, errors) = match outcome {
+        Ok((description, native)) => {
+            let module = emit::module(&description, &native);
             let module = module.parse().expect("the emitter writes balanced tokens");
-            (Some(emit::Backing { module, held }), Vec::new())
+            (Some((module, description.layout())), TokenStream::new())
         }
-        Err(mistakes) => (None, mistakes),
+        Err(mistakes) => (None, tokens.error(&mistakes).into_compile_error()),
     };
-    let errors: TokenStream = mistakes.iter().map(|mistake| source.error(mistake)).collect();
-    let items = emit::items(&core, &header, &interface, &source.spans, backing);
+    let items = emit::items(&core, &header, &interface, &tokens.spans, module);
     quote!(#errors #items)
 }
 
-struct Compiled {
+/// Compiles a declaration, as `model!` takes it, to the description that `model!` would print.
+///
+/// # Errors
+/// Every mistake, in the order of the source.
+pub fn describe(declaration: TokenStream) -> syn::Result<Description> {
+    let (_, tokens, Compilation { outcome, .. }) = compile(declaration)?;
+    outcome.map(|(description, _)| description).map_err(|mistakes| tokens.error(&mistakes))
+}
+
+/// The same as [`describe()`], from text.
+///
+/// ```
+/// use leastaction_compiler::describe_text;
+///
+/// let fall = describe_text("struct Fall { coord y = 1; mass 1 at [0, y]; gravity [0, -9.81]; }")?;
+/// assert_eq!((&*fall.name, fall.nq, fall.nv), ("Fall", 1, 1));
+///
+/// let error = describe_text("struct Decay { state n = 1; der(n) = -rate * n; }").unwrap_err();
+/// assert!(error.to_string().contains("unknown name `rate`"));
+/// # Ok::<(), syn::Error>(())
+/// ```
+///
+/// # Errors
+/// Text that is not Rust's tokens, or every mistake in the model.
+pub fn describe_text(declaration: &str) -> syn::Result<Description> {
+    describe(declaration.parse()?)
+}
+
+struct Compilation {
     interface: Interface,
-    /// The source of the generated module, and the length of the held bank.
-    outcome: Result<(String, usize), Vec<Mistake>>,
+    outcome: Result<(Description, NativeCode), Vec<Mistake>>,
 }
 
-impl Compiled {
-    fn failed(mistake: Mistake) -> Self {
-        Self { interface: Interface::default(), outcome: Err(vec![mistake]) }
-    }
+/// It fails only if there is no header to make a stub from.
+fn compile(declaration: TokenStream) -> syn::Result<(Header, TokenList, Compilation)> {
+    let (header, body) = Header::split(declaration)?;
+    let mut list = TokenList::default();
+    list.push_word(&header.name);
+    let flattened = list.flatten(body.into());
+    list.push(Kind::End, "", Span::call_site());
+    let compilation = match flattened {
+        Ok(()) => stages_on_own_stack(&list.tokens, &header.doc()),
+        Err(mistake) => {
+            Compilation { interface: Interface::default(), outcome: Err(vec![mistake]) }
+        }
+    };
+    Ok((header, list, compilation))
 }
 
-fn compile(tokens: &[Token], doc: &str) -> Compiled {
+fn stages(tokens: &[Token], doc: &str) -> Compilation {
     let mut diagnostics = Diagnostics::default();
     let statements = parse::statements(tokens, &mut diagnostics);
     let check::Checked { mut interface, mut mechanism, derived, diagnostics } =
         check::check(tokens, &statements, diagnostics);
     let outcome = derived.ok_or_else(|| diagnostics.into_sorted()).map(|derived| {
-        let listing = listing::listing(&mut mechanism, &derived);
-        emit::add_derived(&mut interface, &derived);
-        let digest = parse::token::digest(tokens);
-        (emit::module(&mechanism.name, doc, digest, &interface, &derived, &listing), derived.held)
+        let native = emit::native_code(&derived);
+        let mut listing = listing::listing(&mut mechanism, &derived);
+        listing.rust = emit::readable(&mechanism.name, &interface, &derived, &native.types).into();
+        listing::dependencies::add_derived(&mut interface, &derived);
+        let description = Description {
+            name: mechanism.name.into(),
+            doc: doc.to_owned().into(),
+            digest: parse::token::digest(tokens),
+            ..describe::body(&interface, &derived, listing)
+        };
+        (description, native)
     });
-    Compiled { interface, outcome }
+    Compilation { interface, outcome }
 }
 
 /// The caller's stack is of unknown size: rustc's, an editor's or a test's.
-fn compile_on_own_stack(tokens: &[Token], doc: &str) -> Compiled {
+fn stages_on_own_stack(tokens: &[Token], doc: &str) -> Compilation {
     std::thread::scope(|scope| {
         let builder = std::thread::Builder::new().stack_size(STACK);
-        match builder.spawn_scoped(scope, || compile(tokens, doc)) {
+        match builder.spawn_scoped(scope, || stages(tokens, doc)) {
             Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            Err(_) => compile(tokens, doc),
+            Err(_) => stages(tokens, doc),
         }
     })
 }

@@ -12,21 +12,23 @@
 
 mod calculus;
 mod graph;
-pub mod instruction;
 mod lower;
 mod number;
 mod optimise;
 mod print;
 mod series;
 mod simplify;
+mod spelling;
 
 pub use calculus::SparseRow;
 pub use graph::{
     Condition, Expr, Function, Graph, HUGE, Kind, Level, NODE_LIMIT, Node, Order, Relation, TINY,
     Test,
 };
+pub use leastaction_runtime::instruction;
 pub use number::Number;
 pub use optimise::Goal;
 pub use print::{Notation, Printed, Printer};
 pub use series::Recurrences;
 pub use simplify::Simplification;
+pub use spelling::nearest_name;

@@ -5,6 +5,7 @@ mod chain;
 mod change;
 mod mechanics;
 mod pendulums;
+mod tapes;
 
 use leastaction::Trajectory;
 use leastaction::prelude::*;

@@ -31,7 +31,7 @@ pub(super) fn jacobian(point: &Point) -> DMatrix<f64> {
 /// An orthonormal basis of the displacements that the constraints on positions allow, or of the
 /// velocities that all of them allow. Nothing, if they are all allowed.
 pub(super) fn allowed(point: &Point, velocities: bool) -> Option<DMatrix<f64>> {
-    let (n, rows) = (point.definition.layout.coordinates, point.definition.constraints);
+    let (n, rows) = (point.definition.layout.coordinates, &point.definition.constraints);
     let mut normals = point.compute(Role::ConstraintMatrix, &[]);
     normals.truncate(n * rows.iter().filter(|row| velocities || row.positional).count());
     contact::resting(point).iter().for_each(|contact| normals.extend(&contact.gradient));

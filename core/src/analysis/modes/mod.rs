@@ -60,10 +60,9 @@ impl<M: Model> Modes<M> {
 fn linearize(setup: &Setup) -> Result<Linearization, Error> {
     setup.check(setup.from)?;
     let definition = &setup.model.definition;
-    let ticks =
-        |rule: &&_| matches!(rule, EventRule { trigger: Trigger::Every, writes: [_, ..], .. });
-    let sampled = definition.events.iter().find(ticks).map(|rule| rule.label);
-    if let Some(text) = definition.delays.first().copied().or(sampled) {
+    let ticks = |rule: &&EventRule| rule.trigger == Trigger::Every && !rule.writes.is_empty();
+    let sampled = definition.events.iter().find(ticks).map(|rule| &rule.label);
+    if let Some(text) = definition.delays.first().or(sampled) {
         let reason = format!("with `{text}` its small motions are not those of its Jacobian");
         return Err(Error::unsupported(WHAT, reason));
     }
@@ -115,7 +114,7 @@ fn check_smooth(rest: &Point, jacobian: &DMatrix<f64>) -> Result<(), Error> {
         return refuse("at the equilibrium".into());
     }
     let (definition, gaps) = (&rest.definition, rest.compute(Role::Gaps, &[]));
-    let flags = definition.layout.switches.clone().zip(definition.switches);
+    let flags = definition.layout.switches.clone().zip(definition.switches.iter());
     for ((flag, text), gap) in flags.zip(gaps.iter().skip(definition.events.len())) {
         let is_smooth = |side: f64| {
             let mut other = rest.clone();

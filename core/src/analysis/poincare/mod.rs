@@ -137,7 +137,7 @@ impl Surface {
         event: Option<String>,
         direction: Direction,
     ) -> Result<Self, Error> {
-        let labels = || setup.model.definition.events.iter().map(|rule| rule.label);
+        let labels = || setup.model.definition.events.iter().map(|rule| &*rule.label);
         let (name, value) = match (&request.section, event) {
             (Some(section), None) => section,
             (None, Some(name)) if labels().any(|label| label == name) => {

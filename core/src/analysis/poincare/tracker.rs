@@ -140,7 +140,7 @@ impl Observer<f64> for Tracker<'_> {
             return;
         }
         match (self.surface, &self.profile) {
-            (Surface::Event(name), _) if events.iter().any(|event| event.name == name) => {
+            (Surface::Event(name), _) if events.iter().any(|event| event.name == *name) => {
                 self.record(engine.time(0), engine.lane(0).values());
             }
             // A jump over the section is no crossing.

@@ -42,7 +42,7 @@ pub(super) fn differentiate(model: &AnyModel, start: &Point, input: &Variable) -
 /// The implicit function theorem: moves the slopes of the `free` coordinates and of their velocities
 /// as little as will keep the constraints.
 fn assemble(dual: &mut DualPoint, start: &Point, free: &[usize]) {
-    let (n, rows) = (start.definition.layout.coordinates, start.definition.constraints);
+    let (n, rows) = (start.definition.layout.coordinates, &start.definition.constraints);
     let positional = rows.iter().filter(|row| row.positional).count();
     let matrix =
         DMatrix::from_row_slice(rows.len(), n, &start.compute(Role::ConstraintMatrix, &[]));

@@ -46,7 +46,7 @@ impl Plain {
         for first in (0..self.count).rev().map(|number| number * self.size) {
             let argument = &inputs.state[first + self.size..][..self.size];
             let outputs = &mut outputs[first..][..2 * self.size];
-            P::run(&self.tangent, &Inputs { argument, ..*inputs }, outputs);
+            self.tangent.run(&Inputs { argument, ..*inputs }, outputs);
         }
     }
 }

@@ -91,7 +91,7 @@ impl Bundle {
     pub fn definition(&self) -> Definition {
         let (mut parts, carried) = (Parts::clone(&self.base), self.carried());
         let mut name = Vec::new();
-        let declaration = Declaration { name: "a perturbation", ..Declaration::default() };
+        let declaration = Declaration { name: "a perturbation".into(), ..Declaration::default() };
         Variable::extend(&mut name, &[declaration], Kind::State);
         let names = name.iter().cycle().take(carried.len()).cloned();
         parts.series.splice(carried.start..carried.start, names);

@@ -30,7 +30,7 @@ pub(crate) fn read(point: &DualPoint, vector: &mut [f64]) {
 
 /// Moves the point onto the constraints, least in the metric of M.
 pub(crate) fn project(point: &mut DualPoint) {
-    let (n, rows) = (point.definition.layout.coordinates, point.definition.constraints);
+    let (n, rows) = (point.definition.layout.coordinates, point.definition.constraints.clone());
     let positional = rows.iter().filter(|row| row.positional).count();
     let mut correct = |residuals: std::ops::Range<usize>, first: usize| {
         let mut targets = vec![Dual::default(); n + rows.len()];
@@ -114,7 +114,7 @@ pub(crate) fn strike(point: &mut DualPoint, event: usize, direction: f64) {
 /// Runs the body of a `when` or an `every`.
 pub(crate) fn jump(point: &mut DualPoint, event: usize) {
     let values = point.compute(Role::Jump(event), &[]);
-    for (&index, &value) in point.definition.events[event].writes.iter().zip(&values[2..]) {
+    for (&index, &value) in point.definition.events[event].writes.clone().iter().zip(&values[2..]) {
         *variable(point, index) = value;
     }
     project(point);

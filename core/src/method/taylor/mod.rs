@@ -5,27 +5,23 @@
 //! end must agree with the equations there. What it lacks is added as one more term. Where no
 //! series exists, `dop853` takes the step.
 
-mod compiled;
 mod expansion;
 mod fallback;
-mod histories;
-mod interpreted;
 #[cfg(test)]
 mod tests;
 
 use super::control::Tolerance;
 use super::explicit::{Dop853, Explicit};
 use super::{Dense, Integrator, Step};
+use crate::model::series::{CompiledSeries, MOST_ORDER};
+use crate::model::signature::Tangent;
 use crate::model::tape::Tape;
 use crate::model::{Definition, Kernel, Role};
 use crate::number::{LaneSet, Pack, Real, dispatch};
 use crate::run::Field;
 use crate::{Error, Scheme};
-pub(crate) use compiled::Expand;
-pub use compiled::{CompiledSeries, Recurrences};
-use expansion::{Expansion, MOST_ORDER};
+use expansion::Expansion;
 use fallback::Fallback;
-pub use histories::Past;
 
 /// Each instruction can need several registers, whose numbers must fit a tape.
 const MOST_INSTRUCTIONS: usize = 200_000;
@@ -95,13 +91,13 @@ fn first_zero<P: Pack>(series: &[P], lane: usize, most: f64) -> f64 {
 
 impl<P: Pack> Taylor<P> {
     fn new(
-        tape: Tape,
+        tape: &Tape,
         compiled: Option<CompiledSeries>,
         tolerance: Tolerance,
         adaptive: bool,
     ) -> Self {
         Self {
-            expansion: Expansion::new(tape, compiled, order(tolerance)),
+            expansion: Expansion::new(tape.clone(), compiled, order(tolerance)),
             fallback: Fallback::new(tape.outputs, adaptive.then_some(tolerance)),
             tolerance,
             adaptive,
@@ -230,7 +226,7 @@ impl<P: Pack> Taylor<P> {
         let scale = V::load(&step.size) * V::constant(1.0 / (0.7 * (1.4 + 0.37 * order as f64)));
         for _ in 0..2 {
             field.run(Role::Tangent, &step.end_time, &step.end, direction, outputs);
-            for (entry, slope) in direction.iter_mut().zip(&outputs[n..]) {
+            for (entry, slope) in direction.iter_mut().zip(Tangent::split(&*outputs, n).product) {
                 (V::load(slope) * scale).store(entry);
             }
         }

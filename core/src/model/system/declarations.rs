@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
+use leastaction_runtime::{Declaration, Description, Requirement};
+
 use crate::error::{Error, Short};
-use crate::model::blueprint::Declaration;
-use crate::model::definition::{Declared, Parts};
+use crate::model::definition::Parts;
 use crate::model::{Figure, Hint, Shape};
 
 /// The most numbers that a system may name.
@@ -172,7 +173,8 @@ impl Declarations {
 
     /// Adds something to draw, which [`System::scene`](crate::system::System::scene) places.
     pub fn figure(mut self, shape: Shape, label: &str, color: Option<&str>) -> Self {
-        self.figures.push(Figure::new(shape, label, color));
+        let color = color.map(|color| color.to_owned().into());
+        self.figures.push(Figure::new(shape, label.to_owned().into(), color));
         self
     }
 
@@ -220,30 +222,36 @@ impl Declarations {
     /// Checks the declarations, and makes a model of them that has no kernels yet.
     pub(super) fn parts(&self, mechanical: bool) -> Result<Parts, Error> {
         self.check(mechanical)?;
-        let defaults: Vec<Vec<f64>> =
-            self.parameters.iter().map(|each| each.each_value().collect()).collect();
-        let [mut parameters, coordinates, states, outputs] =
+        let [parameters, coordinates, states, outputs] =
             self.lists().map(|list| list.iter().map(declaration).collect::<Vec<_>>());
-        parameters.iter_mut().zip(&defaults).for_each(|(each, values)| each.defaults = values);
-        let declared = Declared {
-            parameters: &parameters,
-            coordinates: &coordinates,
-            states: &states,
-            discretes: &[],
-            outputs: &outputs,
-            mechanical,
+        let with_defaults = |(declaration, quantity): (_, &Quantity)| Declaration {
+            defaults: quantity.each_value().collect(),
+            ..declaration
         };
-        let mut parts = Parts::new(&self.name, &self.doc, declared);
+        let description = Description {
+            name: self.name.clone().into(),
+            doc: self.doc.clone().into(),
+            parameters: parameters.into_iter().zip(&self.parameters).map(with_defaults).collect(),
+            coordinates: coordinates.into(),
+            states: states.into(),
+            outputs: outputs.into(),
+            nq: count(&self.coordinates),
+            nv: count(&self.coordinates),
+            figures: self.figures.clone().into(),
+            dimensions: if self.figures.is_empty() { 0 } else { 2 + usize::from(self.spatial) },
+            autonomous: self.autonomous,
+            conservative: self.conservative && mechanical,
+            ..Description::default()
+        };
+        let mut parts = Parts::new(&description, mechanical);
         let named: Vec<_> = parts.parameters.iter().chain(&parts.series).collect();
         parts.requirements = (self.bounds().into_iter())
             .map(|(index, Bound { limit, relation, .. })| {
                 let name = named[index].name();
-                (format!("{name} {relation} {}", Short(limit)), vec![name.into()])
+                let text = format!("{name} {relation} {}", Short(limit)).into();
+                Requirement { text, reads: vec![name.to_owned().into()].into() }
             })
             .collect();
-        parts.figures.clone_from(&self.figures);
-        parts.dimensions = if self.figures.is_empty() { 0 } else { 2 + usize::from(self.spatial) };
-        (parts.autonomous, parts.conservative) = (self.autonomous, self.conservative && mechanical);
         Ok(parts)
     }
 
@@ -281,11 +289,11 @@ fn count(list: &[Quantity]) -> usize {
     list.iter().map(Quantity::size).fold(0, usize::saturating_add)
 }
 
-fn declaration(quantity: &Quantity) -> Declaration<'_> {
+fn declaration(quantity: &Quantity) -> Declaration {
     Declaration {
-        name: &quantity.name,
-        doc: &quantity.doc,
-        shape: quantity.members.as_slice(),
+        name: quantity.name.clone().into(),
+        doc: quantity.doc.clone().into(),
+        shape: quantity.members.into_iter().collect(),
         angle: quantity.angle,
         hint: quantity.hint,
         ..Declaration::default()

@@ -6,7 +6,7 @@ use super::declarations::Bound;
 use super::{Declarations, Phase, System};
 use crate::model::definition::Parts;
 use crate::model::kernel::Custom;
-use crate::model::{Inputs, Kernel, Role};
+use crate::model::{Inputs, Kernel, Role, signature};
 use crate::number::{Dual, Scalar};
 
 /// A kernel that is written once for plain and dual numbers. Its outputs are zero on entry.
@@ -53,7 +53,7 @@ impl<F: Formula> Custom for Generic<F> {
 /// Gives the model a kernel, unless that would have no outputs.
 pub(super) fn add(parts: &mut Parts, role: Role, outputs: usize, formula: impl Formula) {
     let layout = &parts.layout;
-    let (coordinates, dimension) = (layout.coordinates, layout.dimension);
+    let (coordinates, dimension) = (layout.nq, layout.dimension);
     let kernel = Generic { formula, outputs, coordinates, dimension, parameters: layout.held() };
     if outputs > 0 {
         parts.insert(role, Kernel::Custom(Arc::new(kernel)));
@@ -82,8 +82,9 @@ formulas! { System:
     Tangent |system, at, direction, outputs| {
         let mut rates = vec![Dual::constant_of(S::constant(0.0)); at.state.len()];
         along(at, 0.0, direction, |at| rates_into(system, at, &mut rates));
+        let outputs = signature::Tangent::split(outputs, rates.len());
         for (i, rate) in rates.iter().enumerate() {
-            (outputs[i], outputs[rates.len() + i]) = (rate.value, rate.slope);
+            (outputs.rates[i], outputs.product[i]) = (rate.value, rate.slope);
         }
     };
 }
@@ -118,9 +119,9 @@ impl<T: System> Formula for Start<T> {
     fn run<S: Scalar>(&self, at: &Phase<'_, S>, argument: &[S], state: &mut [S]) {
         state.iter_mut().zip(&self.declared).for_each(|(x, &value)| *x = S::constant(value));
         self.system.start(at.parameters, state);
-        let (flags, given) = argument.split_at(state.len());
+        let argument = signature::StartArgument::split(argument, state.len());
         for (i, x) in state.iter_mut().enumerate() {
-            *x = flags[i].if_positive(given[i], *x);
+            *x = argument.is_given[i].if_positive(argument.values[i], *x);
         }
     }
 }

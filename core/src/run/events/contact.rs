@@ -12,7 +12,7 @@ const REGULARISATION: f64 = 1e-9;
 const NO_PULL: f64 = 1e-11;
 
 /// Each contact's place among the events, and that of its `touching` flag in the held bank.
-pub(crate) fn contacts(definition: &Definition) -> impl Iterator<Item = (usize, usize)> + use<> {
+pub(crate) fn contacts(definition: &Definition) -> impl Iterator<Item = (usize, usize)> {
     let events =
         definition.events.iter().enumerate().filter(|(_, event)| event.trigger == Trigger::Contact);
     events.map(|(index, _)| index).zip(definition.layout.touching.clone())

@@ -66,10 +66,10 @@ impl History {
     pub fn take_lags(&mut self, point: &Point) -> Result<(), Error> {
         let lags = point.compute(Role::Lags, &[]);
         let known_from = self.segments.front().map_or(self.origin, |segment| segment.time);
-        for (&lag, &delay) in lags.iter().zip(point.definition.delays) {
+        for (&lag, delay) in lags.iter().zip(point.definition.delays.iter()) {
             if !(lag.is_finite() && (lag == 0.0 || lag > 1e3 * INSTANT * point.time.abs())) {
                 return Err(Error::invalid(
-                    delay,
+                    &**delay,
                     format!(
                         "the lag must be finite, and zero or long enough for the clock, not {}",
                         Short(lag)
@@ -78,7 +78,7 @@ impl History {
             }
             if known_from > self.origin && point.time - lag < known_from {
                 return Err(Error::invalid(
-                    delay,
+                    &**delay,
                     "the longer lag reaches back beyond the history that was kept; start the run again",
                 ));
             }

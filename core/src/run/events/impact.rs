@@ -54,7 +54,7 @@ pub(super) fn collide(
             return Ok(());
         };
         let contact = contacts[hit].clone();
-        let label = point.definition.events[contact.event].label;
+        let label = &*point.definition.events[contact.event].label;
         // Backward in time, an impact is undone.
         let restitution =
             if direction > 0.0 { contact.restitution } else { contact.restitution.recip() };

@@ -41,7 +41,7 @@ impl Meter {
         };
         let (layout, zeros) = (&definition.layout, |length| vec![Bounds::default(); length]);
         Self {
-            tape,
+            tape: tape.cloned(),
             reads: loads(Bank::State),
             reads_delays: !loads(Bank::Driven).is_empty(),
             time: Bounds::default(),
@@ -68,7 +68,7 @@ impl Meter {
 
     /// Bounds the gaps, from the bounds set on the time, the state and the driven values.
     pub(super) fn bound(&mut self) {
-        if let Some(tape) = self.tape {
+        if let Some(tape) = &self.tape {
             let Self { time, state, held, driven, .. } = self;
             tape.run::<Bounds>(
                 &Inputs { time, state, held, driven, argument: &[] },

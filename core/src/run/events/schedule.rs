@@ -30,10 +30,10 @@ impl Schedule {
         let settings = point.compute(Role::Schedule, &[]);
         let timers = events.zip(settings.as_chunks().0).map(|((event, rule), &[period, offset])| {
             if !(period > 16.0 * clock.blur(point.time) && period.is_finite()) {
-                return Err(Error::invalid(rule.label, format!("the interval must be positive, finite and long enough for the clock, not {}", Short(period))));
+                return Err(Error::invalid(&*rule.label, format!("the interval must be positive, finite and long enough for the clock, not {}", Short(period))));
             }
             if !(offset >= 0.0 && offset.is_finite()) {
-                return Err(Error::invalid(rule.label, format!("`from` must be finite and not negative, not {}", Short(offset))));
+                return Err(Error::invalid(&*rule.label, format!("`from` must be finite and not negative, not {}", Short(offset))));
             }
             // Counted from the origin where it can be, it gives the very times of an output grid.
             let (from, least) = if offset == period { (clock.origin, 1.0) } else { (clock.origin + clock.direction * offset, 0.0) };

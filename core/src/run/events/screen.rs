@@ -27,7 +27,7 @@ impl<P: Pack> Screen<P> {
             .filter(|_| !meter.reads_delays);
         let zeros = |length| vec![Interval::default(); length];
         Self {
-            tape,
+            tape: tape.cloned(),
             reads: meter.reads.clone(),
             signs: vec![P::default(); meter.gaps.len()],
             state: zeros(definition.layout.dimension),
@@ -50,22 +50,17 @@ impl<P: Pack> Screen<P> {
 
     /// The accepted lanes that need a search.
     pub fn doubtful(&mut self, step: &Step<P>, dense: &Dense<P>, held: &[P]) -> LaneSet {
-        match self.tape {
-            Some(tape) => {
-                step.accepted.without(dispatch!(P, |V| self.clear::<V>(tape, step, dense, held)))
-            }
-            None => step.accepted,
-        }
+        step.accepted.without(dispatch!(P, |V| self.clear::<V>(step, dense, held)))
     }
 
     #[inline(always)]
     fn clear<V: Real<Pack = P>>(
         &mut self,
-        tape: Tape,
         step: &Step<P>,
         dense: &Dense<P>,
         held: &[P],
     ) -> LaneSet {
+        let Some(tape) = &self.tape else { return LaneSet::NONE };
         for &i in &self.reads {
             // On [0, 1] a polynomial is a weighted mean of the partial sums of its coefficients.
             let (mut sum, mut low, mut high) =

@@ -1,5 +1,6 @@
 //! Constants, parameters and variables.
 
+use leastaction_runtime::{Declaration, Hint};
 use leastaction_symbolic::{Expr, Level};
 
 use super::Checker;
@@ -7,7 +8,7 @@ use super::quantity::Quantity;
 use super::scope::Meaning;
 use super::value::{Value, describe, member_names};
 use crate::diagnostics::Site;
-use crate::interface::{Declaration, Hint};
+use crate::interface::Located;
 use crate::limits;
 use crate::parse::syntax::{Attributes, Class, Control, Form, Item, Name};
 
@@ -33,18 +34,12 @@ impl<'a> Checker<'a> {
         }
         let hint = self.hint(item.attributes.control.as_ref().or(shared.control.as_ref()));
         let docs = [shared.doc.as_str(), &item.attributes.doc];
-        let mut declaration = Declaration {
-            name: name.text.clone(),
-            site: name.site,
-            doc: docs.join("\n").trim().into(),
-            shape: shape
-                .clone()
-                .unwrap_or_else(|| vec![1; item.member.indices.len().min(limits::RANK)]),
-            angle: item.angle.is_some(),
-            guess: item.guess.is_some(),
-            hint,
-            defaults: Vec::new(),
-        };
+        let rank = item.member.indices.len().min(limits::RANK);
+        let lengths = shape.clone().unwrap_or_else(|| vec![1; rank]);
+        let mut declaration = Located::plain(name, docs.join("\n").trim(), lengths);
+        declaration.item.angle = item.angle.is_some();
+        declaration.item.guess = item.guess.is_some();
+        declaration.item.hint = hint;
         if self.field_name(class, name).is_none() {
             self.complete = false;
             return self.spoil(name);
@@ -73,12 +68,11 @@ impl<'a> Checker<'a> {
             && !NOT_FIELDS.contains(&name.text.as_str())
         {
             let shape = if self.tokens[name.site.last + 1].is("[") { vec![1] } else { Vec::new() };
-            let (name, site) = (name.text.clone(), name.site);
-            self.list(class, Declaration { name, site, shape, ..Declaration::default() });
+            self.list(class, Located::plain(name, "", shape));
         }
     }
 
-    fn list(&mut self, class: Class, declaration: Declaration) {
+    fn list(&mut self, class: Class, declaration: Located<Declaration>) {
         match class {
             Class::Constant => {}
             Class::Parameter => self.interface.parameters.push(declaration),
@@ -186,14 +180,14 @@ impl<'a> Checker<'a> {
         if ends[0] >= ends[1] {
             return self.fail(*site, "a slider's first end must be below its second");
         }
-        Some(Hint::Slider(ends[0], ends[1]))
+        Some(Hint::slider(ends[0], ends[1]))
     }
 
     /// Makes a symbol for each member. A mistaken value leaves the name usable.
     fn symbols(
         &mut self,
         class: Class,
-        declaration: &mut Declaration,
+        declaration: &mut Located<Declaration>,
         value: Option<Value>,
         site: Site,
     ) -> Option<Value> {
@@ -207,8 +201,8 @@ impl<'a> Checker<'a> {
         let names = member_names(&declaration.name, &declaration.shape).into_iter();
         let symbols: Vec<Expr> = if class == Class::Parameter {
             let defaults = value.and_then(|value| self.defaults(&value, site));
-            declaration.defaults = defaults.unwrap_or_else(|| vec![1.0; count]);
-            names.zip(&declaration.defaults).map(|(name, &x)| self.parameter(name, x)).collect()
+            declaration.item.defaults = defaults.unwrap_or_else(|| vec![1.0; count]).into();
+            names.zip(&*declaration.defaults).map(|(name, &x)| self.parameter(name, x)).collect()
         } else {
             let starts = value.and_then(|value| self.at_start(&value, site, "a starting value"));
             let starts = starts.unwrap_or_else(|| Value::filled(&declaration.shape, Expr::ZERO));

@@ -1,13 +1,14 @@
 //! What is said of variables once they are declared: `init`, equations and `require`.
 
+use leastaction_runtime::Requirement;
 use leastaction_symbolic::{Expr, Relation};
 
 use super::Checker;
 use super::quantity::{Needs, Quantity};
 use super::scope::Meaning;
 use super::value::Value;
+use crate::describe::texts;
 use crate::diagnostics::Site;
-use crate::interface::Requirement;
 use crate::limits;
 use crate::parse::syntax::{Class, Expression, Target};
 
@@ -128,9 +129,8 @@ impl<'a> Checker<'a> {
         let settable = |x: &Expr| {
             !matches!(self.quantities.get(x), None | Some(Quantity::Time | Quantity::Energy))
         };
-        let reads =
-            symbols.into_iter().filter(settable).map(|x| self.outside_name(x, true)).collect();
-        self.interface.requirements.push(Requirement { text, reads });
+        let reads = texts(symbols.into_iter().filter(settable).map(|x| self.outside_name(x, true)));
+        self.interface.requirements.push(Requirement { text: text.into(), reads });
         self.mechanism.requirements.push(condition);
         Some(())
     }

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use leastaction_runtime::{EventRule, Trigger};
 use leastaction_symbolic::{Condition, Expr, Level, Relation};
 
 use super::Checker;
 use super::quantity::{Needs, Quantity};
 use super::value::Value;
 use crate::diagnostics::Site;
-use crate::interface::{EventRule, Trigger};
+use crate::interface::Located;
 use crate::limits;
 use crate::mechanism::{Event, Jump};
 use crate::parse::syntax::{Expression, Form, Member, Operator, Statement, Target};
@@ -136,7 +137,8 @@ impl<'a> Checker<'a> {
         let stops = effects.as_ref().is_some_and(|effects| effects.stop.is_some());
         self.written
             .push(effects.map(|effects| effects.writes.into_keys().collect()).unwrap_or_default());
-        self.interface.events.push(EventRule { label, site, trigger, writes: Vec::new(), stops });
+        let item = EventRule { label: label.into(), trigger, writes: Vec::new().into(), stops };
+        self.interface.events.push(Located { item, site });
         self.mechanism.events.push(event);
         self.within_limit(self.mechanism.events.len(), limits::VARIABLES, "events", site)
     }
@@ -188,7 +190,7 @@ impl<'a> Checker<'a> {
             _ => None,
         };
         for (rule, symbols) in self.interface.events.iter_mut().zip(&self.written) {
-            rule.writes = symbols.iter().filter_map(place).collect();
+            rule.item.writes = symbols.iter().filter_map(place).collect();
         }
     }
 }

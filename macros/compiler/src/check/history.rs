@@ -7,7 +7,7 @@ use super::operators::aligned_with_zero;
 use super::quantity::{Needs, Quantity};
 use super::value::Value;
 use crate::diagnostics::Site;
-use crate::interface::Labelled;
+use crate::interface::Located;
 use crate::limits;
 use crate::mechanism::{Capture, Delay};
 use crate::parse::syntax::Expression;
@@ -58,7 +58,7 @@ impl<'a> Checker<'a> {
                 let symbol = self.graph().symbol(name, Level::Held);
                 self.quantities.insert(symbol, Quantity::Capture(self.mechanism.captures.len()));
                 self.mechanism.captures.push(Capture { symbol, value });
-                self.interface.captures.push(Labelled { label: label.clone(), site });
+                self.interface.captures.push(Located { item: label.clone(), site });
                 self.remembered.insert(key, symbol);
                 symbol
             })
@@ -144,7 +144,7 @@ impl<'a> Checker<'a> {
         let symbol = self.graph().symbol(label.clone(), Level::Varying);
         self.quantities.insert(symbol, Quantity::Delay);
         self.mechanism.delays.push(Delay { symbol, value, lag, before });
-        self.interface.delays.push(Labelled { label, site });
+        self.interface.delays.push(Located { item: label, site });
         self.remembered.insert(key, symbol);
         symbol
     }

@@ -6,7 +6,7 @@ use super::quantity::Needs;
 use super::scope::Meaning;
 use super::value::Value;
 use crate::diagnostics::{Site, likeliest};
-use crate::interface::Declaration;
+use crate::interface::Located;
 use crate::limits;
 use crate::parse::syntax::{Class, Expression, Form, Member};
 
@@ -124,17 +124,16 @@ impl<'a> Checker<'a> {
             self.scope.bind_outermost(&name.text, Meaning::Family(family));
         }
         self.outputs.insert(&name.text, family);
-        let (name, site, doc) = (name.text.clone(), name.site, doc.into());
-        self.interface.outputs.push(Declaration { name, site, doc, ..Declaration::default() });
+        self.interface.outputs.push(Located::plain(name, doc, Vec::new()));
         Some(family)
     }
 
     pub(super) fn gather_outputs(&mut self) {
         let mut declarations = std::mem::take(&mut self.interface.outputs);
         for declaration in &mut declarations {
-            let (name, site) = (declaration.name.as_str(), declaration.site);
+            let (name, site) = (&*declaration.name, declaration.site);
             let Some(value) = self.gather(self.outputs[name], name, &[], site) else { continue };
-            declaration.shape = value.shape().to_vec();
+            declaration.item.shape = value.shape().to_vec().into();
             self.mechanism.outputs.extend(value.entries());
             self.within_limit(self.mechanism.outputs.len(), limits::MEMBERS, "outputs", site);
         }

@@ -43,7 +43,7 @@ pub(crate) struct Checked {
 }
 
 /// A value to capture, or to delay by a lag and with a value before the start.
-type Memory = (Expr, Option<(Expr, Option<Expr>)>);
+type HistoryKey = (Expr, Option<(Expr, Option<Expr>)>);
 
 #[derive(Default)]
 struct Checker<'a> {
@@ -65,7 +65,7 @@ struct Checker<'a> {
     /// By node, once it has been asked for.
     needs: Vec<Option<Needs>>,
     toggles: FxHashSet<Expr>,
-    remembered: FxHashMap<Memory, Expr>,
+    remembered: FxHashMap<HistoryKey, Expr>,
 
     // What the rules for the whole model need.
     /// Where each variable is declared, is given its start by `init`, and has its equation.

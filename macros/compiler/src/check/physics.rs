@@ -1,5 +1,6 @@
 //! Masses, energies, forces, constraints and drawings.
 
+use leastaction_runtime::{Figure, Shape};
 use leastaction_symbolic::{Expr, Level};
 
 use super::Checker;
@@ -7,7 +8,7 @@ use super::operators::aligned_with_zero;
 use super::quantity::{Needs, Quantity};
 use super::value::{Value, member_names};
 use crate::diagnostics::{Site, likeliest};
-use crate::interface::{Figure, Labelled, Shape};
+use crate::interface::Located;
 use crate::limits;
 use crate::mechanism::{Body, Force, Spin};
 use crate::parse::syntax::{Attitude, Expression, Mass, Member, Name, Term};
@@ -181,7 +182,7 @@ impl<'a> Checker<'a> {
         for (label, &symbol) in member_names(&name, shape).into_iter().zip(reactions.entries()) {
             if !symbol.is_zero() {
                 self.quantities.insert(symbol, Quantity::Reaction);
-                self.interface.constraints.push(Labelled { label, site });
+                self.interface.constraints.push(Located { item: label, site });
             }
         }
         self.within_limit(
@@ -251,11 +252,8 @@ impl<'a> Checker<'a> {
         dimensions: usize,
     ) -> Option<()> {
         self.mechanism.scene.extend(numbers);
-        self.interface.figures.push(Figure {
-            shape,
-            label: self.text(site),
-            color: color.map(Into::into),
-        });
+        let color = color.map(|color| color.to_owned().into());
+        self.interface.figures.push(Figure::new(shape, self.text(site).into(), color));
         self.interface.dimensions = self.interface.dimensions.max(dimensions);
         self.within_limit(
             self.interface.figures.len(),

@@ -118,7 +118,7 @@ impl Checker<'_> {
             ),
             DeriveError::EmptyConstraint(place) => {
                 let row = &self.interface.constraints[place];
-                (row.site, format!("the constraint `{}` reads no coordinate and no velocity", row.label))
+                (row.site, format!("the constraint `{}` reads no coordinate and no velocity", row.item))
             }
             DeriveError::BadContact(place) => (
                 self.interface.events[place].site,

@@ -2,9 +2,11 @@
 
 use super::resolve::lineage;
 use super::{DeriveError, Role};
+use leastaction_runtime::Layout;
 use leastaction_symbolic::instruction::{Bank, Program};
 use leastaction_symbolic::{Expr, Goal, Graph, Level};
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 
 /// The work that an output counts as. Even a zero has to be written out, and read by rustc.
 const STORE: usize = 16;
@@ -13,27 +15,33 @@ const STORE: usize = 16;
 #[derive(Debug, Default)]
 pub(super) struct Assembler {
     places: FxHashMap<Expr, (Bank, u32)>,
-    lengths: [usize; 5],
+    pub layout: Layout,
     hoisted: Vec<Expr>,
     /// The optimised outputs of each kernel.
     kernels: Vec<(Role, Vec<Expr>)>,
 }
 
 impl Assembler {
-    /// Puts these at the end of a bank.
-    pub fn place(&mut self, bank: Bank, inputs: impl IntoIterator<Item = Expr>) {
-        for input in inputs {
-            self.places.insert(input, (bank, self.lengths[bank as usize] as u32));
-            self.lengths[bank as usize] += 1;
-        }
+    /// `layout` has no hoisted values yet.
+    pub fn new(layout: Layout) -> Self {
+        Self { layout, ..Self::default() }
+    }
+
+    /// Puts these inputs in this part of a bank.
+    pub fn place(
+        &mut self,
+        bank: Bank,
+        part: Range<usize>,
+        inputs: impl IntoIterator<Item = Expr>,
+    ) {
+        self.places.extend(inputs.into_iter().zip(part.map(|index| (bank, index as u32))));
     }
 
     /// New symbols for the argument of a kernel.
     pub fn argument(&mut self, graph: &mut Graph, length: usize) -> Vec<Expr> {
         let symbols: Vec<Expr> =
             (0..length).map(|_| graph.symbol("argument", Level::Varying)).collect();
-        self.lengths[Bank::Argument as usize] = 0;
-        self.place(Bank::Argument, symbols.iter().copied());
+        self.place(Bank::Argument, 0..length, symbols.iter().copied());
         symbols
     }
 
@@ -74,18 +82,12 @@ impl Assembler {
         if matches!(role, Role::Derivative | Role::Series | Role::Tangent | Role::Hamilton) {
             let mut parts = graph.fixed_parts(&outputs);
             parts.retain(|part| !self.places.contains_key(part));
-            self.place(Bank::Held, parts.iter().copied());
+            let first = self.layout.hoisted.end;
+            self.layout.hoisted.end += parts.len();
+            self.place(Bank::Held, first..self.layout.hoisted.end, parts.iter().copied());
             self.hoisted.extend(parts);
         }
         self.kernels.push((role, outputs));
-    }
-
-    pub fn hoisted(&self) -> usize {
-        self.hoisted.len()
-    }
-
-    pub fn held(&self) -> usize {
-        self.lengths[Bank::Held as usize]
     }
 
     /// The program of every kernel. `delays` are the symbols of the delays.

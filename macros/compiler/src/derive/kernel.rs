@@ -1,37 +1,7 @@
 //! What derivation hands to the emitter.
 
+use leastaction_runtime::{Layout, Role};
 use leastaction_symbolic::instruction::Program;
-
-/// What a kernel computes: the run time's `Role`, as which it prints with `{:?}`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs, reason = "the run time's enum of the same name documents each")]
-pub enum Role {
-    Hoist,
-    Start,
-    Requirements,
-    Capture,
-    Derivative,
-    Series,
-    Tangent,
-    Jacobian,
-    MassMatrix,
-    Forcing,
-    Energy,
-    Momenta,
-    Hamilton,
-    Outputs,
-    Residuals,
-    ConstraintMatrix,
-    Response,
-    Scene,
-    Gaps,
-    Schedule,
-    Jump(usize),
-    Contact(usize),
-    Lags,
-    Delayed,
-    Before,
-}
 
 /// One row of the constraint matrix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,10 +21,8 @@ pub struct Derived {
     pub rows: Vec<Row>,
     /// The comparison of each switch, as text.
     pub switches: Vec<String>,
-    /// How many hoisted values are held.
-    pub hoisted: usize,
-    /// The length of the held bank, hoisted values included.
-    pub held: usize,
+    /// Where the kernels find their inputs.
+    pub layout: Layout,
     /// Whether M is free of the velocities.
     pub quadratic: bool,
     /// Whether the equations of motion are free of t.

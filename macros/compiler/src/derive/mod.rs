@@ -19,12 +19,14 @@ mod terms;
 pub(crate) mod tests;
 
 pub use error::DeriveError;
-pub use kernel::{Derived, Role, Row};
+pub use kernel::{Derived, Row};
+pub use leastaction_runtime::Role;
 
 use crate::mechanism::{Event, Mechanism};
 use assembler::Assembler;
 use constraints::{Constraint, constraints};
 use equations::Equations;
+use leastaction_runtime::{Counts, Layout};
 use leastaction_symbolic::instruction::Bank;
 use leastaction_symbolic::{Expr, Graph, Level};
 use motion::Motion;
@@ -81,8 +83,7 @@ fn stages(mechanism: &mut Mechanism) -> Result<Derived, Vec<DeriveError>> {
         kernels: assembler.finish(&mut mechanism.graph, &physics.delays)?,
         rows: constraints.iter().map(|constraint| constraint.row).collect(),
         switches: crate::listing::comparisons(mechanism, &switches.written),
-        hoisted: assembler.hoisted(),
-        held: assembler.held(),
+        layout: assembler.layout,
         quadratic,
         autonomous,
         conservative: physics.forces.is_empty()
@@ -124,18 +125,35 @@ fn lay_out(
         _ => None,
     };
     let touching: Vec<Expr> = mechanism.events.iter().filter_map(touching).collect();
-    let row_flags = symbols(&mut mechanism.graph, "row", Level::Held, physics.constraints.len());
-    let pushed = if touching.is_empty() { 0 } else { physics.positions.len() };
-    let mut contact_forces = symbols(&mut mechanism.graph, "contact", Level::Varying, pushed);
+    let layout = Layout::new(Counts {
+        nq: physics.positions.len(),
+        nv: physics.velocities.len(),
+        first_order: physics.states.len(),
+        parameters: mechanism.parameters.len(),
+        discretes: mechanism.discretes.len(),
+        captured: mechanism.captures.len(),
+        switches: switches.flags.len(),
+        rows: physics.constraints.len(),
+        contacts: touching.len(),
+        hoisted: 0,
+        delays: physics.delays.len(),
+        outputs: mechanism.outputs.len(),
+    });
+    let Mechanism { graph, parameters, discretes, captures, .. } = mechanism;
+    let row_flags = symbols(graph, "row", Level::Held, layout.rows.len());
+    let mut contact_forces = symbols(graph, "contact", Level::Varying, layout.contact_forces.len());
 
-    let mut assembler = Assembler::default();
-    assembler.place(Bank::Time, [physics.time]);
-    assembler.place(Bank::State, physics.state());
-    assembler.place(Bank::Held, mechanism.parameters.iter().map(|parameter| parameter.symbol));
-    assembler.place(Bank::Held, mechanism.discretes.iter().map(|discrete| discrete.symbol));
-    assembler.place(Bank::Held, mechanism.captures.iter().map(|capture| capture.symbol));
-    assembler.place(Bank::Held, [&switches.flags[..], &row_flags, &touching].concat());
-    assembler.place(Bank::Driven, [&physics.delays[..], &contact_forces].concat());
-    contact_forces.resize(physics.positions.len(), Expr::ZERO);
+    let mut assembler = Assembler::new(layout.clone());
+    assembler.place(Bank::Time, 0..1, [physics.time]);
+    assembler.place(Bank::State, 0..layout.dimension, physics.state());
+    assembler.place(Bank::Held, layout.parameters, parameters.iter().map(|each| each.symbol));
+    assembler.place(Bank::Held, layout.discretes, discretes.iter().map(|each| each.symbol));
+    assembler.place(Bank::Held, layout.captured, captures.iter().map(|each| each.symbol));
+    assembler.place(Bank::Held, layout.switches, switches.flags.iter().copied());
+    assembler.place(Bank::Held, layout.rows, row_flags.iter().copied());
+    assembler.place(Bank::Held, layout.touching, touching);
+    assembler.place(Bank::Driven, layout.delayed, physics.delays.iter().copied());
+    assembler.place(Bank::Driven, layout.contact_forces, contact_forces.iter().copied());
+    contact_forces.resize(layout.nv, Expr::ZERO);
     (assembler, row_flags, contact_forces)
 }

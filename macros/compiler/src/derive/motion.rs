@@ -5,6 +5,7 @@ use super::assembler::Assembler;
 use super::constraints::Constraint;
 use super::equations::{Equations, Solver};
 use super::physics::{Physics, add, subtract};
+use leastaction_runtime::signature::{Derivative, Hamilton, Residuals, ResponseArgument, Tangent};
 use leastaction_symbolic::{Expr, Graph, Simplification, SparseRow};
 use rustc_hash::FxHashMap;
 
@@ -39,15 +40,21 @@ impl Motion<'_> {
         assembler: &mut Assembler,
         solvers: &[Solver],
     ) -> Vec<Expr> {
-        let (physics, n) = (self.physics, self.physics.positions.len());
+        let (physics, nv) = (self.physics, self.physics.velocities.len());
         let active = add(graph, &self.equations.active, self.contact_forces);
         let mut solutions: Vec<Vec<Expr>> = solvers
             .iter()
             .map(|solver| solver.accelerate(graph, &active, self.constraints))
             .collect();
+        let (position_rates, first_order) = (&physics.velocities[..], &physics.rates[..]);
         let mut derivatives: Vec<Vec<Expr>> = solutions
             .iter()
-            .map(|solution| [&physics.velocities, &solution[..n], &physics.rates].concat())
+            .map(|solution| Derivative {
+                position_rates,
+                accelerations: &solution[..nv],
+                first_order,
+            })
+            .map(Derivative::flatten)
             .collect();
         if graph.order(&derivatives.concat()).steps.len() <= FACTORED {
             let factored: Vec<Vec<Expr>> =
@@ -58,11 +65,12 @@ impl Motion<'_> {
         assembler.add_cheapest(graph, Role::Series, &derivatives);
         self.linearise(graph, assembler, &derivatives[best], cost);
         let best = best % solvers.len();
-        if n > 0 {
+        if nv > 0 {
             self.add_mechanics(graph, assembler);
-            let argument = assembler.argument(graph, n + self.constraints.len());
-            let response = solvers[best].respond(graph, &argument[..n], &argument[n..]);
-            assembler.add(graph, Role::Response, &response[..n]);
+            let argument = assembler.argument(graph, nv + self.constraints.len());
+            let ResponseArgument { forces, targets } = ResponseArgument::split(&argument[..], nv);
+            let response = solvers[best].respond(graph, forces, targets);
+            assembler.add(graph, Role::Response, &response[..nv]);
             if self.constraints.is_empty() {
                 self.add_hamilton(graph, assembler, &solvers[best]);
             } else {
@@ -82,8 +90,12 @@ impl Motion<'_> {
         let state = self.physics.state();
         let direction = assembler.argument(graph, state.len());
         let seeds: FxHashMap<Expr, Expr> = state.iter().copied().zip(direction).collect();
-        let change = graph.directional(derivative, |symbol| seeds.get(&symbol).copied());
-        assembler.add(graph, Role::Tangent, &[derivative, &change].concat());
+        let product = graph.directional(derivative, |symbol| seeds.get(&symbol).copied());
+        assembler.add(
+            graph,
+            Role::Tangent,
+            &Tangent { rates: derivative, product: &product }.flatten(),
+        );
         if state.len() <= ROWS && cost * state.len() <= JACOBIAN {
             let rows = graph.jacobian(derivative, &state);
             assembler.add(graph, Role::Jacobian, &dense(&rows, state.len()));
@@ -92,7 +104,7 @@ impl Motion<'_> {
 
     fn add_mechanics(&self, graph: &mut Graph, assembler: &mut Assembler) {
         let Equations { forms, active, kinetic, .. } = self.equations;
-        if self.physics.positions.len() <= ROWS {
+        if self.physics.velocities.len() <= ROWS {
             // The simplified form is the more exact: m l², not m l² (sin² + cos²).
             assembler.add(graph, Role::MassMatrix, &self.equations.simplest_mass().dense());
         }
@@ -113,15 +125,15 @@ impl Motion<'_> {
 
     fn add_hamilton(&self, graph: &mut Graph, assembler: &mut Assembler, solver: &Solver) {
         let (physics, kinetic) = (self.physics, &self.equations.kinetic);
-        let n = physics.positions.len();
-        let wanted = assembler.argument(graph, n);
+        let nv = physics.velocities.len();
+        let wanted = assembler.argument(graph, nv);
         let at = |graph: &mut Graph, roots: &[Expr], velocities: &[Expr]| {
             let values: FxHashMap<Expr, Expr> =
                 physics.velocities.iter().copied().zip(velocities.iter().copied()).collect();
             graph.substitute(roots, |symbol| values.get(&symbol).copied())
         };
         // One Newton step is exact for a quadratic L, and cheapest from rest.
-        let guess = if self.quadratic { vec![Expr::ZERO; n] } else { physics.velocities.clone() };
+        let guess = if self.quadratic { vec![Expr::ZERO; nv] } else { physics.velocities.clone() };
         let momenta = kinetic.momenta(graph, physics);
         let momenta = at(graph, &momenta, &guess);
         let shortfall = subtract(graph, &wanted, &momenta);
@@ -134,25 +146,28 @@ impl Motion<'_> {
         let mut candidates = self.with_simplified(graph, slopes);
         for candidate in &mut candidates {
             let rates = [add(graph, candidate, &active), physics.rates.clone()].concat();
-            *candidate = [velocities.clone(), at(graph, &rates, &velocities)].concat();
+            let rates = at(graph, &rates, &velocities);
+            let (momentum_rates, first_order) = rates.split_at(nv);
+            *candidate =
+                Hamilton { velocities: &velocities[..], momentum_rates, first_order }.flatten();
         }
         assembler.add_cheapest(graph, Role::Hamilton, &candidates);
     }
 
     fn add_constraints(&self, graph: &mut Graph, assembler: &mut Assembler) {
         let positional = self.constraints.iter().filter(|constraint| constraint.row.positional);
-        let rates = self.constraints.iter().map(|constraint| constraint.rate);
-        let residuals: Vec<Expr> =
-            positional.map(|constraint| constraint.residual).chain(rates).collect();
+        let positions: Vec<Expr> = positional.map(|constraint| constraint.residual).collect();
+        let rates: Vec<Expr> = self.constraints.iter().map(|constraint| constraint.rate).collect();
+        let residuals = Residuals { positions: &positions[..], velocities: &rates }.flatten();
         assembler.add(graph, Role::Residuals, &residuals);
         let rows: Vec<SparseRow> =
             self.constraints.iter().map(|constraint| constraint.gradient.clone()).collect();
-        graph.spend(rows.len() * self.physics.positions.len());
+        graph.spend(rows.len() * self.physics.velocities.len());
         if !graph.is_exhausted() {
             assembler.add(
                 graph,
                 Role::ConstraintMatrix,
-                &dense(&rows, self.physics.positions.len()),
+                &dense(&rows, self.physics.velocities.len()),
             );
         }
     }

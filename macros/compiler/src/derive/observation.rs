@@ -6,6 +6,7 @@ use super::physics::Physics;
 use super::resolve::Resolver;
 use super::{DeriveError, Role};
 use crate::mechanism::{Event, Jump, Mechanism};
+use leastaction_runtime::signature::{self, Before, Contact, Gaps, Schedule, Start, StartArgument};
 use leastaction_symbolic::{Condition, Expr, Graph, Test};
 
 /// Adds kernels whose expressions may use the energy, rates, accelerations and reactions.
@@ -57,18 +58,23 @@ impl Observer<'_> {
             self.assembler.add_if_any(graph, role, &outputs);
         }
 
+        let state: Vec<(Expr, Expr)> = (coordinates.iter().map(|q| (q.position, q.start)))
+            .chain(coordinates.iter().map(|q| (q.velocity, q.start_velocity)))
+            .chain(states.iter().map(|state| (state.symbol, state.start)))
+            .collect();
+        let discretes: Vec<_> = discretes.iter().map(|each| (each.symbol, each.start)).collect();
         let (variables, declared): (Vec<Expr>, Vec<Expr>) =
-            (coordinates.iter().map(|q| (q.position, q.start)))
-                .chain(coordinates.iter().map(|q| (q.velocity, q.start_velocity)))
-                .chain(states.iter().map(|state| (state.symbol, state.start)))
-                .chain(discretes.iter().map(|discrete| (discrete.symbol, discrete.start)))
-                .unzip();
+            Start { state: &state[..], discretes: &discretes }.flatten().into_iter().unzip();
         let declared = at_start.resolve(graph, &declared).map_err(at_the_start)?;
         let argument = self.assembler.argument(graph, 2 * variables.len());
-        let (flags, given) = argument.split_at(variables.len());
+        let StartArgument { is_given, values } =
+            StartArgument::split(&argument[..], variables.len());
         let mut starts = Resolver::default();
         for (i, &variable) in variables.iter().enumerate() {
-            starts.define(variable, graph.branch(Test::Positive, flags[i], given[i], declared[i]));
+            starts.define(
+                variable,
+                graph.branch(Test::Positive, is_given[i], values[i], declared[i]),
+            );
         }
         let values = starts.resolve(graph, &variables).map_err(at_the_start)?;
         self.assembler.add(graph, Role::Start, &values);
@@ -85,7 +91,7 @@ impl Observer<'_> {
                 }
                 Event::Every { period, first, jump } => {
                     self.add_jump(index, jump)?;
-                    schedule.extend([period, first]);
+                    schedule.extend(Schedule { period, first }.flatten());
                     Expr::ZERO
                 }
                 Event::Contact { gap, restitution, .. } => {
@@ -94,15 +100,17 @@ impl Observer<'_> {
                 }
             });
         }
-        gaps.extend(switches);
-        self.add(Role::Gaps, &gaps)?;
+        self.add(Role::Gaps, &Gaps { events: &gaps[..], switches }.flatten())?;
         self.add(Role::Schedule, &schedule)
     }
 
     fn add_jump(&mut self, index: usize, jump: Jump) -> Result<(), DeriveError> {
         let truth = |condition: Condition| self.mechanism.graph.truth(condition);
-        let outputs = [&[jump.guard, jump.stop].map(truth)[..], &jump.values].concat();
-        self.add(Role::Jump(index), &outputs)
+        let [fires, stops] = [jump.guard, jump.stop].map(truth);
+        self.add(
+            Role::Jump(index),
+            &signature::Jump { fires, stops, values: &jump.values }.flatten(),
+        )
     }
 
     fn add_contact(
@@ -118,18 +126,23 @@ impl Observer<'_> {
         if gradient[0].is_empty() || self.physics.reads_velocities(graph, &gap) {
             return Err(DeriveError::BadContact(index));
         }
-        let second_rate = self.physics.drift(graph, &rate);
-        let gradient = dense(&gradient, self.physics.positions.len());
-        self.add(Role::Contact(index), &[vec![restitution], rate, second_rate, gradient].concat())
+        let bias = self.physics.drift(graph, &rate)[0];
+        let gradient = &dense(&gradient, self.physics.velocities.len());
+        self.add(
+            Role::Contact(index),
+            &Contact { restitution, rate: rate[0], bias, gradient }.flatten(),
+        )
     }
 
     fn add_delays(&mut self) -> Result<(), DeriveError> {
         let delays = self.mechanism.delays.clone();
         self.add(Role::Lags, &delays.iter().map(|delay| delay.lag).collect::<Vec<_>>())?;
         self.add(Role::Delayed, &delays.iter().map(|delay| delay.value).collect::<Vec<_>>())?;
-        let before = delays
-            .iter()
-            .flat_map(|delay| delay.before.map_or([Expr::ZERO; 2], |value| [Expr::ONE, value]));
+        let before = delays.iter().flat_map(|delay| {
+            let (is_given, value) =
+                delay.before.map_or((Expr::ZERO, Expr::ZERO), |x| (Expr::ONE, x));
+            Before { is_given, value }.flatten()
+        });
         self.add(Role::Before, &before.collect::<Vec<_>>())
     }
 }

@@ -1,16 +1,11 @@
 //! The two structs that a user sees, and their methods.
 
+use leastaction_runtime::{Counts, Declaration, Layout};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use crate::interface::{Declaration, Interface, members};
+use crate::interface::{Interface, Located};
 use crate::parse::Header;
-
-/// The generated module, and the length of the held bank.
-pub(crate) struct Backing {
-    pub module: TokenStream,
-    pub held: usize,
-}
 
 struct Field<'a> {
     name: Ident,
@@ -19,13 +14,13 @@ struct Field<'a> {
 }
 
 impl<'a> Field<'a> {
-    fn new(declaration: &'a Declaration, spans: &[Span], kind: &str) -> Self {
-        let Declaration { name, doc, site, .. } = declaration;
-        let doc = if doc.is_empty() { format!("The {kind} `{name}`.") } else { doc.clone() };
+    fn new(declaration: &'a Located<Declaration>, spans: &[Span], kind: &str) -> Self {
+        let Located { item: Declaration { name, doc, .. }, site } = declaration;
+        let doc = if doc.is_empty() { format!("The {kind} `{name}`.") } else { doc.to_string() };
         Self { name: identifier(name, spans[site.first]), doc, declaration }
     }
 
-    fn velocity(declaration: &'a Declaration, spans: &[Span]) -> Self {
+    fn velocity(declaration: &'a Located<Declaration>, spans: &[Span]) -> Self {
         let name = identifier(&declaration.velocity(), spans[declaration.site.first]);
         Self { name, doc: format!("The velocity of `{}`.", declaration.name), declaration }
     }
@@ -53,7 +48,7 @@ impl<'a> Field<'a> {
     }
 
     fn default(&self) -> TokenStream {
-        match self.declaration.defaults.as_slice() {
+        match &*self.declaration.defaults {
             [] => self.filled(0.0),
             all @ [first, ..] if all.iter().all(|value| value == first) => self.filled(*first),
             all => nested(all, &self.declaration.shape),
@@ -112,11 +107,10 @@ fn derives(header: &Header) -> TokenStream {
     quote!(#[derive(#(#paths),*)])
 }
 
-fn methods(core: &TokenStream, state: &Ident, model: &Interface, held: usize) -> TokenStream {
+fn methods(core: &TokenStream, state: &Ident, model: &Interface, layout: &Layout) -> TokenStream {
     let rt = quote!(#core::__private);
     let real = quote!(::core::primitive::f64);
-    let n = members(&model.coordinates);
-    let [held, d, n] = [held, 2 * n + members(&model.states), n].map(Literal::usize_unsuffixed);
+    let [held, d, n] = [layout.held(), layout.dimension, layout.nv].map(Literal::usize_unsuffixed);
     let n = n.into_token_stream();
     let method = |name: &str, doc: &str, result: TokenStream, last: Option<&TokenStream>| {
         let name = Ident::new(name, Span::call_site());
@@ -172,22 +166,23 @@ fn methods(core: &TokenStream, state: &Ident, model: &Interface, held: usize) ->
         /// The equations of motion. They display as text, fit for a snapshot.
         #[must_use]
         pub fn equations() -> #rt::Equations {
-            __leastaction::equations()
+            #rt::typed::equations(__leastaction::definition())
         }
     }
 }
 
-/// Everything that `model!` expands to. Without a backing it is a stub with the same fields and
+/// Everything that `model!` expands to. Without the generated module it is a stub with the same fields and
 /// methods, so that one mistake in the model is not followed by more in the code that uses it.
 pub(crate) fn items(
     core: &TokenStream,
     header: &Header,
     model: &Interface,
     spans: &[Span],
-    backing: Option<Backing>,
+    module: Option<(TokenStream, Layout)>,
 ) -> TokenStream {
     let fields = |list, kind| {
-        <[Declaration]>::iter(list).map(move |declaration| Field::new(declaration, spans, kind))
+        <[Located<Declaration>]>::iter(list)
+            .map(move |declaration| Field::new(declaration, spans, kind))
     };
     let parameters: Vec<Field<'_>> = fields(&model.parameters, "parameter").collect();
     let variables: Vec<Field<'_>> = fields(&model.coordinates, "coordinate")
@@ -196,10 +191,10 @@ pub(crate) fn items(
         .chain(fields(&model.discretes, "discrete variable"))
         .collect();
     let state = format_ident!("{}State", header.name, span = header.name.span());
-    let Backing { module, held } = backing.unwrap_or_else(stub);
+    let (module, layout) = module.unwrap_or_else(|| stub(model));
     let structs = structs(header, &state, &parameters, &variables);
     let traits = traits(core, &header.name, &state, &parameters, &variables);
-    let (name, methods) = (&header.name, methods(core, &state, model, held));
+    let (name, methods) = (&header.name, methods(core, &state, model, &layout));
     let conditions = header.attributes_named(&["cfg"]);
     quote! {
         #structs
@@ -226,13 +221,14 @@ pub(crate) fn items(
     }
 }
 
-fn stub() -> Backing {
+fn stub(model: &Interface) -> (TokenStream, Layout) {
     let module = quote! {
         pub(super) type Direct = ();
         pub(super) fn definition() -> &'static rt::Definition { ::core::unreachable!() }
-        pub(super) fn equations() -> rt::Equations { ::core::unreachable!() }
     };
-    Backing { module, held: 0 }
+    let [n, first_order] = [&model.coordinates, &model.states]
+        .map(|list| list.iter().map(|declaration| declaration.members()).sum());
+    (module, Layout::new(Counts { nq: n, nv: n, first_order, ..Counts::default() }))
 }
 
 fn structs(

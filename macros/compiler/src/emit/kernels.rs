@@ -3,11 +3,12 @@
 
 use leastaction_symbolic::instruction::{Opcode, Program};
 
-use super::{literal, native, series};
+use super::literal::{self, Literal};
+use super::{native, series};
 use crate::derive::{Derived, Role};
 
 /// How a kernel is compiled, beyond its tape.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Native {
     None,
     Scalar,
@@ -58,47 +59,44 @@ fn registers(role: Role, program: &Program) -> usize {
     }
 }
 
-pub(super) struct Kernels {
-    /// The types that hold the native code.
-    pub code: String,
-    /// The blueprint's list of kernels.
-    pub list: String,
-    /// The blueprint's recurrences.
-    pub recurrences: &'static str,
+/// What the macro adds to a description, as Rust source.
+pub(crate) struct NativeCode {
+    /// The types that hold the code.
+    pub types: String,
+    /// The run time's `Native` of each role that has one, with the role.
+    pub(super) entries: Vec<String>,
+    /// The run time's `Option<CompiledSeries>`.
+    pub(super) recurrences: &'static str,
     /// The kernels that `derivative` calls directly: the run time's `Direct`.
-    pub direct: &'static str,
+    pub(super) direct: &'static str,
 }
 
-/// A plain model holds nothing but parameters and what is hoisted from them.
-pub(super) fn kernels(derived: &Derived, is_plain: bool) -> Kernels {
-    let mut code = String::new();
+pub(crate) fn native_code(derived: &Derived) -> NativeCode {
+    let mut types = String::new();
     let mut entries = Vec::new();
     for (role, program) in &derived.kernels {
-        let (name, native) = (format!("{role:?}"), choose(*role, program, derived));
-        let tape = literal::tape(program);
-        let mut entry =
-            format!("rt::Compiled::new({tape}, {}, {})", program.registers, program.outputs);
-        if native >= Native::Scalar {
-            code += &format!(
-                "\n{}",
-                native::code(&name, &program.instructions, registers(*role, program))
-            );
-            entry += &format!(".scalar::<{name}>()");
-        }
-        if native == Native::Lanes {
-            entry += &format!(".lanes::<{name}>()");
-        }
-        entries.push(format!("(rt::Role::{name}, {entry})"));
+        let constructor = match choose(*role, program, derived) {
+            Native::None => continue,
+            Native::Scalar => "scalar",
+            Native::Lanes => "with_lanes",
+        };
+        let name = literal::role_name(*role);
+        types += "\n";
+        types += &native::code(name, &program.instructions, registers(*role, program));
+        entries.push(format!("({}, rt::Native::{constructor}::<{name}>())", role.literal()));
     }
     let recurrences = derived.kernel(Role::Series).and_then(series::code).map(|series| {
-        code += &series;
+        types += &series;
         "Some(rt::CompiledSeries::new::<Series>())"
     });
     let is_native =
         |role| derived.kernel(role).map(|program| choose(role, program, derived) != Native::None);
-    Kernels {
-        code,
-        list: literal::slice(entries, |entry| entry),
+    // A plain model holds nothing but parameters and what is hoisted from them.
+    let layout = &derived.layout;
+    let is_plain = layout.parameters.end == layout.hoisted.start && layout.delayed.is_empty();
+    NativeCode {
+        types,
+        entries,
         recurrences: recurrences.unwrap_or("None"),
         direct: match (is_native(Role::Hoist), is_native(Role::Derivative)) {
             (Some(true), Some(true)) if is_plain => "(Hoist, Derivative)",

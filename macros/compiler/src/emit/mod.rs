@@ -1,13 +1,12 @@
 //! From a derived model to Rust.
 
-mod blueprint;
-mod dependencies;
 mod items;
 mod kernels;
 mod literal;
+mod module;
 mod native;
 mod series;
 
-pub(crate) use blueprint::module;
-pub(crate) use dependencies::add_derived;
-pub(crate) use items::{Backing, items};
+pub(crate) use items::items;
+pub(crate) use kernels::{NativeCode, native_code};
+pub(crate) use module::{module, readable};

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use leastaction_symbolic::instruction::{Bank, Instruction, Opcode};
 
-use super::literal::float;
+use super::literal::Literal;
 
 /// Each `let` opens a scope within the last, and LLVM overflows its stack on the debug information
 /// of a few thousand. So a kernel of more steps than this declares its variables in batches.
@@ -151,7 +151,7 @@ fn operation(instruction: Instruction, operands: &[String]) -> String {
     let infix = |sign| format!("{} {sign} {}", operands[0], operands[1]);
     let method = match instruction.opcode {
         Opcode::Load => return load(instruction),
-        Opcode::Constant => return format!("V::constant({})", float(instruction.value())),
+        Opcode::Constant => return format!("V::constant({})", instruction.value().literal()),
         Opcode::Add => return infix('+'),
         Opcode::Sub => return infix('-'),
         Opcode::Mul => return infix('*'),

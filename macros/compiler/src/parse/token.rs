@@ -47,12 +47,12 @@ impl Token {
 
 /// The tokens, and the span of each. Spans cannot leave the compiler's thread; tokens can.
 #[derive(Default)]
-pub(crate) struct Source {
+pub(crate) struct TokenList {
     pub tokens: Vec<Token>,
     pub spans: Vec<Span>,
 }
 
-impl Source {
+impl TokenList {
     /// Appends the tokens of `tree`, which leaves the brackets unbalanced if it is past a limit.
     pub fn flatten(&mut self, tree: TokenTree) -> Result<(), Mistake> {
         let mut levels = vec![(TokenStream::from(tree).into_iter(), None)];
@@ -89,14 +89,21 @@ impl Source {
         Ok(())
     }
 
-    /// A `compile_error!` that underlines the mistake's tokens.
-    pub fn error(&self, Mistake { site, message }: &Mistake) -> TokenStream {
-        let ends = [site.first, site.last].map(|place| {
-            let mut end = Punct::new('.', Spacing::Alone);
-            end.set_span(self.spans[place]);
-            TokenTree::from(end)
+    /// One error that holds all of these, each of which underlines its tokens.
+    pub fn error(&self, mistakes: &[Mistake]) -> syn::Error {
+        let mut errors = mistakes.iter().map(|Mistake { site, message }| {
+            let ends = [site.first, site.last].map(|place| {
+                let mut end = Punct::new('.', Spacing::Alone);
+                end.set_span(self.spans[place]);
+                TokenTree::from(end)
+            });
+            syn::Error::new_spanned(TokenStream::from_iter(ends), message)
         });
-        syn::Error::new_spanned(TokenStream::from_iter(ends), message).into_compile_error()
+        let mut all = errors
+            .next()
+            .unwrap_or_else(|| syn::Error::new(self.spans[0], "this model cannot be compiled"));
+        all.extend(errors);
+        all
     }
 
     pub fn push(&mut self, kind: Kind, text: impl Into<String>, span: Span) {

@@ -2,6 +2,7 @@
 
 use super::{Expr, Function, Graph, Kind, Level, Order};
 use crate::Number;
+use leastaction_runtime::number::Number as Arithmetic;
 use std::f64::consts::{PI, TAU};
 
 /// What [`Function::Nonzero`] adds. Its square is still a normal number.
@@ -15,13 +16,7 @@ impl Function {
         match self {
             Self::Sqrt => x.sqrt(),
             Self::Abs => x.abs(),
-            Self::Sign => {
-                if x == 0.0 {
-                    0.0
-                } else {
-                    x.signum()
-                }
-            }
+            Self::Sign => Arithmetic::sign(x),
             Self::Ceil => x.ceil(),
             Self::Sin => x.sin(),
             Self::Cos => x.cos(),
@@ -95,8 +90,9 @@ impl Graph {
                 },
                 Kind::Div => a / b,
                 Kind::Pow => a.powf(b),
-                Kind::Min => a.min(b),
-                Kind::Max => a.max(b),
+                // As on a tape, NaN wins. `f64::min` and `f64::max` would drop it.
+                Kind::Min => Arithmetic::min(a, b),
+                Kind::Max => Arithmetic::max(a, b),
                 Kind::Atan2 => (a + 0.0).atan2(b + 0.0),
                 Kind::Call(function) => function.apply(a),
                 Kind::Select(test) => {

@@ -103,7 +103,8 @@ impl Graph {
         if a == b {
             return Some(false);
         }
-        Some((self.as_number(a)? + -self.as_number(b)?).is_negative())
+        let difference = self.as_number(a)? + -self.as_number(b)?;
+        (!difference.to_f64().is_nan()).then(|| difference.is_negative())
     }
 
     /// `then` where `gap` passes the test, and `otherwise` elsewhere.

@@ -1,6 +1,5 @@
 //! From optimised expressions to the instructions of a tape.
 
-mod interpret;
 mod registers;
 mod select;
 
@@ -25,15 +24,13 @@ impl Graph {
     }
 }
 
-impl Program {
-    /// The program that stores these results of instructions that write each register once.
-    pub(crate) fn storing(mut instructions: Vec<Instruction>, results: &[u32]) -> Self {
-        instructions.extend(results.iter().zip(0..).map(|(&result, target)| Instruction {
-            opcode: Opcode::Store,
-            target,
-            operands: [result, 0, 0],
-        }));
-        let registers = registers::allocate(&mut instructions);
-        Self { instructions, registers, outputs: results.len() }
-    }
+/// The program that stores these results of instructions that write each register once.
+pub(crate) fn storing(mut instructions: Vec<Instruction>, results: &[u32]) -> Program {
+    instructions.extend(results.iter().zip(0..).map(|(&result, target)| Instruction {
+        opcode: Opcode::Store,
+        target,
+        operands: [result, 0, 0],
+    }));
+    let registers = registers::allocate(&mut instructions);
+    Program { instructions, registers, outputs: results.len() }
 }

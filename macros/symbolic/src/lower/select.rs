@@ -3,7 +3,6 @@
 //! A register may hold minus its node's value. Sums and products absorb that, and each step is
 //! told which sign its readers would like, so that few negations remain.
 
-use super::interpret::CALLS;
 use crate::instruction::{Bank, Instruction, Opcode};
 use crate::{Expr, Function, Graph, Kind, Order, TINY, Test};
 use rustc_hash::FxHashMap;
@@ -271,6 +270,25 @@ impl Selector<'_> {
         sine
     }
 }
+
+/// The functions that are one instruction each.
+const CALLS: [(Function, Opcode); 15] = [
+    (Function::Sqrt, Opcode::Sqrt),
+    (Function::Abs, Opcode::Abs),
+    (Function::Sign, Opcode::Sign),
+    (Function::Ceil, Opcode::Ceil),
+    (Function::Sin, Opcode::Sin),
+    (Function::Cos, Opcode::Cos),
+    (Function::Tan, Opcode::Tan),
+    (Function::Asin, Opcode::Asin),
+    (Function::Acos, Opcode::Acos),
+    (Function::Atan, Opcode::Atan),
+    (Function::Sinh, Opcode::Sinh),
+    (Function::Cosh, Opcode::Cosh),
+    (Function::Tanh, Opcode::Tanh),
+    (Function::Exp, Opcode::Exp),
+    (Function::Ln, Opcode::Ln),
+];
 
 fn opcode(function: Function) -> Opcode {
     let call = CALLS.iter().find(|call| call.0 == function);

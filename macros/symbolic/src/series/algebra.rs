@@ -43,7 +43,7 @@ pub(super) struct Series {
 }
 
 /// How a cell gets its coefficient.
-pub(super) enum Source {
+pub(super) enum Recurrence {
     Sum(Vec<Term>),
     Choice(Register, [Term; 2]),
     Convolution([History; 2]),
@@ -60,7 +60,7 @@ pub(super) struct Algebra {
     known: FxHashMap<(Opcode, [u32; 3]), Register>,
     convolutions: FxHashMap<[History; 2], Register>,
     /// In an order in which they can be computed.
-    pub sources: Vec<(Register, Source)>,
+    pub recurrences: Vec<(Register, Recurrence)>,
     /// The head and the cell of each series that is [watched](Self::watch).
     pub roots: Vec<(Register, Register)>,
 }
@@ -133,7 +133,7 @@ impl Algebra {
     }
 
     pub fn define(&mut self, cell: Register, tail: Vec<Term>) {
-        self.sources.push((cell, Source::Sum(tail)));
+        self.recurrences.push((cell, Recurrence::Sum(tail)));
     }
 
     /// The same tail as at most one term.
@@ -156,7 +156,7 @@ impl Algebra {
             return then.to_vec();
         }
         let (terms, cell) = ([self.term(then), self.term(otherwise)], self.cell());
-        self.sources.push((cell, Source::Choice(test, terms)));
+        self.recurrences.push((cell, Recurrence::Choice(test, terms)));
         vec![Term { factor: ONE, cell }]
     }
 
@@ -169,7 +169,7 @@ impl Algebra {
         let cell = self.convolutions.get(&key).copied().unwrap_or_else(|| {
             let cell = self.cell();
             self.convolutions.insert(key, cell);
-            self.sources.push((cell, Source::Convolution(key)));
+            self.recurrences.push((cell, Recurrence::Convolution(key)));
             cell
         });
         vec![Term { factor: self.head(Opcode::Mul, &[a.factor, b.factor]), cell }]

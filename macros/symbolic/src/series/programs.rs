@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Recurrences;
-use super::algebra::{Algebra, History, MINUS_ONE, ONE, Register, Series, Source, Term, ZERO};
-use crate::instruction::{Bank, Instruction, Opcode, Program};
+use super::algebra::{Algebra, History, MINUS_ONE, ONE, Recurrence, Register, Series, Term, ZERO};
+use crate::instruction::{Bank, Instruction, Opcode};
+use crate::lower::storing;
 
 /// Where k, 1 / k and size / (k + 1) are in the driven bank.
 const ORDER: usize = 0;
@@ -87,15 +88,15 @@ impl Writer {
 
 /// For each cell, whether these need it.
 fn needed(algebra: &Algebra, mut pending: Vec<Register>) -> Vec<bool> {
-    let sources: FxHashMap<_, _> =
-        algebra.sources.iter().map(|(cell, source)| (*cell, source)).collect();
+    let recurrences: FxHashMap<_, _> =
+        algebra.recurrences.iter().map(|(cell, recurrence)| (*cell, recurrence)).collect();
     let mut needed = vec![false; algebra.registers];
     while let Some(cell) = pending.pop() {
         let is_new = !std::mem::replace(&mut needed[cell], true);
-        match sources.get(&cell).filter(|_| is_new) {
-            Some(Source::Sum(terms)) => pending.extend(terms.iter().map(|term| term.cell)),
-            Some(Source::Choice(_, terms)) => pending.extend(terms.map(|term| term.cell)),
-            Some(Source::Convolution(pair)) => pending.extend(pair.map(|history| history.cell)),
+        match recurrences.get(&cell).filter(|_| is_new) {
+            Some(Recurrence::Sum(terms)) => pending.extend(terms.iter().map(|term| term.cell)),
+            Some(Recurrence::Choice(_, terms)) => pending.extend(terms.map(|term| term.cell)),
+            Some(Recurrence::Convolution(pair)) => pending.extend(pair.map(|history| history.cell)),
             None => {}
         }
     }
@@ -106,7 +107,7 @@ fn needed(algebra: &Algebra, mut pending: Vec<Register>) -> Vec<bool> {
 pub(super) fn arrange(mut algebra: Algebra, rates: &[Series]) -> Recurrences {
     let tails = rates.iter().flat_map(|rate| &rate.tail);
     let needed = needed(&algebra, tails.map(|term| term.cell).collect());
-    algebra.sources.retain(|&(cell, _)| needed[cell]);
+    algebra.recurrences.retain(|&(cell, _)| needed[cell]);
     algebra.roots.retain(|&(_, cell)| needed[cell]);
 
     let state = algebra.time + 1..algebra.time + 1 + rates.len();
@@ -128,15 +129,15 @@ pub(super) fn arrange(mut algebra: Algebra, rates: &[Series]) -> Recurrences {
     }
 
     let mut convolutions = Vec::new();
-    for (cell, source) in &algebra.sources {
-        let value = match source {
-            Source::Sum(terms) => writer.sum(terms),
-            Source::Choice(test, terms) => {
+    for (cell, recurrence) in &algebra.recurrences {
+        let value = match recurrence {
+            Recurrence::Sum(terms) => writer.sum(terms),
+            Recurrence::Choice(test, terms) => {
                 let [then, otherwise] = terms.map(|term| writer.sum(&[term]));
                 let test = writer.factor(*test);
                 writer.push(Opcode::IfPositive, [test, then, otherwise])
             }
-            Source::Convolution(pair) => {
+            Recurrence::Convolution(pair) => {
                 let sum = writer.load(Bank::Argument, convolutions.len());
                 convolutions.push(pair.map(|history| histories.number(history) as u32));
                 if pair[0].weighted { writer.times_driven(sum, RECIPROCAL) } else { sum }
@@ -156,9 +157,9 @@ pub(super) fn arrange(mut algebra: Algebra, rates: &[Series]) -> Recurrences {
     }
     let heads: Vec<u32> = writer.heads.items.iter().map(|&head| head as u32).collect();
     Recurrences {
-        heads: Program::storing(algebra.heads, &heads),
+        heads: storing(algebra.heads, &heads),
         convolutions,
-        order: Program::storing(writer.instructions, &results),
+        order: storing(writer.instructions, &results),
         roots: algebra.roots.len(),
     }
 }

@@ -3,7 +3,7 @@
 use crate::Bench;
 use crate::formula::{Formula, P, Q, X, Y, Z, whole};
 use leastaction_symbolic::Function::{Abs, Cos, Exp, Ln, Sin, Sqrt, Wrap};
-use leastaction_symbolic::{Goal, Notation, Simplification};
+use leastaction_symbolic::{Expr, Goal, Notation, Simplification};
 use std::f64::consts::PI;
 
 fn sin(x: Formula) -> Formula {
@@ -130,4 +130,21 @@ fn the_optimiser_shares_sines_products_and_divisions() {
     assert_eq!(operations(&[X / Z, Y / Z]), "Div Mul Mul");
     assert_eq!(operations(&[X * Y, Z * X * Y]), "Mul Mul");
     assert_eq!(operations(&[-(X - Y) * Z]), "Sub Mul");
+}
+
+#[test]
+fn folding_constants_agrees_with_the_tape_on_nan_in_min_and_max() {
+    let mut bench = Bench::new();
+    let [x, y, ..] = bench.symbols;
+    let graph = &mut bench.graph;
+    let (nan, two) = (graph.call(Sqrt, -Expr::ONE), graph.ratio(2, 1));
+    let [folded, run] = [[nan, two], [x, y]]
+        .map(|[a, b]| [graph.min(a, b), graph.min(b, a), graph.max(a, b), graph.max(b, a)]);
+    for root in folded {
+        assert!(graph.constant_value(root).unwrap().is_nan());
+    }
+    for [x, y] in [[f64::NAN, 2.0], [2.0, f64::NAN]] {
+        let found = bench.run(&run, Goal::Literal, [x, y, 0.0, 0.0, 0.0]);
+        assert!(found.iter().all(|value| value.is_nan()), "{found:?}");
+    }
 }

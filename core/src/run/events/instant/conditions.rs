@@ -14,7 +14,8 @@ const MOST_STRIKES: u32 = 30;
 const MOST_ROUNDS: u32 = 2000;
 
 fn conditions(lane: &Lane<'_>) -> impl Iterator<Item = (usize, bool)> + use<> {
-    lane.point.definition.events.iter().enumerate().filter_map(|(event, rule)| match rule.trigger {
+    let events = lane.point.definition.events.clone();
+    (0..events.len()).filter_map(move |event| match events[event].trigger {
         Trigger::When { strict } => Some((event, strict)),
         _ => None,
     })
@@ -77,7 +78,7 @@ impl Instant {
                 self.rounds += 1;
                 if self.rounds > MOST_ROUNDS {
                     return Err(Cause::PileUp {
-                        event: lane.point.definition.events[event].label.into(),
+                        event: lane.point.definition.events[event].label.to_string(),
                     });
                 }
             }
@@ -108,7 +109,9 @@ impl Instant {
         let never_rose = watch.bounced && crossed && arrival.rate < 0.0;
         (watch.latest, watch.bounced) = (now, is_leaving);
         if watch.strikes > MOST_STRIKES || never_rose {
-            return Err(Cause::PileUp { event: lane.point.definition.events[event].label.into() });
+            return Err(Cause::PileUp {
+                event: lane.point.definition.events[event].label.to_string(),
+            });
         }
         Ok(())
     }

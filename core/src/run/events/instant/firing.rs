@@ -34,7 +34,7 @@ impl Instant {
         }
         let before = self.log.as_ref().map(|_| lane.point.variables());
         let point = &mut *lane.point;
-        let rule = point.definition.events[event];
+        let rule = point.definition.events[event].clone();
         if let Some((&index, _)) =
             rule.writes.iter().zip(&self.jump[2..]).find(|(_, value)| !value.is_finite())
         {
@@ -123,7 +123,7 @@ impl Instant {
                 > SLACK + lane.memory.watches[event].slack + 100.0 * self.tolerance_of(lane, event)
             {
                 return Err(Cause::Overlap {
-                    contact: lane.point.definition.events[event].label.into(),
+                    contact: lane.point.definition.events[event].label.to_string(),
                     depth,
                 });
             }
@@ -157,7 +157,9 @@ impl Instant {
             (watch.latest, watch.strikes) = (now, if is_stuck { watch.strikes + 1 } else { 0 });
         }
         if watch.strikes > MOST_STRIKES {
-            return Err(Cause::PileUp { event: lane.point.definition.events[event].label.into() });
+            return Err(Cause::PileUp {
+                event: lane.point.definition.events[event].label.to_string(),
+            });
         }
         Ok(())
     }
@@ -166,7 +168,7 @@ impl Instant {
 fn entry(index: usize, before: Vec<f64>, point: &Point) -> Event {
     Event {
         index,
-        name: point.definition.events[index].label,
+        name: point.definition.events[index].label.clone(),
         time: point.time,
         before,
         after: point.variables(),

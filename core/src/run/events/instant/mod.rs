@@ -164,7 +164,7 @@ impl Instant {
         self.greet_conditions(lane);
         let (mut may_collide, mut may_rest) = (has_contacts, has_contacts);
         loop {
-            let events = lane.point.definition.events;
+            let events = &lane.point.definition.events;
             let is_contact = |event: usize| events[event].trigger == Trigger::Contact;
             let is_next = |&event: &usize| {
                 self.turns[event] == Turn::Due

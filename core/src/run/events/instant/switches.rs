@@ -38,7 +38,8 @@ impl Instant {
             if watch.strikes > MOST_STRIKES {
                 let definition = &lane.point.definition;
                 return Err(Cause::Chatter {
-                    switch: definition.switches[flag - definition.layout.switches.start].into(),
+                    switch: definition.switches[flag - definition.layout.switches.start]
+                        .to_string(),
                 });
             }
         }

@@ -17,14 +17,14 @@ const MASSLESS: f64 = 1e-9;
 
 /// One row of A.
 #[derive(Clone, Debug)]
-struct Row {
+struct AugmentedRow {
     /// By coordinate.
     entries: SparseRow,
     /// By the variables of the network.
     form: SparseRow,
     flag: Expr,
-    /// About A M⁻¹ Aᵀ, which is the natural size of its pivot.
-    mobility: Expr,
+    /// About its diagonal entry of the Delassus matrix A M⁻¹ Aᵀ, which is the natural size of its pivot.
+    delassus: Expr,
     rho: Expr,
 }
 
@@ -34,12 +34,12 @@ pub(crate) struct Saddle {
     coordinates: usize,
     /// The coordinates and joints, which the multipliers follow.
     variables: usize,
-    rows: Vec<Row>,
-    method: Method,
+    rows: Vec<AugmentedRow>,
+    factorisation: Factorisation,
 }
 
 #[derive(Clone, Debug)]
-enum Method {
+enum Factorisation {
     Definite(Elimination),
     Pivoting(Symmetric),
 }
@@ -57,7 +57,7 @@ impl Saddle {
         let (coordinates, variables) = (mass.size(), network.inertia.size());
         let total = inertia(graph, mass, 0..coordinates, Expr::ONE);
         let row = |((entries, form), flag): ((&SparseRow, &SparseRow), &Expr)| {
-            let mobility = mobility(graph, mass, entries, total);
+            let delassus = delassus(graph, mass, entries, total);
             let is_heavy = |&(j, _): &(usize, Expr)| {
                 let diagonal = mass.get(j, j);
                 mass.degree(j) == 0
@@ -67,17 +67,17 @@ impl Saddle {
             let rho = if !definite || entries.iter().all(is_heavy) {
                 Expr::ZERO
             } else {
-                graph.div(*flag, mobility)
+                graph.div(*flag, delassus)
             };
-            Row {
+            AugmentedRow {
                 entries: entries.clone(),
                 form: form.clone(),
                 flag: *flag,
-                mobility,
+                delassus,
                 rho: graph.call(Function::Frozen, rho),
             }
         };
-        let rows: Vec<Row> =
+        let rows: Vec<AugmentedRow> =
             gradients.iter().zip(&network.constraints).zip(flags).map(row).collect();
 
         let mut matrix = network.inertia.clone();
@@ -93,12 +93,12 @@ impl Saddle {
                 matrix.set(i, multiplier, entry);
             }
         }
-        let method = if definite {
-            Method::Definite(eliminate(graph, network, matrix, &rows, coordinates))
+        let factorisation = if definite {
+            Factorisation::Definite(eliminate(graph, network, matrix, &rows, coordinates))
         } else {
-            Method::Pivoting(matrix)
+            Factorisation::Pivoting(matrix)
         };
-        Self { coordinates, variables, rows, method }
+        Self { coordinates, variables, rows, factorisation }
     }
 
     /// a, then λ. There may be forces on the joints too.
@@ -111,9 +111,9 @@ impl Saddle {
                 .iter()
                 .for_each(|&(j, entry)| right[j] = graph.mul_add(weighted, entry, right[j]));
         }
-        let mut values = match &self.method {
-            Method::Definite(elimination) => elimination.solve(graph, right),
-            Method::Pivoting(matrix) => self.solve_with_exchanges(graph, matrix, &right),
+        let mut values = match &self.factorisation {
+            Factorisation::Definite(elimination) => elimination.solve(graph, right),
+            Factorisation::Pivoting(matrix) => self.solve_with_exchanges(graph, matrix, &right),
         };
         values.drain(self.coordinates..self.variables);
         values[self.coordinates..].iter_mut().for_each(|multiplier| *multiplier = -*multiplier);
@@ -140,7 +140,7 @@ impl Saddle {
                     let entries: Vec<Expr> =
                         self.rows[row].entries.iter().map(|entry| entry.1).collect();
                     let length = graph.norm(&entries);
-                    let scale = graph.min(length, self.rows[row].mobility);
+                    let scale = graph.min(length, self.rows[row].delassus);
                     let size = graph.call(Function::Abs, pivot);
                     let margin = margin(graph, size, scale);
                     Divisor::unless_vanishing(graph, pivot, margin)
@@ -168,7 +168,7 @@ fn inertia(
 }
 
 /// Σ Aⱼ²/Mⱼⱼ, in which a massless coordinate borrows the inertia of the others in the row.
-fn mobility(graph: &mut Graph, mass: &Symmetric, row: &SparseRow, total: Expr) -> Expr {
+fn delassus(graph: &mut Graph, mass: &Symmetric, row: &SparseRow, total: Expr) -> Expr {
     let local = inertia(graph, mass, row.iter().map(|entry| entry.0), total);
     let least = graph.float(MASSLESS);
     let mut sum = Expr::ZERO;
@@ -187,7 +187,7 @@ fn eliminate(
     graph: &mut Graph,
     network: &Network,
     matrix: Symmetric,
-    rows: &[Row],
+    rows: &[AugmentedRow],
     coordinates: usize,
 ) -> Elimination {
     let first = matrix.size() - rows.len();
@@ -202,7 +202,7 @@ fn eliminate(
             if waiting[index] == 0 {
                 let (row, pivot) = (&rows[index], elimination.diagonal(first + index));
                 let size = graph.mul(-row.flag, pivot);
-                let margin = margin(graph, size, row.mobility);
+                let margin = margin(graph, size, row.delassus);
                 let divisor = Divisor::unless_vanishing(graph, pivot, margin);
                 elimination.pivot_by(graph, first + index, divisor);
             }

@@ -1,4 +1,4 @@
-//! Kernels, run by the plain interpreter, against mechanics done by hand.
+//! Kernels, run from their tapes, against mechanics done by hand.
 
 mod constraints;
 mod cost;
@@ -10,7 +10,7 @@ mod switches;
 use super::{Derived, Role};
 use crate::diagnostics::Diagnostics;
 use crate::mechanism::Mechanism;
-use crate::parse::token::{Kind, Source};
+use crate::parse::token::{Kind, TokenList};
 use crate::{check, parse};
 use proc_macro2::{Delimiter, Group, Span};
 
@@ -28,7 +28,7 @@ pub(crate) struct Model {
 impl Model {
     /// The model with this body, at its start, or its mistakes.
     pub fn try_new(body: &str) -> Result<Self, Vec<String>> {
-        let mut source = Source::default();
+        let mut source = TokenList::default();
         source.push(Kind::End, "Sample", Span::call_site());
         assert!(source.flatten(Group::new(Delimiter::Brace, body.parse().unwrap()).into()).is_ok());
         source.push(Kind::End, "", Span::call_site());
@@ -45,7 +45,7 @@ impl Model {
         };
         let mut held: Vec<f64> =
             mechanism.parameters.iter().map(|parameter| parameter.default).collect();
-        held.resize(derived.held - derived.hoisted, 0.0);
+        held.resize(derived.layout.hoisted.start, 0.0);
         let driven = vec![0.0; mechanism.delays.len() + mechanism.coordinates.len()];
         let mut model = Self { mechanism, derived, time: 0.0, state: Vec::new(), held, driven };
         model.row_flags().fill(1.0);
@@ -102,7 +102,8 @@ impl Model {
 /// Whether two lists agree, relative to the larger of 1 and the largest expected value.
 pub fn agree(found: &[f64], expected: &[f64], tolerance: f64) -> bool {
     let scale = expected.iter().fold(1.0, |scale: f64, value| scale.max(value.abs()));
-    found.len() == expected.len()
+    scale.is_finite()
+        && found.len() == expected.len()
         && found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= tolerance * scale)
 }
 

@@ -1,11 +1,11 @@
 //! Runs recurrences that are generated Rust.
 
-use super::expansion::{Coefficients, driven};
+use super::coefficients::{Coefficients, driven};
 use super::histories::{Past, get, packs, set};
 use crate::model::Inputs;
 use crate::model::code::{Code, Io, run_part};
 use crate::number::native::{OneRegister, Single, natively};
-use crate::number::{Block, Real};
+use crate::number::{Block, Pack, PerPack, Real};
 
 /// [`leastaction_symbolic::Recurrences`] as generated Rust.
 pub trait Recurrences {
@@ -22,13 +22,13 @@ pub trait Recurrences {
 }
 
 /// Fills in the coefficients for a step of this size, or says that this processor cannot.
-pub(crate) type Expand<P> = fn(&Inputs<'_, P>, &P, &mut Coefficients<P>) -> bool;
+type Expand<P> = fn(&Inputs<'_, P>, &P, &mut Coefficients<P>) -> bool;
 
 /// A model's generated recurrences.
 #[derive(Clone, Copy, Debug)]
 pub struct CompiledSeries {
-    pub(crate) scalar: Expand<f64>,
-    pub(crate) lanes: Expand<Block>,
+    scalar: Expand<f64>,
+    lanes: Expand<Block>,
 }
 
 impl CompiledSeries {
@@ -36,6 +36,22 @@ impl CompiledSeries {
     pub const fn new<R: Recurrences>() -> Self {
         Self { scalar: run::<R, Single>, lanes: run::<R, OneRegister> }
     }
+
+    #[inline]
+    pub(crate) fn expand<P: Pack>(
+        self,
+        inputs: &Inputs<'_, P>,
+        size: &P,
+        into: &mut Coefficients<P>,
+    ) -> bool {
+        P::choose::<Expander>(self.scalar, self.lanes)(inputs, size, into)
+    }
+}
+
+struct Expander;
+
+impl PerPack for Expander {
+    type For<P: 'static> = Expand<P>;
 }
 
 /// What one order reads and writes.

@@ -1,28 +1,34 @@
 //! sin, cos, exp and ln in vector code, within 2 ulp. They need fused multiply-add.
 //!
 //! Each reduces its argument and evaluates a Chebyshev fit (mpmath's `chebyfit` at 60 digits).
-//! A lane outside the fast range is redone by the standard library, leaving the others as they are.
-#![cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+//! A lane outside the fast range is redone as one `f64`, leaving the others as they are.
 
-use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, FRAC_PI_2, LN_2, LOG2_E};
+use core::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, FRAC_PI_2, LN_2, LOG2_E};
 
-use super::{LANES, Real};
+use super::{LANES, Number, Real};
 
 /// Lanes whose bits can be worked on.
 pub trait Bits: Real {
+    /// Bitwise and.
     fn and(self, other: Self) -> Self;
+    /// Bitwise or.
     fn or(self, other: Self) -> Self;
+    /// Bitwise exclusive or.
     fn xor(self, other: Self) -> Self;
     /// The sum as 64-bit integers.
     fn add_bits(self, other: Self) -> Self;
+    /// Shifts each lane as a 64-bit integer.
     fn shift_left<const BY: i32>(self) -> Self;
+    /// Shifts each lane as an unsigned 64-bit integer.
     fn shift_right<const BY: i32>(self) -> Self;
+    /// `then` where the top bit is set, and `otherwise` elsewhere.
     fn if_top_bit(self, then: Self, otherwise: Self) -> Self;
     /// All ones where `self` is above `limit` or is NaN.
     fn exceeds(self, limit: Self) -> Self;
+    /// Whether any lane has its top bit set.
     fn any_top_bit(self) -> bool;
     /// Runs `work` in a function of its own, compiled for this type's instructions.
-    fn apart<R>(work: impl FnOnce() -> R) -> R;
+    fn out_of_line<R>(work: impl FnOnce() -> R) -> R;
 }
 
 /// Adding 1.5 × 2⁵² rounds to a whole number and leaves it in the low bits.
@@ -90,8 +96,9 @@ fn polynomial<V: Real, const N: usize>(coefficients: &[f64; N], x: V, square: V)
     sum
 }
 
+/// The sine and the cosine, from x = k π/2 + r.
 #[inline(always)]
-pub(super) fn sin_cos<V: Bits>(x: V) -> (V, V) {
+pub fn sin_cos<V: Bits>(x: V) -> (V, V) {
     let quarters = x.mul_add(V::constant(FRAC_2_PI), V::constant(ROUNDER));
     let k = quarters - V::constant(ROUNDER);
     let r = k.neg_mul_add(V::constant(FRAC_PI_2), x);
@@ -111,15 +118,15 @@ pub(super) fn sin_cos<V: Bits>(x: V) -> (V, V) {
     // Unlike a comparison, a subtraction leaves the multipliers free, and they bound the speed.
     let huge = V::constant(1e9) - x.abs();
     if huge.any_top_bit() {
-        std::hint::cold_path();
-        return (redo(huge, x, sin, f64::sin), redo(huge, x, cos, f64::cos));
+        core::hint::cold_path();
+        return (redo(huge, x, sin, Number::sin), redo(huge, x, cos, Number::cos));
     }
     (sin, cos)
 }
 
 /// Inlines a few, and loops over many so that a large kernel compiles quickly.
 #[inline(always)]
-pub(super) fn sin_cos_each<V: Bits, const N: usize>(angles: [V; N]) -> [(V, V); N] {
+pub fn sin_cos_each<V: Bits, const N: usize>(angles: [V; N]) -> [(V, V); N] {
     #[inline(always)]
     fn all<V: Bits>(angles: &[V], results: &mut [(V, V)]) {
         for (result, angle) in results.iter_mut().zip(angles) {
@@ -130,7 +137,7 @@ pub(super) fn sin_cos_each<V: Bits, const N: usize>(angles: [V; N]) -> [(V, V); 
     match N {
         1 => results[0] = angles[0].sin_cos(),
         2 => (results[0], results[1]) = (angles[0].sin_cos(), angles[1].sin_cos()),
-        _ => V::apart(
+        _ => V::out_of_line(
             #[inline(always)]
             || all(&angles, &mut results),
         ),
@@ -138,8 +145,9 @@ pub(super) fn sin_cos_each<V: Bits, const N: usize>(angles: [V; N]) -> [(V, V); 
     results
 }
 
+/// eˣ = 2ᵏ eʳ, from x = k ln 2 + r.
 #[inline(always)]
-pub(super) fn exp<V: Bits>(x: V) -> V {
+pub fn exp<V: Bits>(x: V) -> V {
     let doublings = x.mul_add(V::constant(LOG2_E), V::constant(ROUNDER));
     let k = doublings - V::constant(ROUNDER);
     let r = k.neg_mul_add(V::constant(LN_2_TAIL), k.neg_mul_add(V::constant(LN_2), x));
@@ -149,14 +157,15 @@ pub(super) fn exp<V: Bits>(x: V) -> V {
 
     let extreme = x.abs().exceeds(V::constant(707.0));
     if extreme.any_top_bit() {
-        std::hint::cold_path();
-        return redo(extreme, x, result, f64::exp);
+        core::hint::cold_path();
+        return redo(extreme, x, result, Number::exp);
     }
     result
 }
 
+/// The natural logarithm.
 #[inline(always)]
-pub(super) fn ln<V: Bits>(x: V) -> V {
+pub fn ln<V: Bits>(x: V) -> V {
     const TWO_TO_52: f64 = 4_503_599_627_370_496.0;
     // x = 2ᵏ (1 + f), with 1 + f between √½ and √2.
     let shifted = x.add_bits(V::constant(f64::from_bits(1f64.to_bits() - FRAC_1_SQRT_2.to_bits())));
@@ -174,15 +183,15 @@ pub(super) fn ln<V: Bits>(x: V) -> V {
     let below = V::constant(f64::MIN_POSITIVE).exceeds(x);
     let extreme = below.or(x.exceeds(V::constant(1e307)));
     if extreme.any_top_bit() {
-        std::hint::cold_path();
-        return redo(extreme, x, result, f64::ln);
+        core::hint::cold_path();
+        return redo(extreme, x, result, Number::ln);
     }
     result
 }
 
 /// The bits of a number are nearly its logarithm, and a parabola is nearly 2ᶠ for |f| ≤ ½.
 #[inline(always)]
-pub(super) fn rough_power<V: Bits>(x: V, exponent: f64) -> V {
+pub fn rough_power<V: Bits>(x: V, exponent: f64) -> V {
     const TWO_TO_32: f64 = 4_294_967_296.0;
     let log = x.shift_right::<32>().or(V::constant(TWO_TO_32)) - V::constant(TWO_TO_32 + 1022.957);
     let doublings = log.mul_add(V::constant(exponent), V::constant(ROUNDER));
@@ -205,15 +214,16 @@ fn redo<V: Bits>(chosen: V, x: V, fast: V, function: fn(f64) -> f64) -> V {
     chosen.if_top_bit(V::read(&values), fast)
 }
 
+/// `function` of each lane of `a` and `b`.
 #[inline(always)]
-pub(super) fn each_lane<V: Real>(a: V, b: V, function: fn(f64, f64) -> f64) -> V {
+pub fn each_lane<V: Real>(a: V, b: V, function: fn(f64, f64) -> f64) -> V {
     #[inline(never)]
-    fn apply(a: &mut [f64], b: &[f64], function: fn(f64, f64) -> f64) {
-        a.iter_mut().zip(b).for_each(|(a, b)| *a = function(*a, *b));
+    fn apply<V: Real>(a: &mut [f64], b: &[f64], function: fn(f64, f64) -> f64) {
+        a[..V::WIDTH].iter_mut().zip(b).for_each(|(a, b)| *a = function(*a, *b));
     }
     let (mut first, mut second) = ([0.0; LANES], [0.0; LANES]);
     a.write(&mut first);
     b.write(&mut second);
-    apply(&mut first[..V::WIDTH], &second, function);
+    apply::<V>(&mut first, &second, function);
     V::read(&first)
 }

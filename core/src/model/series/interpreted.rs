@@ -3,22 +3,22 @@
 use leastaction_symbolic::Recurrences;
 use leastaction_symbolic::instruction::Program;
 
-use super::expansion::{Coefficients, driven};
+use super::coefficients::{Coefficients, driven};
 use super::histories::Past;
 use crate::model::Inputs;
 use crate::model::tape::{Tape, interpret};
 use crate::number::{Pack, Real, dispatch};
 
-pub(super) struct Interpreted<P> {
+pub(crate) struct Interpreted<P> {
     code: Recurrences,
     /// The tapes of order 0 and of the later orders.
-    tapes: [Vec<u8>; 2],
+    tapes: [Tape; 2],
     registers: Vec<P>,
     sums: Vec<P>,
 }
 
 impl<P: Pack> Interpreted<P> {
-    pub fn new(rates: Tape) -> Self {
+    pub fn new(rates: &Tape) -> Self {
         let (registers, outputs) = (rates.registers, rates.outputs);
         let instructions = rates.instructions().collect();
         let code = Recurrences::new(&Program { instructions, registers, outputs });

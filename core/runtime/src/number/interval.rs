@@ -2,33 +2,40 @@
 //!
 //! Bounds are not rounded outwards: callers allow for rounding. NaN bounds mean "unknown".
 
-use std::f64::consts::PI;
+use core::f64::consts::PI;
 
-use super::{InMemory, Number, operators};
+use super::{InMemory, Number};
+use crate::operators;
 
 /// Every number from `low` to `high`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Interval<N = f64> {
+pub struct Interval<N = f64> {
+    /// The lower bound.
     pub low: N,
+    /// The upper bound.
     pub high: N,
 }
 
 impl<N: Number> Interval<N> {
+    /// From `low` to `high`.
     #[inline(always)]
     pub fn new(low: N, high: N) -> Self {
         Self { low, high }
     }
 
+    /// One number alone.
     #[inline(always)]
     pub fn exactly(value: N) -> Self {
         Self::new(value, value)
     }
 
+    /// From the smaller of the two to the larger.
     #[inline(always)]
     pub fn between(a: N, b: N) -> Self {
         Self::new(a.min(b), a.max(b))
     }
 
+    /// `centre` ± `radius`.
     #[inline(always)]
     pub fn about(centre: N, radius: N) -> Self {
         Self::new(centre - radius, centre + radius)

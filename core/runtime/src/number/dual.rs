@@ -1,17 +1,21 @@
 //! A value with its derivative in one direction: exact derivatives of any kernel.
 
-use std::ops::{Add, Div, Mul, Sub};
+use core::ops::{Add, Div, Mul, Sub};
 
-use super::{InMemory, Number, Scalar, operators};
+use super::{InMemory, Number, Scalar};
+use crate::operators;
 
 /// `value + slope ε`, with ε² = 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Dual<N = f64> {
+pub struct Dual<N = f64> {
+    /// The value.
     pub value: N,
+    /// Its derivative.
     pub slope: N,
 }
 
 impl<N: Number> Dual<N> {
+    /// A value with this derivative.
     #[inline(always)]
     pub fn new(value: N, slope: N) -> Self {
         Self { value, slope }

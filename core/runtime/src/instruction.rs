@@ -2,6 +2,8 @@
 //!
 //! A tape is a byte string, so that however long it is, rustc sees one token.
 
+use alloc::vec::Vec;
+
 /// What an [`Instruction`] does. `a`, `b` and `c` are its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[repr(u8)]
@@ -174,14 +176,14 @@ impl Instruction {
     }
 
     /// Appends the instruction to a tape.
-    fn encode(self, tape: &mut Vec<u8>) {
+    pub(crate) fn encode(self, tape: &mut Vec<u8>) {
         tape.extend_from_slice(&(self.target << 8 | self.opcode as u32).to_le_bytes());
         for operand in self.operands {
             tape.extend_from_slice(&operand.to_le_bytes());
         }
     }
 
-    /// Reads back an instruction that [`Program::encode`] wrote.
+    /// Reads back an instruction that is on a [`Tape`](crate::Tape).
     #[inline(always)]
     pub fn decode(bytes: &[u8; Self::SIZE]) -> Self {
         let word =
@@ -206,13 +208,6 @@ pub struct Program {
 }
 
 impl Program {
-    /// Its instructions as a tape.
-    pub fn encode(&self) -> Vec<u8> {
-        let mut tape = Vec::with_capacity(self.instructions.len() * Instruction::SIZE);
-        self.instructions.iter().for_each(|instruction| instruction.encode(&mut tape));
-        tape
-    }
-
     /// How many of its instructions are arithmetic.
     pub fn operations(&self) -> usize {
         let moves = |opcode| matches!(opcode, Opcode::Load | Opcode::Constant | Opcode::Store);

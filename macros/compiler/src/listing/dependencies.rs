@@ -4,10 +4,11 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use leastaction_runtime::Declaration;
 use leastaction_symbolic::instruction::{Bank, Opcode, Program};
 
 use crate::derive::{Derived, Role};
-use crate::interface::{Declaration, Interface};
+use crate::interface::{Interface, Located};
 
 /// Places in the list of names.
 type Reads = Rc<BTreeSet<usize>>;
@@ -41,8 +42,8 @@ fn trace(program: &Program, banks: &[Vec<Reads>]) -> Vec<Reads> {
 
 /// The name of each number in these declarations.
 fn families(
-    list: &[Declaration],
-    name: fn(&Declaration) -> String,
+    list: &[Located<Declaration>],
+    name: fn(&Located<Declaration>) -> String,
 ) -> impl Iterator<Item = String> {
     list.iter()
         .flat_map(move |declaration| std::iter::repeat_n(name(declaration), declaration.members()))
@@ -50,14 +51,14 @@ fn families(
 
 /// Lists the energy, the accelerations and the first-order rates.
 pub(crate) fn add_derived(model: &mut Interface, derived: &Derived) {
-    let own = |declaration: &Declaration| declaration.name.clone();
+    let own = |declaration: &Located<Declaration>| declaration.name.to_string();
     let state: Vec<String> = (families(&model.coordinates, own))
-        .chain(families(&model.coordinates, Declaration::velocity))
+        .chain(families(&model.coordinates, Located::velocity))
         .chain(families(&model.states, own))
         .collect();
     let held = (families(&model.parameters, own).chain(families(&model.discretes, own)))
-        .chain(model.captures.iter().map(|capture| capture.label.clone()));
-    let driven = model.delays.iter().map(|delay| delay.label.clone());
+        .chain(model.captures.iter().map(|capture| capture.item.clone()));
+    let driven = model.delays.iter().map(|delay| delay.item.clone());
 
     let mut names: Vec<String> = Vec::new();
     let mut banks = [vec!["t".into()], state.clone(), held.collect(), driven.collect(), Vec::new()]
@@ -72,18 +73,17 @@ pub(crate) fn add_derived(model: &mut Interface, derived: &Derived) {
         });
     if let Some(hoist) = derived.kernel(Role::Hoist) {
         let hoisted = trace(hoist, &banks);
-        banks[Bank::Held as usize].resize(derived.held - derived.hoisted, Reads::default());
+        banks[Bank::Held as usize].resize(derived.layout.hoisted.start, Reads::default());
         banks[Bank::Held as usize].extend(hoisted);
     }
 
     let traced =
         |role| derived.kernel(role).map(|program| trace(program, &banks)).unwrap_or_default();
-    let positions = families(&model.coordinates, own).count();
     let rates = state
         .iter()
         .map(|name| format!("der({name})"))
         .zip(traced(Role::Derivative))
-        .skip(positions);
+        .skip(derived.layout.nq);
     let energy = traced(Role::Energy).into_iter().map(|reads| ("energy".to_owned(), reads));
     for (name, reads) in energy.chain(rates) {
         model.dependencies.add(&name, reads.iter().map(|&place| &names[place]));

@@ -1,0 +1,161 @@
+//! The banks of numbers that a kernel reads, and what lies where in each.
+//!
+//! | Bank | Holds |
+//! |---|---|
+//! | time | t |
+//! | state | the nq positions q, the nv velocities v, the first-order variables |
+//! | held | parameters, discrete variables, `start(…)` values, switches, row flags, `touching` flags, hoisted values |
+//! | driven | the value of each `delay(…)`; then, if the model has contacts, their nv generalised forces |
+//! | argument | as each kernel says |
+
+use core::ops::Range;
+
+/// What a kernel reads: the contents of each [`Bank`](crate::instruction::Bank).
+#[derive(Clone, Copy, Debug)]
+pub struct Inputs<'a, T> {
+    /// t.
+    pub time: &'a T,
+    /// The state vector.
+    pub state: &'a [T],
+    /// What does not change within a step.
+    pub held: &'a [T],
+    /// What the run time supplies at every evaluation.
+    pub driven: &'a [T],
+    /// What one kernel alone takes.
+    pub argument: &'a [T],
+}
+
+/// How many numbers of each kind a model has.
+#[derive(Clone, Copy, Debug, Default)]
+#[allow(missing_docs, reason = "each is the length of a part of the layout, which documents it")]
+pub struct Counts {
+    pub nq: usize,
+    pub nv: usize,
+    pub first_order: usize,
+    pub parameters: usize,
+    pub discretes: usize,
+    pub captured: usize,
+    pub switches: usize,
+    pub rows: usize,
+    pub contacts: usize,
+    pub hoisted: usize,
+    pub delays: usize,
+    pub outputs: usize,
+}
+
+/// Where things are in the banks.
+///
+/// A *switch* is a comparison g > 0 in the equations of motion that can turn within a step (`if`,
+/// `abs`, `sign`, `min`, `max`, `wrap`, `atan2`). The run time holds it at +1 or −1 so that a step
+/// is smooth, and finds the instant at which it turns. Held at 0, the kernel decides from g.
+///
+/// A *row flag* is 1 for a constraint row to enforce, and 0 for one that the others imply, whose
+/// multiplier is then zero. Kernels also drop a row by themselves when its pivot vanishes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Layout {
+    /// How many positions q there are.
+    pub nq: usize,
+    /// How many velocities v there are, with q̇ = N(q) v.
+    pub nv: usize,
+    /// The same as `nv`, for code that takes it to equal `nq`.
+    pub coordinates: usize,
+    /// The length of the state vector.
+    pub dimension: usize,
+    /// How many components at the end of the state vector an analysis has added to the model's own.
+    pub carried: usize,
+    /// The parameters, in the held bank.
+    pub parameters: Range<usize>,
+    /// The discrete variables, in the held bank.
+    pub discretes: Range<usize>,
+    /// The `start(…)` values, in the held bank.
+    pub captured: Range<usize>,
+    /// The switches, in the held bank.
+    pub switches: Range<usize>,
+    /// The row flags, in the held bank.
+    pub rows: Range<usize>,
+    /// For each contact, 1 while it rests, in the held bank.
+    pub touching: Range<usize>,
+    /// What is computed from the parameters alone, at the end of the held bank.
+    pub hoisted: Range<usize>,
+    /// The value of each delay, in the driven bank.
+    pub delayed: Range<usize>,
+    /// The generalised forces of the contacts, in the driven bank: nv, or none without contacts.
+    pub contact_forces: Range<usize>,
+    /// Where the outputs are among the series; the energy and the momenta follow.
+    pub outputs: Range<usize>,
+}
+
+impl Layout {
+    /// Places the parts of each bank one after another.
+    pub fn new(counts: Counts) -> Self {
+        let Counts { nq, nv, .. } = counts;
+        let after = |before: &Range<usize>, length: usize| before.end..before.end + length;
+        let dimension = nq + nv + counts.first_order;
+        let parameters = 0..counts.parameters;
+        let discretes = after(&parameters, counts.discretes);
+        let captured = after(&discretes, counts.captured);
+        let switches = after(&captured, counts.switches);
+        let rows = after(&switches, counts.rows);
+        let touching = after(&rows, counts.contacts);
+        let delayed = 0..counts.delays;
+        Self {
+            nq,
+            nv,
+            coordinates: nv,
+            dimension,
+            carried: 0,
+            hoisted: after(&touching, counts.hoisted),
+            contact_forces: after(&delayed, if counts.contacts > 0 { nv } else { 0 }),
+            outputs: after(&(0..dimension + counts.discretes), counts.outputs),
+            parameters,
+            discretes,
+            captured,
+            switches,
+            rows,
+            touching,
+            delayed,
+        }
+    }
+
+    /// Where q is in the state vector.
+    #[inline]
+    pub fn positions(&self) -> Range<usize> {
+        0..self.nq
+    }
+
+    /// Where v is in the state vector.
+    #[inline]
+    pub fn velocities(&self) -> Range<usize> {
+        self.nq..self.nq + self.nv
+    }
+
+    /// The rest of the state vector: the first-order variables, and what an analysis carries.
+    #[inline]
+    pub fn first_order(&self) -> Range<usize> {
+        self.nq + self.nv..self.dimension
+    }
+
+    /// The length of the held bank.
+    #[inline]
+    pub fn held(&self) -> usize {
+        self.hoisted.end
+    }
+
+    /// The length of the driven bank.
+    #[inline]
+    pub fn driven(&self) -> usize {
+        self.contact_forces.end
+    }
+
+    /// How many numbers have a starting value: the state vector and the discrete variables.
+    #[inline]
+    pub fn variables(&self) -> usize {
+        self.dimension + self.discretes.len()
+    }
+
+    /// Where the variable is that the model's own kernels and events know by this index.
+    #[inline]
+    pub fn place_of(&self, index: usize) -> usize {
+        if index < self.dimension - self.carried { index } else { index + self.carried }
+    }
+}

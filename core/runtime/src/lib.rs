@@ -1,0 +1,29 @@
+//! What leastaction's compiler and its run time share, without the standard library.
+//!
+//! The compiler gives a [`Description`] of a model: its names, and a [`Tape`] for each [`Role`].
+//! A tape reads the banks of a [`Layout`], runs on any [`Number`](number::Number), and gives the
+//! outputs that [`signature`] names.
+
+#![no_std]
+
+extern crate alloc;
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+mod description;
+mod figure;
+pub mod instruction;
+mod layout;
+pub mod number;
+mod role;
+pub mod signature;
+mod tape;
+
+pub use description::{
+    ConstraintRow, Declaration, Description, EventRule, Hint, List, Listing, Requirement, Text,
+    Trigger,
+};
+pub use figure::{Figure, Shape};
+pub use layout::{Counts, Inputs, Layout};
+pub use role::Role;
+pub use tape::Tape;

@@ -1,0 +1,101 @@
+//! The kernels that a model can have.
+
+#[cfg(doc)]
+use crate::signature;
+
+/// What a kernel computes.
+///
+/// Sizes are in nq positions q, nv velocities v and m constraint rows, with q̇ = N(q) v. The
+/// equations of motion are M v̇ = f + Aᵀλ and A v + b = 0, and x is the state vector.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// The hoisted values, from the parameters alone. Every other kernel may read them.
+    Hoist,
+    /// The starting values: a [`signature::Start`], for a [`signature::StartArgument`].
+    Start,
+    /// For each requirement, 1 where it holds and otherwise 0. It may read the starting state.
+    Requirements,
+    /// The `start(…)` values, from the starting state.
+    Capture,
+    /// ẋ: a [`signature::Derivative`].
+    Derivative,
+    /// ẋ again, arranged for the fewest products of Taylor series.
+    Series,
+    /// ẋ and its derivative along the argument: a [`signature::Tangent`].
+    Tangent,
+    /// ∂ẋ/∂x by rows. Optional: without it the run time takes [`Role::Tangent`] of each column.
+    Jacobian,
+    /// M, nv × nv by rows. Optional: without it the run time differentiates [`Role::Momenta`].
+    MassMatrix,
+    /// The nv forces f.
+    Forcing,
+    /// Σ v ∂L/∂v − L.
+    Energy,
+    /// The nv momenta p = ∂L/∂v.
+    Momenta,
+    /// Hamilton's equations, for a model without constraints: a [`signature::Hamilton`]. The
+    /// argument is p, and the state's velocities are a guess.
+    Hamilton,
+    /// The outputs.
+    Outputs,
+    /// How far the constraints are from holding: [`signature::Residuals`].
+    Residuals,
+    /// A, m × nv by rows.
+    ConstraintMatrix,
+    /// The nv values a with M a = F + Aᵀλ and A a = r on the flagged rows, for a
+    /// [`signature::ResponseArgument`]. Present for every model that has coordinates.
+    Response,
+    /// The numbers of each figure.
+    Scene,
+    /// The event functions: [`signature::Gaps`].
+    ///
+    /// A condition is one gap that is positive where it holds: `&&` is the minimum, `||` the
+    /// maximum, and a comparison that cannot turn within a step is ±10³⁰⁰. Nothing that only an
+    /// event reads is a switch.
+    Gaps,
+    /// A [`signature::Schedule`] for each `every`.
+    Schedule,
+    /// A [`signature::Jump`], for the `when` or `every` with this index among the events.
+    Jump(usize),
+    /// A [`signature::Contact`], for the contact with this index among the events.
+    Contact(usize),
+    /// The lag of each delay.
+    Lags,
+    /// The present value of each delayed expression.
+    Delayed,
+    /// A [`signature::Before`] for each delay, at the given time.
+    Before,
+}
+
+impl Role {
+    /// A small number that no other role of the same model has.
+    #[inline]
+    pub fn index(self) -> usize {
+        match self {
+            Self::Hoist => 0,
+            Self::Start => 1,
+            Self::Requirements => 2,
+            Self::Capture => 3,
+            Self::Derivative => 4,
+            Self::Series => 5,
+            Self::Tangent => 6,
+            Self::Jacobian => 7,
+            Self::MassMatrix => 8,
+            Self::Forcing => 9,
+            Self::Energy => 10,
+            Self::Momenta => 11,
+            Self::Hamilton => 12,
+            Self::Outputs => 13,
+            Self::Residuals => 14,
+            Self::ConstraintMatrix => 15,
+            Self::Response => 16,
+            Self::Scene => 17,
+            Self::Gaps => 18,
+            Self::Schedule => 19,
+            Self::Lags => 20,
+            Self::Delayed => 21,
+            Self::Before => 22,
+            Self::Jump(event) | Self::Contact(event) => 23 + event,
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! A kernel's instructions as bytes, and their interpreter, for any kind of number.
+
+use alloc::borrow::Cow;
+use alloc::vec;
+use alloc::vec::Vec;
+
+use crate::Inputs;
+use crate::instruction::{Instruction, Opcode, Program};
+use crate::number::InMemory;
+
+/// A [`Program`], encoded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tape {
+    /// [`Instruction::SIZE`] bytes for each instruction.
+    pub code: Cow<'static, [u8]>,
+    /// How many registers it uses.
+    pub registers: usize,
+    /// How many outputs it stores.
+    pub outputs: usize,
+}
+
+impl Program {
+    /// Its instructions as a tape.
+    pub fn encode(&self) -> Tape {
+        let mut code = Vec::with_capacity(self.instructions.len() * Instruction::SIZE);
+        self.instructions.iter().for_each(|instruction| instruction.encode(&mut code));
+        Tape { code: code.into(), registers: self.registers, outputs: self.outputs }
+    }
+
+    /// Its outputs, for the contents of each [`Bank`](crate::instruction::Bank) in order. It is
+    /// encoded at each call, so this is for single evaluations.
+    pub fn run(&self, [time, state, held, driven, argument]: [&[f64]; 5]) -> Vec<f64> {
+        let time = time.first().unwrap_or(&f64::NAN);
+        let inputs = Inputs { time, state, held, driven, argument };
+        let mut outputs = vec![f64::NAN; self.outputs];
+        self.encode().run::<f64>(&inputs, &mut vec![f64::NAN; self.registers], &mut outputs);
+        outputs
+    }
+}
+
+impl Tape {
+    /// Its instructions, in order.
+    pub fn instructions(&self) -> impl Iterator<Item = Instruction> {
+        self.code.as_chunks().0.iter().map(Instruction::decode)
+    }
+
+    /// Runs it on numbers of the kind `N`.
+    ///
+    /// # Panics
+    /// If a bank, `registers` or `outputs` is too short.
+    #[inline(always)]
+    pub fn run<N: InMemory>(
+        &self,
+        inputs: &Inputs<'_, N::Stored>,
+        registers: &mut [N::Stored],
+        outputs: &mut [N::Stored],
+    ) {
+        let banks = [
+            core::slice::from_ref(inputs.time),
+            inputs.state,
+            inputs.held,
+            inputs.driven,
+            inputs.argument,
+        ];
+        for bytes in self.code.as_chunks().0 {
+            let instruction = Instruction::decode(bytes);
+            let (target, operands) = (instruction.target as usize, instruction.operands);
+            macro_rules! at {
+                ($operand:literal) => {
+                    N::fetch(&registers[operands[$operand] as usize])
+                };
+            }
+            let result = match instruction.opcode {
+                Opcode::Load => N::fetch(&banks[operands[0] as usize][operands[1] as usize]),
+                Opcode::Constant => N::constant(instruction.value()),
+                Opcode::Store => {
+                    at!(0).put(&mut outputs[target]);
+                    continue;
+                }
+                Opcode::Add => at!(0) + at!(1),
+                Opcode::Sub => at!(0) - at!(1),
+                Opcode::Mul => at!(0) * at!(1),
+                Opcode::Div => at!(0) / at!(1),
+                Opcode::Neg => -at!(0),
+                Opcode::MulAdd => at!(0).mul_add(at!(1), at!(2)),
+                Opcode::MulSub => at!(0).mul_sub(at!(1), at!(2)),
+                Opcode::NegMulAdd => at!(0).neg_mul_add(at!(1), at!(2)),
+                Opcode::Sqrt => at!(0).sqrt(),
+                Opcode::Abs => at!(0).abs(),
+                Opcode::Sign => at!(0).sign(),
+                Opcode::Min => at!(0).min(at!(1)),
+                Opcode::Max => at!(0).max(at!(1)),
+                Opcode::Ceil => at!(0).ceil(),
+                Opcode::Sin | Opcode::Cos | Opcode::SinCos => {
+                    let (sin, cos) = at!(0).sin_cos();
+                    if instruction.opcode == Opcode::SinCos {
+                        cos.put(&mut registers[operands[1] as usize]);
+                    }
+                    if instruction.opcode == Opcode::Cos { cos } else { sin }
+                }
+                Opcode::Tan => at!(0).tan(),
+                Opcode::Asin => at!(0).asin(),
+                Opcode::Acos => at!(0).acos(),
+                Opcode::Atan => at!(0).atan(),
+                Opcode::Atan2 => at!(0).atan2(at!(1)),
+                Opcode::Sinh => at!(0).sinh(),
+                Opcode::Cosh => at!(0).cosh(),
+                Opcode::Tanh => at!(0).tanh(),
+                Opcode::Exp => at!(0).exp(),
+                Opcode::Ln => at!(0).ln(),
+                Opcode::Pow => at!(0).pow(at!(1)),
+                Opcode::IfPositive => at!(0).if_positive(at!(1), at!(2)),
+                Opcode::IfNonNegative => at!(0).if_non_negative(at!(1), at!(2)),
+                Opcode::IfZero => at!(0).if_zero(at!(1), at!(2)),
+            };
+            result.put(&mut registers[target]);
+        }
+    }
+}

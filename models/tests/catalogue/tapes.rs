@@ -1,0 +1,117 @@
+//! Tapes against native code: kernel by kernel, and as whole models that are compiled from text.
+
+use leastaction::__private::{Block, Inputs, run_lanes, run_scalar};
+use leastaction::prelude::*;
+use leastaction::rand::SeedableRng;
+use leastaction::rand::rngs::SmallRng;
+use leastaction_models::all;
+
+/// The bits of each value. A NaN's sign and payload are not promised, so all NaNs are alike.
+fn bits(values: impl IntoIterator<Item = f64>) -> Vec<Option<u64>> {
+    values.into_iter().map(|value| (!value.is_nan()).then(|| value.to_bits())).collect()
+}
+
+fn lane(blocks: &[Block], lane: usize) -> Vec<f64> {
+    blocks.iter().map(|block| block.0[lane]).collect()
+}
+
+fn inputs<T>([time, state, held, driven, argument]: &[Vec<T>; 5]) -> Inputs<'_, T> {
+    Inputs { time: &time[0], state, held, driven, argument }
+}
+
+/// An x86 processor without AVX2 and FMA runs only tapes.
+fn runs_native_code() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
+    #[cfg(not(target_arch = "x86_64"))]
+    return true;
+}
+
+#[test]
+fn tape_and_native_code_give_the_same_bits_for_every_role() {
+    let mut random = SmallRng::seed_from_u64(14);
+    for model in all() {
+        let layout = &model.definition().layout;
+        let argument = 2 * layout.variables() + layout.rows.len();
+        let lengths = [1, layout.dimension, layout.held(), layout.driven(), argument];
+        let (mut native_scalars, mut native_blocks) = (0, 0);
+        for (role, tape, native) in model.definition().compiled_kernels() {
+            let what = format!("{}, the role with index {role}", model.name());
+            let mut finite = vec![false; tape.outputs];
+            // Positive inputs keep roots and logarithms defined; signed ones take the other branches.
+            for low in [0.1, 0.1, -2.0, -2.0] {
+                let mut block = |_| Block(std::array::from_fn(|_| random.random_range(low..2.0)));
+                let banks = lengths.map(|length| (0..length).map(&mut block).collect());
+                let unwritten = vec![Block([f64::NAN; _]); tape.outputs];
+                let (mut expected, mut lanes) = (unwritten.clone(), unwritten.clone());
+                run_lanes(tape, &inputs(&banks), &mut expected);
+                let has_lanes = native.lanes.is_some_and(|run| run(&inputs(&banks), &mut lanes));
+                native_blocks += usize::from(has_lanes);
+
+                for i in 0..Block::default().0.len() {
+                    let banks = banks.each_ref().map(|bank| lane(bank, i));
+                    let expected = lane(&expected, i);
+                    finite.iter_mut().zip(&expected).for_each(|(seen, x)| *seen |= x.is_finite());
+                    let check = |found: Vec<f64>, path: &str| {
+                        assert_eq!(bits(found), bits(expected.clone()), "{path} of {what}");
+                    };
+                    let mut scalar = lane(&unwritten, i);
+                    run_scalar(tape, &inputs(&banks), &mut scalar);
+                    check(scalar, "the scalar tape");
+                    let mut scalar = lane(&unwritten, i);
+                    if native.scalar.is_some_and(|run| run(&inputs(&banks), &mut scalar)) {
+                        native_scalars += 1;
+                        check(scalar, "native scalar code");
+                    }
+                    if has_lanes {
+                        check(lane(&lanes, i), "native lanes");
+                    }
+                }
+            }
+            assert!(!finite.contains(&false), "an output of {what} was never finite");
+        }
+        let compared = [native_scalars > 0, native_blocks > 0];
+        assert_eq!(compared, [runs_native_code(); 2], "{}", model.name());
+    }
+}
+
+/// The model in a file of the catalogue, compiled from its text.
+fn from_text(file: &str) -> AnyModel {
+    let (_, rest) = file.split_once("leastaction::model! {").unwrap();
+    let (declaration, _) = rest.split_once("\n}").unwrap();
+    AnyModel::from_description(leastaction_compiler::describe_text(declaration).unwrap())
+}
+
+#[test]
+fn a_model_compiled_from_text_gives_the_bits_of_the_macro() {
+    // Between them they have events, contacts, constraints, switches, delays and Taylor recurrences.
+    let files = [
+        include_str!("../../src/billiards.rs"),
+        include_str!("../../src/cannon.rs"),
+        include_str!("../../src/cart_pole.rs"),
+        include_str!("../../src/double_pendulum.rs"),
+        include_str!("../../src/signals.rs"),
+        include_str!("../../src/slider_crank.rs"),
+    ];
+    for loaded in files.map(from_text) {
+        let generated = all().into_iter().find(|model| model.name() == loaded.name()).unwrap();
+        assert!(loaded.definition().compiled_kernels().all(|kernel| kernel.2.scalar.is_none()));
+        assert_eq!(loaded.doc(), generated.doc());
+        assert_eq!(loaded.parameters(), generated.parameters());
+        assert_eq!(loaded.series(), generated.series());
+        assert_eq!(loaded.figures(), generated.figures());
+        assert_eq!(format!("{:?}", loaded.equations()), format!("{:?}", generated.equations()));
+
+        for method in [Dop853::new(1e-9), Taylor::new(1e-9)] {
+            let [found, expected] = [&loaded, &generated].map(|model| {
+                let path = Simulation::new(model).method(method).every(0.25).until(8.0).unwrap();
+                assert!(path.last().iter().all(|value| value.is_finite()));
+                let series =
+                    |each: &leastaction::Variable| path.series(each.name()).unwrap().to_vec();
+                let events = path.events().iter().map(|each| (each.name().to_owned(), each.time()));
+                (bits(model.series().iter().flat_map(series)), events.collect::<Vec<_>>())
+            });
+            assert_eq!(found, expected, "{}", loaded.name());
+        }
+    }
+}
