@@ -52,18 +52,7 @@ impl Error {
 
 impl From<leastaction::Error> for Error {
     fn from(error: leastaction::Error) -> Self {
-        if error.is_bad_input() { Self::input(error) } else { Self::failed(error) }
+        let message = crate::remedy::worded(&error);
+        if error.is_bad_input() { Self::Input(message) } else { Self::Failed(message) }
     }
-}
-
-/// "; did you mean …?" with the nearest of `known`, or nothing if none is near.
-pub(crate) fn suggestion(wrong: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let wrong: String = wrong.chars().take(64).collect::<String>().to_lowercase();
-    let likeness = |name: &str| strsim::jaro_winkler(&wrong, &name.to_lowercase());
-    known
-        .into_iter()
-        .map(|name| (likeness(name.as_ref()), name))
-        .filter(|(likeness, _)| *likeness > 0.8)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map_or_else(String::new, |(_, name)| format!("; did you mean `{}`?", name.as_ref()))
 }

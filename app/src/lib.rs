@@ -23,6 +23,7 @@ mod commands;
 mod error;
 mod output;
 mod plot;
+mod remedy;
 mod scene;
 mod settings;
 mod suggestion;

@@ -8,7 +8,7 @@ pub(crate) fn suggestion<'a>(
     known: impl Iterator<Item = &'a str>,
 ) -> Result<String, String> {
     match Error::unknown("name", name, known) {
-        Error::Unknown { help, .. } if help.starts_with("there are") => Err(format!("; {help}")),
+        Error::Unknown { help, likely: None, .. } => Err(format!("; {help}")),
         Error::Unknown { help, .. } => Ok(format!("; {help}")),
         _ => Err(String::new()),
     }

@@ -7,6 +7,7 @@
 compile_error!("leastaction needs its `std` feature, which is on by default");
 
 pub mod analysis;
+mod clock;
 pub mod ensemble;
 mod error;
 mod live;
@@ -16,7 +17,7 @@ mod number;
 mod run;
 
 pub use ensemble::Ensemble;
-pub use error::{Cause, Error, Failure};
+pub use error::{Cause, Error, Failure, Remedy};
 pub use method::{
     Dop853, Euler, Gauss, Method, Radau, Rk4, Scheme, SemiImplicitEuler, Taylor, Tsit5, Vern9,
 };

@@ -57,8 +57,6 @@ pub struct Layout {
     pub nq: usize,
     /// How many velocities v there are, with q̇ = N(q) v.
     pub nv: usize,
-    /// The same as `nv`, for code that takes it to equal `nq`.
-    pub coordinates: usize,
     /// The length of the state vector.
     pub dimension: usize,
     /// How many components at the end of the state vector an analysis has added to the model's own.
@@ -101,7 +99,6 @@ impl Layout {
         Self {
             nq,
             nv,
-            coordinates: nv,
             dimension,
             carried: 0,
             hoisted: after(&touching, counts.hoisted),

@@ -19,6 +19,8 @@ pub enum Role {
     Capture,
     /// ẋ: a [`signature::Derivative`].
     Derivative,
+    /// The nq rates N(q) v, for the argument v. Absent where N is the identity, and so nq = nv.
+    Kinematics,
     /// ẋ again, arranged for the fewest products of Taylor series.
     Series,
     /// ẋ and its derivative along the argument: a [`signature::Tangent`].
@@ -33,7 +35,7 @@ pub enum Role {
     Energy,
     /// The nv momenta p = ∂L/∂v.
     Momenta,
-    /// Hamilton's equations, for a model without constraints: a [`signature::Hamilton`]. The
+    /// Hamilton's equations, for a model with nq = nv and no constraints: a [`signature::Hamilton`]. The
     /// argument is p, and the state's velocities are a guess.
     Hamilton,
     /// The outputs.
@@ -95,7 +97,8 @@ impl Role {
             Self::Lags => 20,
             Self::Delayed => 21,
             Self::Before => 22,
-            Self::Jump(event) | Self::Contact(event) => 23 + event,
+            Self::Kinematics => 23,
+            Self::Jump(event) | Self::Contact(event) => 24 + event,
         }
     }
 }

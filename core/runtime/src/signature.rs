@@ -166,16 +166,30 @@ headed_lists! {
         values
     }
 
-    /// The outputs of [`Role::Contact`](crate::Role::Contact), for a gap g with ġ = W v + ∂g/∂t.
+    /// The outputs of [`Role::Contact`](crate::Role::Contact).
     Contact {
         /// The coefficient of restitution.
-        restitution,
-        /// ġ.
+        restitution;
+        /// One [`ContactRow`] after another: the normal, and then any directions in which it sticks.
+        rows
+    }
+
+    /// One direction in which a contact acts, where the relative velocity is u = G v + u₀. Along the
+    /// normal, u is the rate of the gap.
+    ContactRow {
+        /// u.
         rate,
-        /// g̈ − W v̇: the second rate at zero accelerations.
+        /// u̇ − G v̇: its rate at zero accelerations.
         bias;
-        /// The nv entries of W.
+        /// The nv entries of G.
         gradient
+    }
+}
+
+impl<'a, T: Copy> Contact<'a, T> {
+    /// Each row, for a model with `nv` velocities.
+    pub fn rows(self, nv: usize) -> impl Iterator<Item = ContactRow<'a, T>> {
+        self.rows.chunks_exact(2 + nv).map(ContactRow::read)
     }
 }
 
@@ -233,8 +247,9 @@ mod tests {
         let read = Derivative::split(&flat[..], 3, 2);
         assert_eq!((read.accelerations, read.first_order), (accelerations, &[6][..]));
 
-        let flat = Contact { restitution: 1, rate: 2, bias: 3, gradient: &[4, 5] }.flatten();
-        let read = Contact::read(&flat);
+        let rows = [7, 2].map(|rate| ContactRow { rate, bias: 3, gradient: &[4, 5] }.flatten());
+        let flat = Contact { restitution: 1, rows: &rows.concat() }.flatten();
+        let read = Contact::read(&flat).rows(2).nth(1).unwrap();
         assert_eq!((read.rate, read.bias, read.gradient), (2, 3, &[4, 5][..]));
 
         let flat = [1, 3].map(|period| Schedule { period, first: period + 1 }.flatten());

@@ -2,13 +2,12 @@
 
 use std::marker::PhantomData;
 
-use super::fleet::{Observer, advance};
 use super::setup::{Setup, settings};
-use super::tangent::{Bundle, Frame};
+use super::tangent::{Frame, VariationalSystem};
 use crate::error::Short;
 use crate::model::{Point, Role, rank};
-use crate::run::Ending;
-use crate::{Error, Model};
+use crate::run::{Ending, Engine, Observer};
+use crate::{Error, Model, Remedy};
 
 const WHAT: &str = "lyapunov";
 /// How many estimates show the convergence.
@@ -74,12 +73,16 @@ fn freedom(point: &Point) -> usize {
     let (layout, rows) = (&point.definition.layout, &point.definition.constraints);
     let matrix = point.compute(Role::ConstraintMatrix, &[]);
     let rank = |count: usize| {
-        let n = layout.coordinates;
+        let n = layout.nv;
         rank::independent_rows(&matrix[..count * n], n).into_iter().filter(|&flag| flag).count()
     };
     match layout.dimension {
         0 => layout.variables(),
-        all => all - rank(rows.len()) - rank(rows.iter().filter(|row| row.positional).count()),
+        all => {
+            all - (layout.nq - layout.nv)
+                - rank(rows.len())
+                - rank(rows.iter().filter(|row| row.positional).count())
+        }
     }
 }
 
@@ -106,8 +109,12 @@ fn spectrum(
     until: f64,
 ) -> Result<Spectrum, Error> {
     setup.check_span(until)?;
-    let (model, times) = (&setup.model, checkpoints(setup.from, transient, until)?);
-    let start = if setup.project { model.projected_at(setup.from) } else { model.at(setup.from) }?;
+    let (model, times) = (&setup.model, checkpoints(setup.run.from, transient, until)?);
+    let start = if setup.run.project {
+        model.projected_at(setup.run.from)
+    } else {
+        model.at(setup.run.from)
+    }?;
     let all = freedom(&start);
     if all == 0 {
         return Err(Error::unsupported(WHAT, "its constraints leave it no freedom"));
@@ -116,26 +123,24 @@ fn spectrum(
     if !(1..=all).contains(&count) {
         return Err(Error::invalid("count", format!("it must be from 1 to {all}, not {count}")));
     }
-    Bundle::check(WHAT, &model.definition, count, setup.method, "ask for fewer (--count)")?;
-    let bundle = Bundle::new(WHAT, &model.definition, vec![Vec::new(); count]);
-    let metric = vec![1.0; bundle.width()];
-    let mut frame = Frame::new::<f64>(&bundle, &metric, setup.project);
-    let mut engine = setup.engine::<f64>(&bundle.definition(), until)?;
-    frame.begin(&mut engine, 0, model)?;
+    VariationalSystem::check(
+        WHAT,
+        &model.definition,
+        count,
+        setup.run.method,
+        Remedy::FewerExponents,
+    )?;
+    let system = VariationalSystem::new(WHAT, &model.definition, vec![Vec::new(); count]);
+    let metric = vec![1.0; system.width()];
+    let mut frame = Frame::new(&system, &metric);
+    let mut engine = Engine::<f64>::new(&system.definition(), setup.run, until)?;
+    frame.begin(&mut engine, 0, 0, model)?;
     let mut growth = Vec::new();
     for &time in &times {
-        if matches!(engine.ending(0), None | Some(Ending::Done)) {
-            engine.continue_to(0, time);
-        }
-        while engine.ending(0).is_none() {
-            advance(&mut engine, &mut frame);
-        }
-        let stopped = match engine.ending(0) {
-            Some(Ending::Failed(error)) => return Err(error.clone()),
-            ending => matches!(ending, Some(Ending::Stopped)),
-        };
-        growth.push(frame.finish(&engine, 0, stopped)?.logarithms);
-        (setup.progress)((time - setup.from) / (until - setup.from));
+        engine.advance_to(time, &mut frame);
+        let ending = engine.ending(0).cloned().unwrap_or(Ending::Done);
+        growth.push(frame.finish(&engine, 0, ending)?.logarithms);
+        (setup.progress)((time - setup.run.from) / (until - setup.run.from));
     }
     Ok(Spectrum::new(&times, &growth, count == all))
 }

@@ -15,11 +15,11 @@
 //! number of threads.
 
 mod chaos;
-mod fleet;
 mod lyapunov;
 mod modes;
 mod objective;
 mod optimize;
+mod parallel;
 mod poincare;
 mod profile;
 mod sensitivity;

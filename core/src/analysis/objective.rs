@@ -1,11 +1,11 @@
 //! One number from a run: a series at its end, its length, or a statistic over it.
 
-use super::fleet::{Observer, in_chunks, run_each};
+use super::parallel::in_chunks;
 use super::profile::{Piece, Profile};
 use super::setup::Setup;
 use crate::error::Cause;
-use crate::number::{Block, Pack};
-use crate::run::Engine;
+use crate::number::{LANES, Pack};
+use crate::run::{Ending, Engine, Observer, RunSettings, Scheduler};
 use crate::{AnyModel, Error, Method, Variable};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,7 +48,7 @@ impl Objective {
 }
 
 /// One objective's running total in each lane.
-struct Tally {
+struct Accumulator {
     statistic: Statistic,
     series: Option<(Profile, Variable)>,
     totals: Vec<Result<f64, Error>>,
@@ -73,53 +73,52 @@ fn add(statistic: Statistic, total: &mut f64, piece: &Piece, size: f64) {
     *total = sign * most;
 }
 
-struct Tallies {
-    tallies: Vec<Tally>,
-    project: bool,
-}
-
-impl<P: Pack> Observer<P> for Tallies {
+impl Observer for Vec<Accumulator> {
     type Finding = Vec<f64>;
 
-    fn begin(
+    fn begin<P: Pack>(
         &mut self,
         engine: &mut Engine<P>,
         lane: usize,
+        _: usize,
         model: &AnyModel,
     ) -> Result<(), Error> {
-        for tally in &mut self.tallies {
-            tally.totals[lane] = Ok(match tally.statistic {
+        for accumulator in self {
+            accumulator.totals[lane] = Ok(match accumulator.statistic {
                 Statistic::Max => f64::NEG_INFINITY,
                 Statistic::Min => f64::INFINITY,
                 _ => 0.0,
             });
         }
-        engine.start(lane, model, self.project)
+        engine.start(lane, model)
     }
 
-    fn within(&mut self, engine: &mut Engine<P>) {
-        for tally in self.tallies.iter_mut().filter(|tally| tally.statistic != Statistic::Last) {
+    fn within<P: Pack>(&mut self, engine: &mut Engine<P>) {
+        for accumulator in
+            self.iter_mut().filter(|accumulator| accumulator.statistic != Statistic::Last)
+        {
             engine.interpolate();
-            for lane in engine.step.accepted {
+            for lane in engine.step().accepted {
                 if let (Some((profile, _)), Ok(total)) =
-                    (&mut tally.series, &mut tally.totals[lane])
+                    (&mut accumulator.series, &mut accumulator.totals[lane])
                 {
-                    let size = engine.step.size.lanes()[lane];
+                    let size = engine.step().size.lanes()[lane];
                     let walked = profile
-                        .walk(engine, lane, |piece| add(tally.statistic, total, piece, size));
-                    tally.totals[lane] = walked.map(|()| *total);
+                        .walk(engine, lane, |piece| add(accumulator.statistic, total, piece, size));
+                    accumulator.totals[lane] = walked.map(|()| *total);
                 }
             }
         }
     }
 
-    fn finish(&mut self, engine: &Engine<P>, lane: usize, _: bool) -> Result<Vec<f64>, Error> {
+    fn finish<P: Pack>(&mut self, engine: &Engine<P>, lane: usize, ending: Ending) -> Scores {
+        ending.stopped()?;
         let end = engine.lane(lane);
-        let span = (end.time - engine.clock.origin).abs();
-        let conclude = |tally: &Tally| {
-            let Some((profile, series)) = &tally.series else { return Ok(end.time) };
-            let (total, last) = (tally.totals[lane].clone()?, profile.at(&end));
-            let value = match tally.statistic {
+        let span = (end.time - engine.clock().origin).abs();
+        let conclude = |accumulator: &Accumulator| {
+            let Some((profile, series)) = &accumulator.series else { return Ok(end.time) };
+            let (total, last) = (accumulator.totals[lane].clone()?, profile.at(&end));
+            let value = match accumulator.statistic {
                 Statistic::Max => total.max(last),
                 Statistic::Min => total.min(last),
                 Statistic::Mean if span > 0.0 => total / span,
@@ -135,7 +134,7 @@ impl<P: Pack> Observer<P> for Tallies {
             }
             Ok(value)
         };
-        self.tallies.iter().map(conclude).collect()
+        self.iter().map(conclude).collect()
     }
 }
 
@@ -154,31 +153,33 @@ pub(super) struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    fn run<P: Pack>(&self, points: impl Iterator<Item = Vec<f64>>) -> Result<Vec<Scores>, Error> {
-        let Setup { model, from, project, .. } = self.setup;
-        let mut engine = Engine::<P>::new(&model.definition, self.method, *from, self.until)?;
-        let tally = |objective: &Objective| Tally {
+    fn settings(&self) -> RunSettings {
+        RunSettings { method: self.method, ..self.setup.run }
+    }
+
+    fn run(&self, count: usize, point: &dyn Fn(usize) -> Vec<f64>) -> Result<Vec<Scores>, Error> {
+        let model = &self.setup.model;
+        let accumulator = |objective: &Objective| Accumulator {
             statistic: objective.statistic,
             series: objective
                 .series
                 .clone()
                 .map(|x| (Profile::new(&model.definition, x.index()), x)),
-            totals: vec![Ok(0.0); P::WIDTH],
+            totals: vec![Ok(0.0); LANES],
         };
-        let tallies = self.objectives.iter().map(tally).collect();
-        let models = points.map(|point| {
-            let mut model = model.clone();
-            for (inputs, value) in self.inputs.iter().zip(point) {
+        let mut prepare = |number, model: &mut AnyModel| {
+            for (inputs, value) in self.inputs.iter().zip(point(number)) {
                 inputs.iter().for_each(|input| model.assign(input, value));
             }
-            model
-        });
-        Ok(run_each(&mut engine, &mut Tallies { tallies, project: *project }, models))
+        };
+        let mut accumulators: Vec<_> = self.objectives.iter().map(accumulator).collect();
+        let mut scheduler = Scheduler::new(&model.definition, self.settings(), self.until, count)?;
+        Ok(scheduler.run_each(model, count, &mut prepare, &mut accumulators))
     }
 
     /// One run.
     pub fn at(&self, point: Vec<f64>) -> Scores {
-        self.run::<f64>(std::iter::once(point))?.remove(0)
+        self.run(1, &|_| point.clone())?.remove(0)
     }
 
     /// Runs at `count` points, on lanes and on the threads of the present pool, and keeps what
@@ -190,8 +191,10 @@ impl Trial<'_> {
         keep: impl Fn(Scores) -> T + Sync,
         progress: &(dyn Fn(f64) + Sync),
     ) -> Result<Vec<T>, Error> {
-        in_chunks(count, progress, |numbers| {
-            Ok(self.run::<Block>(numbers.map(&point))?.into_iter().map(&keep).collect())
+        let width = Scheduler::width(&self.setup.model.definition, self.settings(), count);
+        in_chunks(count, width, progress, |numbers| {
+            let scores = self.run(numbers.len(), &|k| point(numbers.start + k))?;
+            Ok(scores.into_iter().map(&keep).collect())
         })
     }
 }

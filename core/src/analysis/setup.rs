@@ -4,19 +4,16 @@ use std::ops::RangeInclusive;
 
 use rayon::ThreadPool;
 
-use crate::ensemble::{MOST_THREADS, workers};
+use crate::ensemble::workers;
 use crate::error::Short;
-use crate::model::{self, Definition};
-use crate::number::Pack;
-use crate::run::Engine;
-use crate::{AnyModel, Error, Kind, Method, Model, State, Variable};
+use crate::model;
+use crate::run::{Engine, RunSettings};
+use crate::{AnyModel, Error, Kind, Model, State, Variable};
 
 /// A model, and how to run it.
 pub(super) struct Setup {
     pub model: AnyModel,
-    pub method: Method,
-    pub from: f64,
-    pub project: bool,
+    pub run: RunSettings,
     pub threads: usize,
     pub progress: Box<dyn Fn(f64) + Send + Sync>,
     /// A bad setting, which is reported when the analysis runs.
@@ -27,9 +24,7 @@ impl Setup {
     pub fn new(model: &impl Model) -> Self {
         Self {
             model: AnyModel::new(model),
-            method: Method::default(),
-            from: 0.0,
-            project: false,
+            run: RunSettings::default(),
             threads: 0,
             progress: Box::new(|_| {}),
             fault: None,
@@ -49,26 +44,18 @@ impl Setup {
             return Err(Error::not_finite("until", until));
         }
         self.fault.clone().map_or(Ok(()), Err)?;
-        self.engine::<f64>(&self.model.definition, until).map(drop)
+        Engine::<f64>::new(&self.model.definition, self.run, until).map(drop)
     }
 
     /// The same for an analysis that means nothing unless time passes.
     pub fn check_span(&self, until: f64) -> Result<(), Error> {
-        if until == self.from {
+        if until == self.run.from {
             return Err(Error::invalid("until", "it must differ from the starting time"));
         }
         self.check(until)
     }
 
-    pub fn engine<P: Pack>(&self, definition: &Definition, until: f64) -> Result<Engine<P>, Error> {
-        Engine::new(definition, self.method, self.from, until)
-    }
-
     pub fn pool(&self) -> Result<ThreadPool, Error> {
-        if self.threads > MOST_THREADS {
-            let reason = format!("{} is past the limit of {MOST_THREADS}", self.threads);
-            return Err(Error::invalid("threads", reason));
-        }
         workers::pool(self.threads)
     }
 
@@ -141,27 +128,6 @@ macro_rules! settings {
             self
         }
     };
-    (@ method) => {
-        /// Integrates with this method.
-        pub fn method(mut self, method: impl Into<$crate::Method>) -> Self {
-            self.setup.method = method.into();
-            self
-        }
-    };
-    (@ from) => {
-        /// Starts at this time.
-        pub fn from(mut self, time: f64) -> Self {
-            self.setup.from = time;
-            self
-        }
-    };
-    (@ project) => {
-        /// Moves a start that is off the constraints onto them, rather than refusing it.
-        pub fn project(mut self, project: bool) -> Self {
-            self.setup.project = project;
-            self
-        }
-    };
     (@ threads) => {
         /// How many threads to use; by default, or with 0, one for each core.
         pub fn threads(mut self, threads: usize) -> Self {
@@ -176,5 +142,6 @@ macro_rules! settings {
             self
         }
     };
+    (@ $other:ident) => { $crate::run::run_settings!(setup: $other); };
 }
 pub(super) use settings;

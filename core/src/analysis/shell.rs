@@ -6,7 +6,7 @@ use super::setup::{Setup, Span};
 use crate::ensemble::generator;
 use crate::error::Short;
 use crate::model::{Point, assembly, start};
-use crate::{AnyModel, Error, Kind, Variable};
+use crate::{AnyModel, Error, Kind, Remedy, Variable};
 
 /// A box of which less than about one part in this many has the energy is refused.
 const MOST_DRAWS: usize = 100_000;
@@ -34,14 +34,14 @@ pub(super) struct Shell {
 
 impl Shell {
     pub fn new(what: &'static str, setup: &Setup, request: &Request) -> Result<Self, Error> {
-        let (mut model, n) = (setup.model.clone(), setup.model.definition.layout.coordinates);
-        if n < 2 || model.find("energy").is_err() {
+        let (mut model, n) = (setup.model.clone(), setup.model.definition.layout.nq);
+        if n < 2 || n != model.definition.layout.nv || model.find("energy").is_err() {
             let reason = "starts at one energy need two or more coordinates; try lyapunov";
             return Err(Error::unsupported(what, reason));
         }
-        let missing = |setting, form| Error::invalid(setting, format!("it is needed, as {form}"));
+        let missing = |setting, remedy| Error::invalid(setting, "it is needed").offering(&[remedy]);
         let (name, value) =
-            request.section.as_ref().ok_or_else(|| missing("section", "--section NAME=VALUE"))?;
+            request.section.as_ref().ok_or_else(|| missing("section", Remedy::GiveSection))?;
         let section = setup.series(name)?;
         if section.kind() != Kind::Coordinate {
             return Err(Error::invalid(
@@ -50,7 +50,7 @@ impl Shell {
             ));
         }
         model.set(section.name(), *value)?;
-        let energy = request.energy.ok_or_else(|| missing("energy", "--energy E"))?;
+        let energy = request.energy.ok_or_else(|| missing("energy", Remedy::GiveEnergy))?;
         if !energy.is_finite() {
             return Err(Error::not_finite("energy", energy));
         }
@@ -76,11 +76,11 @@ impl Shell {
             return Err(Error::invalid("over", "both ranges set the same variable"));
         }
         // What is wrong with the parameters is wrong for every start, and is better said once.
-        if let Err(error @ Error::Requirement { .. }) = setup.model.at(setup.from) {
+        if let Err(error @ Error::Requirement { .. }) = setup.model.at(setup.run.from) {
             return Err(error);
         }
         let solved = n + section.index();
-        Ok(Self { model, time: setup.from, energy, solved, axes, seed: request.seed })
+        Ok(Self { model, time: setup.run.from, energy, solved, axes, seed: request.seed })
     }
 
     /// The point of the box that lies at these fractions of its sides.
@@ -97,10 +97,8 @@ impl Shell {
 
     pub fn out_of_reach(&self) -> Error {
         let energy = Short(self.energy);
-        Error::invalid(
-            "energy",
-            format!("no start in the box has {energy}; raise it, or change --over"),
-        )
+        Error::invalid("energy", format!("no start in the box has {energy}"))
+            .offering(&[Remedy::RaiseEnergy, Remedy::ChangeRanges])
     }
 
     /// The model that starts at a place, if the energy allows that.
@@ -130,7 +128,7 @@ impl Shell {
         point: &mut Point,
         momenta: &[(usize, f64)],
     ) -> Option<()> {
-        let n = model.definition.layout.coordinates;
+        let n = model.definition.layout.nq;
         let mut declare = |model: &AnyModel, velocity: usize| {
             start::declare(point, model, self.time);
             let is_free = model.definition.constraints.is_empty();
@@ -161,9 +159,10 @@ impl Shell {
 
 /// The coordinate that a variable is, or is the velocity or the momentum of.
 pub(super) fn coordinate_of(variable: &Variable, model: &AnyModel) -> Option<usize> {
-    let n = model.definition.layout.coordinates;
+    let n = model.definition.layout.nq;
     match variable.kind() {
-        Kind::Coordinate | Kind::Velocity => Some(variable.index() % n),
+        Kind::Coordinate => Some(variable.index()),
+        Kind::Velocity => Some(variable.index() - n),
         Kind::Momentum => Some(variable.index() - model.series().len()),
         _ => None,
     }
@@ -171,7 +170,7 @@ pub(super) fn coordinate_of(variable: &Variable, model: &AnyModel) -> Option<usi
 
 /// The place in the state vector that an axis sets.
 fn set_by(variable: &Variable, model: &AnyModel) -> usize {
-    let n = model.definition.layout.coordinates;
+    let n = model.definition.layout.nq;
     coordinate_of(variable, model).unwrap_or(0)
         + if variable.kind() == Kind::Coordinate { 0 } else { n }
 }

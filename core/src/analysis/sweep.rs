@@ -3,8 +3,8 @@
 use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 
-use super::fleet::Losses;
 use super::objective::{Objective, Scores, Trial};
+use super::parallel::FailedRuns;
 use super::setup::{Setup, Span, check_distinct, settings};
 use crate::{Error, Model};
 
@@ -104,15 +104,15 @@ fn sweep(
         [(_, first), (_, second)] => vec![first[number / points], second[number % points]],
         _ => vec![axes[0].1[number]],
     };
-    let trial = Trial { setup, method: setup.method, until, objectives, inputs };
+    let trial = Trial { setup, method: setup.run.method, until, objectives, inputs };
     let keep = |scores: Scores| scores.map_or(f64::NAN, |scores| scores[0]);
     let values = setup.pool()?.install(|| trial.at_each(count, point, keep, &setup.progress))?;
     // Only the first error is wanted, and is found again rather than millions kept.
     let failed = || (0..count).filter(|&number| values[number].is_nan());
     let first = failed().next().and_then(|number| trial.at(point(number)).err());
-    let losses = Losses { count: failed().count(), first };
-    losses.check("sweep", count)?;
-    Ok(Landscape { axes, values, losses })
+    let failed_runs = FailedRuns { count: failed().count(), first };
+    failed_runs.check("sweep", count)?;
+    Ok(Landscape { axes, values, failed_runs })
 }
 
 /// An objective on a grid.
@@ -120,7 +120,7 @@ fn sweep(
 pub struct Landscape {
     axes: Vec<(String, Vec<f64>)>,
     values: Vec<f64>,
-    losses: Losses,
+    failed_runs: FailedRuns,
 }
 
 impl Landscape {
@@ -136,11 +136,11 @@ impl Landscape {
 
     /// How many runs failed.
     pub fn failed(&self) -> usize {
-        self.losses.count
+        self.failed_runs.count
     }
 
     /// Why the first of them did.
     pub fn first_failure(&self) -> Option<&Error> {
-        self.losses.first.as_ref()
+        self.failed_runs.first.as_ref()
     }
 }

@@ -7,7 +7,8 @@ use super::draws::{Change, SampleRng, Sampler, Source, Spread};
 use super::settings::Settings;
 use super::{Statistics, Study};
 use crate::model::{assembly, start, values_of};
-use crate::{AnyModel, Error, Method, Model, Point, State};
+use crate::run::run_settings;
+use crate::{AnyModel, Error, Model, Point, State};
 
 type Vary<'a, T> = Box<dyn Fn(&mut SampleRng, &mut T) + Send + Sync + 'a>;
 
@@ -110,27 +111,11 @@ impl<'a, M: Model> Ensemble<'a, M> {
         self
     }
 
-    /// The integrator and its step control.
-    pub fn method(mut self, method: impl Into<Method>) -> Self {
-        self.settings.method = method.into();
-        self
-    }
-
-    /// The time at which the samples start.
-    pub fn from(mut self, time: f64) -> Self {
-        self.settings.from = time;
-        self
-    }
+    run_settings!(settings: method, from, project);
 
     /// The time between reports.
     pub fn every(mut self, interval: f64) -> Self {
         self.settings.every = Some(interval);
-        self
-    }
-
-    /// Whether to move a start that is off the constraints onto them. Otherwise its sample fails.
-    pub fn project(mut self, project: bool) -> Self {
-        self.settings.project = project;
         self
     }
 
@@ -184,7 +169,7 @@ impl<'a, M: Model> Ensemble<'a, M> {
             base.start_from(start);
         }
         let before = (!parameters.is_empty()).then(|| change_parameters(model, parameters, start));
-        let after = (!starts.is_empty()).then(|| change_start(starts, settings.from));
+        let after = (!starts.is_empty()).then(|| change_start(starts, settings.run.from));
         settings.study(base, end, before, after)
     }
 }
@@ -228,11 +213,11 @@ fn declared_start(model: &AnyModel, time: f64) -> Vec<f64> {
 
 impl<M: Model> fmt::Debug for Ensemble<'_, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Settings { samples, seed, method, .. } = &self.settings;
+        let Settings { samples, seed, run, .. } = &self.settings;
         f.debug_struct("Ensemble")
             .field("samples", samples)
             .field("seed", seed)
-            .field("method", method)
+            .field("method", &run.method)
             .finish_non_exhaustive()
     }
 }

@@ -4,11 +4,12 @@ use std::io::{self, Read, Write};
 
 use super::FailureGroup;
 use super::draws::seeding::mix;
-use super::part::{Layout, Part, Tracked};
+use super::part::{OutputGrid, Part, Tracked};
 use super::reduce::{BINS, Bins, Moments, TILE};
+use crate::Remedy;
 
 const MARK: u64 = u64::from_le_bytes(*b"leastens");
-/// To be raised whenever the words, or the sizes that a [`Layout`] implies, change.
+/// To be raised whenever the words, or the sizes that a [`OutputGrid`] implies, change.
 const VERSION: u64 = 1;
 
 impl Part {
@@ -201,7 +202,7 @@ impl Reader<'_> {
             })
         })?;
         self.verify()?;
-        let layout = Layout { model, samples, times, series };
+        let layout = OutputGrid { model, samples, times, series };
         ensure(index < count && count <= u32::MAX.into() && samples > 0 && layout.cells() > 0)?;
         let part = Part::new(layout, fingerprint, index as u32, count as u32, None);
         ensure((part.chunks().start..=part.chunks().end).contains(&next))?;
@@ -210,15 +211,9 @@ impl Reader<'_> {
 
     fn failure_group(&mut self) -> io::Result<(String, FailureGroup)> {
         let (kind, [count, bad_input]) = (self.text()?, self.words()?);
-        Ok((
-            kind,
-            FailureGroup {
-                count,
-                bad_input: bad_input == 1,
-                samples: self.list(Self::word)?,
-                reason: self.text()?,
-            },
-        ))
+        let (samples, reason) = (self.list(Self::word)?, self.text()?);
+        let remedies = Remedy::offered_in(&reason);
+        Ok((kind, FailureGroup { count, samples, reason, remedies, bad_input: bad_input == 1 }))
     }
 
     fn moments(&mut self) -> io::Result<Moments> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::Error;
+use crate::{Error, Remedy};
 
 /// How many samples of each group are listed.
 const LISTED: usize = 20;
@@ -13,6 +13,7 @@ pub struct FailureGroup {
     pub(super) count: u64,
     pub(super) samples: Vec<u64>,
     pub(super) reason: String,
+    pub(super) remedies: Vec<Remedy>,
     pub(super) bad_input: bool,
 }
 
@@ -31,6 +32,11 @@ impl FailureGroup {
     pub fn reason(&self) -> &str {
         &self.reason
     }
+
+    /// The remedies of that error.
+    pub fn remedies(&self) -> &[Remedy] {
+        &self.remedies
+    }
 }
 
 /// The groups by their kind of reason. The order in which failures are added changes nothing.
@@ -43,10 +49,7 @@ impl Failures {
             Error::Requirement { condition: what, .. }
             | Error::OffConstraint { constraint: what, .. }
             | Error::Invalid { setting: what, .. } => what.clone(),
-            Error::Failed(failure) => format!("{:?}", failure.cause())
-                .chars()
-                .take_while(char::is_ascii_alphabetic)
-                .collect(),
+            Error::Failed(failure) => failure.cause().key().into(),
             _ => String::new(),
         };
         match self.0.get_mut(&kind) {
@@ -59,6 +62,7 @@ impl Failures {
                     count: 1,
                     samples: vec![sample],
                     reason: error.to_string(),
+                    remedies: error.remedies().into(),
                     bad_input: error.is_bad_input(),
                 },
             ),

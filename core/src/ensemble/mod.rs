@@ -26,7 +26,6 @@ pub use draws::{SampleRng, Sampler, Spread};
 pub use failures::FailureGroup;
 pub use part::Part;
 pub use sample::Sample;
-pub(crate) use settings::MOST_THREADS;
 pub use shape::{Mode, Pdf};
 pub use statistics::{Statistics, Summary};
 pub use study::Study;

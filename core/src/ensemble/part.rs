@@ -23,14 +23,14 @@ pub(super) struct Tracked {
 
 /// The shape of a study's results, and the sizes that follow from it. None depends on threads or parts.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Layout {
+pub(super) struct OutputGrid {
     pub model: String,
     pub samples: u64,
     pub times: Vec<f64>,
     pub series: Vec<Tracked>,
 }
 
-impl Layout {
+impl OutputGrid {
     pub fn cells(&self) -> usize {
         self.series.len() * self.times.len()
     }
@@ -80,7 +80,13 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub fn add(&mut self, layout: &Layout, number: u64, chunk: &mut Chunk, moments: Vec<Moments>) {
+    pub fn add(
+        &mut self,
+        layout: &OutputGrid,
+        number: u64,
+        chunk: &mut Chunk,
+        moments: Vec<Moments>,
+    ) {
         self.sums.insert(number, 1, moments);
         for (sample, outcome) in layout.samples_of(number..number + 1).zip(&chunk.outcomes) {
             self.stiff += u64::from(outcome.stiff);
@@ -115,7 +121,7 @@ impl Tally {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Part {
-    pub(super) layout: Layout,
+    pub(super) layout: OutputGrid,
     pub(super) fingerprint: u64,
     pub(super) index: u32,
     pub(super) count: u32,
@@ -130,7 +136,7 @@ pub struct Part {
 
 impl Part {
     pub(super) fn new(
-        layout: Layout,
+        layout: OutputGrid,
         fingerprint: u64,
         index: u32,
         count: u32,

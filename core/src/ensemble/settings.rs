@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use super::draws::{Change, Draws, Sampler, Source};
-use super::part::{Layout, Tracked};
+use super::part::{OutputGrid, Tracked};
 use super::study::{Progress, Study};
 use super::workers;
-use crate::run::Plan;
-use crate::{AnyModel, Error, Kind, Method};
+use crate::run::{Plan, RunSettings};
+use crate::{AnyModel, Error, Kind, Remedy};
 
 /// A count of samples stays exact as an `f64` far beyond this.
 const MOST_SAMPLES: u64 = 1_000_000_000_000;
-pub(crate) const MOST_THREADS: usize = 4096;
 /// The most memory that the statistics may need, in bytes.
 const MOST_MEMORY: f64 = 8e9;
 
@@ -22,10 +21,8 @@ pub(super) struct Settings<'a> {
     pub seed: u64,
     pub sampler: Sampler,
     pub sources: Vec<(String, Source)>,
-    pub method: Method,
-    pub from: f64,
+    pub run: RunSettings,
     pub every: Option<f64>,
-    pub project: bool,
     pub track: Vec<String>,
     pub densities: Vec<String>,
     pub threads: usize,
@@ -42,12 +39,6 @@ impl<'a> Settings<'a> {
         after: Option<Change<'a>>,
     ) -> Result<Study<'a>, Error> {
         let samples = self.sample_count()?;
-        if self.threads > MOST_THREADS {
-            return Err(Error::invalid(
-                "threads",
-                format!("{} is past the limit of {MOST_THREADS}", self.threads),
-            ));
-        }
         if self.sampler != Sampler::Random
             && self.sources.is_empty()
             && (before.is_some() || after.is_some())
@@ -61,12 +52,12 @@ impl<'a> Settings<'a> {
         (draws.before, draws.after) = (before, after);
 
         let (indices, series): (Vec<_>, Vec<_>) = self.tracked(&model)?.into_iter().unzip();
-        let hundredth = (end / 100.0 - self.from / 100.0).abs();
+        let hundredth = (end / 100.0 - self.run.from / 100.0).abs();
         let every = self.every.unwrap_or(if hundredth > 0.0 { hundredth } else { 1.0 });
-        check_memory(samples, series.len(), (end - self.from).abs() / every + 1.0)?;
-        let plan = Plan::new(&model, self.method, self.from, end, every, indices, self.project)?;
+        check_memory(samples, series.len(), (end - self.run.from).abs() / every + 1.0)?;
+        let plan = Plan::new(&model, self.run, end, every, indices)?;
         let layout =
-            Layout { model: model.name().into(), samples, times: plan.times.to_vec(), series };
+            OutputGrid { model: model.name().into(), samples, times: plan.times.to_vec(), series };
         Ok(Study {
             pool: Arc::new(workers::pool(self.threads)?),
             model,
@@ -134,10 +125,10 @@ fn check_memory(samples: u64, series: usize, times: f64) -> Result<(), Error> {
     if bytes > MOST_MEMORY && bytes.is_finite() {
         let (need, limit) = (bytes / 1e9, MOST_MEMORY / 1e9);
         let reason = format!(
-            "{series} series at {times:.3e} output times need {need:.3e} GB, past the limit of {limit} GB; \
-             report less often (--every) or track fewer series (--track)"
+            "{series} series at {times:.3e} output times need {need:.3e} GB, past the limit of {limit} GB"
         );
-        return Err(Error::invalid("ensemble", reason));
+        let remedies = [Remedy::ReportLessOften, Remedy::TrackFewerSeries];
+        return Err(Error::invalid("ensemble", reason).offering(&remedies));
     }
     Ok(())
 }

@@ -38,6 +38,7 @@ impl Statistics {
                 sample,
                 reason: reason.into(),
                 bad_input,
+                remedies: failures.first().map_or_else(Vec::new, |group| group.remedies.clone()),
             });
         }
         let summarise = |(i, series): (usize, &Tracked)| {
@@ -46,7 +47,7 @@ impl Statistics {
                 Some(bins) => cells
                     .clone()
                     .into_par_iter()
-                    .map(|cell| Shape::binned(bins, cell, series, &moments[cell]))
+                    .map(|cell| Distribution::binned(bins, cell, series, &moments[cell]))
                     .collect(),
                 None => {
                     let tile = |first: usize| {
@@ -54,7 +55,10 @@ impl Statistics {
                         sorted_columns(chunks, layout.cells(), first..cells.end.min(first + TILE))
                     };
                     let firsts = cells.clone().into_par_iter().step_by(TILE);
-                    firsts.flat_map_iter(tile).map(|sorted| Shape::exact(sorted, series)).collect()
+                    firsts
+                        .flat_map_iter(tile)
+                        .map(|sorted| Distribution::exact(sorted, series))
+                        .collect()
                 }
             };
             Summary::new(series, &moments[cells], shapes)
@@ -129,13 +133,13 @@ impl Statistics {
 }
 
 /// What the order of one cell's values gives.
-struct Shape {
+struct Distribution {
     quantiles: [f64; QUANTILES.len()],
     rank_error: f64,
     density: Option<Pdf>,
 }
 
-impl Shape {
+impl Distribution {
     fn exact(mut sorted: Vec<f64>, series: &Tracked) -> Self {
         let quantiles = QUANTILES.map(|level| {
             let rank = level * (sorted.len() - 1) as f64;
@@ -195,7 +199,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    fn new(series: &Tracked, moments: &[Moments], shapes: Vec<Shape>) -> Self {
+    fn new(series: &Tracked, moments: &[Moments], shapes: Vec<Distribution>) -> Self {
         let each = |of: fn(&Moments) -> f64| moments.iter().map(of).collect();
         Self {
             name: series.name.clone(),

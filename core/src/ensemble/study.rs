@@ -10,11 +10,11 @@ use rayon::ThreadPool;
 
 use super::draws::Draws;
 use super::draws::seeding::{digest, mix};
-use super::part::{Layout, Part};
+use super::part::{OutputGrid, Part};
 use super::reduce::Reducer;
 use super::workers::{Chunk, InOrder, Job, lock};
 use super::{Sample, Statistics, pilot};
-use crate::run::Plan;
+use crate::run::{Plan, RunSettings};
 use crate::{AnyModel, Error, Simulation, Trajectory, Variable};
 
 pub(super) type Progress<'a> = Box<dyn Fn(u64) + Send + Sync + 'a>;
@@ -44,7 +44,7 @@ pub struct Study<'a> {
     pub(super) model: AnyModel,
     pub(super) draws: Draws<'a>,
     pub(super) plan: Plan,
-    pub(super) layout: Layout,
+    pub(super) layout: OutputGrid,
     pub(super) every: f64,
     pub(super) lanes: bool,
     pub(super) pool: Arc<ThreadPool>,
@@ -118,10 +118,10 @@ impl Study<'_> {
     pub fn sample(&self, sample: u64) -> Result<Trajectory, Error> {
         let (model, times) = (self.model_of(sample)?, self.times());
         Simulation::new(&model)
-            .method(self.plan.method)
+            .method(self.plan.run.method)
             .from(times[0])
             .every(self.every)
-            .project(self.plan.project)
+            .project(self.plan.run.project)
             .until(times[times.len() - 1])
     }
 
@@ -249,7 +249,7 @@ impl Study<'_> {
     /// A hash of what was asked for. Saved parts hold it, so it must be the same in every release: a
     /// new setting may enter it only where that differs from its default.
     fn fingerprint(&self) -> u64 {
-        let Plan { method, project, .. } = &self.plan;
+        let RunSettings { method, project, .. } = &self.plan.run;
         let numbers = [
             self.model.definition.digest,
             method.tolerance.relative.to_bits(),

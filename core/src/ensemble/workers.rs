@@ -12,7 +12,15 @@ use super::reduce::{BLANK, Reducer};
 use crate::run::{Batch, Outcome};
 use crate::{AnyModel, Error};
 
+const MOST_THREADS: usize = 4096;
+
 pub(crate) fn pool(threads: usize) -> Result<ThreadPool, Error> {
+    if threads > MOST_THREADS {
+        return Err(Error::invalid(
+            "threads",
+            format!("{threads} is past the limit of {MOST_THREADS}"),
+        ));
+    }
     // Events and implicit methods get as much stack as they have on a main thread.
     let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20);
     builder

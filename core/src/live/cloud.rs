@@ -3,8 +3,7 @@
 use std::fmt;
 
 use crate::model::{AnyModel, Kind, Point};
-use crate::number::{Block, LaneSet, Pack};
-use crate::run::{Ending, Engine};
+use crate::run::{RunSettings, Scheduler};
 use crate::{Error, Method, Variable};
 
 /// Copies of a model that the caller advances in step, to be watched as they part.
@@ -32,9 +31,10 @@ use crate::{Error, Method, Variable};
 /// ```
 pub struct Cloud {
     model: AnyModel,
-    blocks: Vec<Engine<Block>>,
-    /// Whether each copy had a valid start.
-    started: Vec<bool>,
+    /// Each holds `width` of the copies.
+    blocks: Vec<Scheduler>,
+    width: usize,
+    copies: usize,
     time: f64,
 }
 
@@ -49,22 +49,18 @@ impl Cloud {
         copies: usize,
         mut vary: impl FnMut(usize, &mut AnyModel),
     ) -> Result<Self, Error> {
-        let method = method.into();
-        let block = |_| Engine::new(&model.definition, method, from, f64::INFINITY);
-        let mut blocks =
-            (0..copies.div_ceil(Block::WIDTH)).map(block).collect::<Result<Vec<_>, _>>()?;
-        let mut refusal = None;
+        let (definition, settings) =
+            (&model.definition, RunSettings { method: method.into(), from, project: true });
+        let width = Scheduler::width(definition, settings, copies);
+        let block = |_| Scheduler::new(definition, settings, f64::INFINITY, width);
+        let mut blocks = (0..copies.div_ceil(width)).map(block).collect::<Result<Vec<_>, _>>()?;
         let start = |index| {
             let mut copy = model.clone();
             vary(index, &mut copy);
-            let started = blocks[index / Block::WIDTH].start(index % Block::WIDTH, &copy, true);
-            started.map_err(|error| refusal = Some(error)).is_ok()
+            blocks[index / width].start(index % width, &copy)
         };
-        let started: Vec<bool> = (0..copies).map(start).collect();
-        match refusal {
-            Some(error) if !started.contains(&true) => Err(error),
-            _ => Ok(Self { model: model.clone(), blocks, started, time: from }),
-        }
+        (0..copies).map(start).reduce(Result::or).transpose()?;
+        Ok(Self { model: model.clone(), blocks, width, copies, time: from })
     }
 
     /// The time that the copies have reached.
@@ -80,27 +76,14 @@ impl Cloud {
                 format!("{time} does not lie ahead of t = {}", self.time),
             ));
         }
-        for (engine, started) in self.blocks.iter_mut().zip(self.started.chunks(Block::WIDTH)) {
-            engine.renew_budget();
-            for lane in (0..started.len()).filter(|&lane| started[lane]) {
-                if matches!(engine.ending(lane), None | Some(Ending::Done)) {
-                    engine.continue_to(lane, time);
-                }
-            }
-            while !engine.step.live.is_empty() {
-                step_live_lanes(engine);
-            }
-        }
+        self.blocks.iter_mut().for_each(|block| block.advance_to(time));
         self.time = time;
         Ok(())
     }
 
     /// Each copy as it is now, or `None` for one that has dropped out.
     pub fn points(&self) -> impl Iterator<Item = Option<Point>> {
-        self.started.iter().enumerate().map(|(index, &started)| {
-            let (engine, lane) = (&self.blocks[index / Block::WIDTH], index % Block::WIDTH);
-            (started && !engine.has_failed(lane)).then(|| engine.lane(lane))
-        })
+        (0..self.copies).map(|index| self.blocks[index / self.width].point(index % self.width))
     }
 
     /// Goes on with these parameters changed in every copy. One for which they are not valid drops out.
@@ -111,43 +94,20 @@ impl Cloud {
         if let Some((stranger, _)) = changes.iter().find(|(variable, _)| !is_ours(variable)) {
             return Err(Error::invalid(stranger.name(), "it is not a parameter of this model"));
         }
-        let points: Vec<_> =
-            self.points().enumerate().filter_map(|(index, point)| Some((index, point?))).collect();
-        for (index, point) in points {
-            let (engine, lane) = (&mut self.blocks[index / Block::WIDTH], index % Block::WIDTH);
-            self.model
-                .parameters
-                .copy_from_slice(&point.held[point.definition.layout.parameters.clone()]);
-            self.model.start_from(&point.variables());
-            changes.iter().for_each(|&(variable, value)| self.model.assign(variable, value));
-            if !matches!(engine.ending(lane), Some(Ending::Stopped))
-                && engine.replace(lane, &self.model).is_err()
-            {
-                engine.step.live.remove(lane);
-                self.started[index] = false;
-            }
+        for index in 0..self.copies {
+            let (block, lane) = (&mut self.blocks[index / self.width], index % self.width);
+            let Some(mut model) = block.point(lane).as_ref().map(Point::to_model) else { continue };
+            changes.iter().for_each(|&(variable, value)| model.assign(variable, value));
+            block.replace(lane, &model);
         }
         Ok(())
-    }
-}
-
-/// One step, after which the lanes that were waiting can go on as they would have.
-fn step_live_lanes(engine: &mut Engine<Block>) {
-    let (waiting, proposals) =
-        (LaneSet::all::<Block>().without(engine.step.live), engine.step.proposal);
-    engine.attempt();
-    engine.commit();
-    for lane in waiting {
-        // An integrator takes an idle lane for a finished one, and keeps nothing of it.
-        engine.step.proposal.lanes_mut()[lane] = proposals.lanes()[lane];
-        engine.step.fresh.insert(lane);
     }
 }
 
 impl fmt::Debug for Cloud {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Cloud")
-            .field("copies", &self.started.len())
+            .field("copies", &self.copies)
             .field("time", &self.time)
             .finish_non_exhaustive()
     }

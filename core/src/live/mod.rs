@@ -1,7 +1,6 @@
 //! What an interactive program needs: to touch a model's scene, and to run many copies in step.
 
 mod cloud;
-mod rewind;
 mod touch;
 
 pub use cloud::Cloud;

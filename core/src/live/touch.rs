@@ -3,7 +3,12 @@
 use nalgebra::{DMatrix, DVector, Vector3};
 
 use crate::Error;
+use crate::model::constraint::Level;
+use crate::model::element::Element;
+use crate::model::least_squares::damped_step;
+use crate::model::signature::ResponseArgument;
 use crate::model::{Point, Role, assembly};
+use crate::number::{Dual, Scalar};
 
 /// The most that an angle turns in one round of a drag, so that a linkage keeps its branch.
 const LARGEST_TURN: f64 = 0.3;
@@ -39,9 +44,11 @@ impl Point {
             let Some(handle) = Handle::new(&point, at) else { break };
             let shift = miss(&point);
             // Little damping is quickest within reach, and much is needed where a linkage is taut.
-            let changes =
-                [1e-3, 0.03, 0.3, 3.0, 100.0].map(|damping| handle.yielding_by(shift, damping));
-            let tries = changes.iter().filter_map(|change| point.displaced(handle.first, change));
+            let wanted = DVector::from_column_slice(shift.as_slice());
+            let tries = [1e-3, 0.03, 0.3, 3.0, 100.0].into_iter().filter_map(|damping| {
+                let change = damped_step(&handle.jacobian, &handle.response, &wanted, damping)?;
+                point.displaced(handle.first, &change)
+            });
             let nearer = tries
                 .map(|moved| (miss(&moved).norm(), moved))
                 .filter(|(distance, _)| *distance < shift.norm());
@@ -60,17 +67,18 @@ impl Point {
     #[doc(hidden)]
     pub fn struck(&self, at: usize, velocity: [f64; 3]) -> Result<Self, Error> {
         self.check_touch(at, velocity)?;
-        let n = self.definition.layout.coordinates;
-        let Some(handle) = Handle::new(self, at).filter(|handle| handle.first < n) else {
+        let Some(handle) =
+            Handle::new(self, at).filter(|handle| handle.first < self.definition.layout.nq)
+        else {
             return Err(Error::invalid(
                 "strike",
                 "no coordinate moves this point, so a blow does nothing",
             ));
         };
-        let mobility = handle.mobility().symmetric_eigenvalues().max();
-        let change = &handle.response * Vector3::from(velocity) / mobility;
+        let delassus = handle.delassus().symmetric_eigenvalues().max();
+        let change = &handle.response * Vector3::from(velocity) / delassus;
         let mut point = self.clone();
-        point.state[n..].iter_mut().zip(&change).for_each(|(velocity, change)| *velocity += change);
+        point.shift(Level::Velocities, change.as_slice());
         Ok(point)
     }
 
@@ -90,24 +98,32 @@ impl Point {
             change.iter().zip(&self.definition.series[first..]).filter(|(_, q)| q.is_angle());
         let share = LARGEST_TURN / turns.fold(LARGEST_TURN, |most, (turn, _)| turn.abs().max(most));
         let mut point = self.clone();
-        point.state[first..]
-            .iter_mut()
-            .zip(change)
-            .for_each(|(entry, change)| *entry += share * change);
+        point.move_along(first, (change * share).as_slice());
         assembly::regain(&mut point).ok().map(|()| point)
     }
 
-    /// ∂(one point of the scene)/∂(some of the state).
+    /// ∂(one point of the scene)/∂(the displacements from state entry `by.start` on).
     fn scene_jacobian(&self, at: usize, by: std::ops::Range<usize>) -> DMatrix<f64> {
-        let mut point = self.to_duals();
         let mut jacobian = DMatrix::zeros(3, by.len());
-        for (column, entry) in by.enumerate() {
-            point.state[entry].slope = 1.0;
+        for column in 0..by.len() {
+            let (mut point, mut direction) = (self.to_duals(), vec![Dual::default(); by.len()]);
+            direction[column].slope = 1.0;
+            point.move_along(by.start, &direction);
             let scene = point.compute(Role::Scene, &[]);
-            point.state[entry].slope = 0.0;
             (0..3).for_each(|row| jacobian[(row, column)] = scene[at + row].slope);
         }
         jacobian
+    }
+}
+
+#[expect(private_bounds, reason = "the method is private")]
+impl<E: Element + Scalar> Point<E> {
+    /// Displaces the positions if `first` is 0, and otherwise the first-order variables.
+    fn move_along(&mut self, first: usize, change: &[E]) {
+        if first < self.definition.layout.nq {
+            return self.shift(Level::Positions, change);
+        }
+        self.state[first..].iter_mut().zip(change).for_each(|(x, &change)| *x = *x + change);
     }
 }
 
@@ -123,39 +139,33 @@ struct Handle {
 impl Handle {
     fn new(point: &Point, at: usize) -> Option<Self> {
         Self::of_coordinates(point, at).or_else(|| {
-            let first = 2 * point.definition.layout.coordinates;
+            let first = point.definition.layout.velocities().end;
             let jacobian = point.scene_jacobian(at, first..point.state.len());
             Self { first, response: jacobian.transpose(), jacobian }.if_movable()
         })
     }
 
     fn of_coordinates(point: &Point, at: usize) -> Option<Self> {
-        let n = point.definition.layout.coordinates;
+        let n = point.definition.layout.nv;
         point.definition.kernel(Role::Response)?;
         let jacobian = point.scene_jacobian(at, 0..n);
         let columns = jacobian.row_iter().flat_map(|force| {
-            let mut argument: Vec<f64> = force.iter().copied().collect();
-            argument.resize(n + point.definition.constraints.len(), 0.0);
-            point.compute(Role::Response, &argument)
+            let (forces, targets) =
+                (force.transpose(), vec![0.0; point.definition.constraints.len()]);
+            let push = ResponseArgument { forces: forces.as_slice(), targets: &targets };
+            point.compute(Role::Response, &push.flatten())
         });
         Self { first: 0, response: DMatrix::from_vec(n, 3, columns.collect()), jacobian }
             .if_movable()
     }
 
     fn if_movable(self) -> Option<Self> {
-        let mobility = self.mobility().trace();
-        (mobility > 0.0 && mobility.is_finite()).then_some(self)
+        let delassus = self.delassus().trace();
+        (delassus > 0.0 && delassus.is_finite()).then_some(self)
     }
 
-    /// The point's velocity for each unit of impulse on it.
-    fn mobility(&self) -> nalgebra::Matrix3<f64> {
+    /// The Delassus matrix J M⁻¹Jᵀ: the point's velocity for each unit of impulse on it.
+    fn delassus(&self) -> nalgebra::Matrix3<f64> {
         (&self.jacobian * &self.response).fixed_view::<3, 3>(0, 0).into()
-    }
-
-    /// The least change of state that moves the point by `shift`; damped, where it cannot go that way.
-    fn yielding_by(&self, shift: Vector3<f64>, damping: f64) -> DVector<f64> {
-        let mobility = self.mobility();
-        let damped = mobility + nalgebra::Matrix3::identity() * (damping * mobility.trace());
-        &self.response * damped.cholesky().map_or(Vector3::zeros(), |factors| factors.solve(&shift))
     }
 }

@@ -7,8 +7,8 @@
 use nalgebra::DMatrix;
 
 use super::{Dense, Step};
+use crate::method::RightHandSide;
 use crate::number::{Pack, Real};
-use crate::run::Field;
 
 /// From the slopes of θ²(1 − θ)² Σⱼ θʲ bⱼ at the nodes to the b.
 struct Fit<const N: usize> {
@@ -29,7 +29,7 @@ impl<const N: usize> Fit<N> {
     #[inline(always)]
     fn sweep<V: Real<Pack: Pack>>(
         &self,
-        field: &mut Field<V::Pack>,
+        rhs: &mut RightHandSide<V::Pack>,
         step: &Step<V::Pack>,
         dense: &mut Dense<V::Pack>,
         scratch: &mut [V::Pack],
@@ -42,7 +42,7 @@ impl<const N: usize> Fit<N> {
             }
             let mut time = step.time;
             size.mul_add(V::constant(node), V::load(&step.time)).store(&mut time);
-            field.rates(&time, state, rates);
+            rhs.rates(&time, state, rates);
         }
         dense.resize(3 + N);
         for i in 0..length {
@@ -93,7 +93,7 @@ impl<P: Pack> Bootstrap<P> {
     #[inline(always)]
     pub fn fill<V: Real<Pack = P>>(
         &mut self,
-        field: &mut Field<P>,
+        rhs: &mut RightHandSide<P>,
         step: &Step<P>,
         dense: &mut Dense<P>,
     ) {
@@ -103,9 +103,9 @@ impl<P: Pack> Bootstrap<P> {
         }
         for sweep in 0..6 {
             match sweep / 2 {
-                0 => self.fits.0.sweep::<V>(field, step, dense, &mut self.scratch),
-                1 => self.fits.1.sweep::<V>(field, step, dense, &mut self.scratch),
-                _ => self.fits.2.sweep::<V>(field, step, dense, &mut self.scratch),
+                0 => self.fits.0.sweep::<V>(rhs, step, dense, &mut self.scratch),
+                1 => self.fits.1.sweep::<V>(rhs, step, dense, &mut self.scratch),
+                _ => self.fits.2.sweep::<V>(rhs, step, dense, &mut self.scratch),
             }
         }
     }

@@ -5,11 +5,11 @@
 //! follow Antoñana, Makazaga and Murua, *Numerical Algorithms* 76 (2017).
 
 use super::bootstrap::Bootstrap;
-use super::settling::Settling;
+use super::convergence::Convergence;
 use super::{Dense, Integrator, Step};
+use crate::method::RightHandSide;
 use crate::model::{Definition, Role};
 use crate::number::{LaneSet, Pack, Real, dispatch};
-use crate::run::Field;
 
 const STAGES: usize = 4;
 const NODES: [f64; STAGES] =
@@ -44,7 +44,8 @@ struct Variable<P> {
 }
 
 pub(crate) struct Gauss<P> {
-    /// How many velocities are replaced by momenta: all, or none if the model lacks them.
+    /// How many velocities are replaced by momenta: all, or none if the model lacks Hamilton's
+    /// equations, as one with nq ≠ nv does.
     momenta: usize,
     variables: Vec<Variable<P>>,
     /// The velocities at each stage, as last found from the momenta.
@@ -57,8 +58,8 @@ pub(crate) struct Gauss<P> {
     state: Vec<P>,
     argument: Vec<P>,
     rates: Vec<P>,
-    settling: Settling<P>,
-    inversion: Settling<P>,
+    convergence: Convergence<P>,
+    inversion: Convergence<P>,
     bootstrap: Bootstrap<P>,
 }
 
@@ -73,8 +74,7 @@ fn weigh<V: Real>(weights: &[f64; STAGES], increments: &[V::Pack; STAGES], mut s
 impl<P: Pack> Gauss<P> {
     pub fn new(definition: &Definition) -> Self {
         let dimension = definition.layout.dimension;
-        let momenta =
-            definition.kernel(Role::Hamilton).map_or(0, |_| definition.layout.coordinates);
+        let momenta = definition.kernel(Role::Hamilton).map_or(0, |_| definition.layout.nv);
         let zeros = vec![P::default(); dimension];
         Self {
             momenta,
@@ -85,15 +85,15 @@ impl<P: Pack> Gauss<P> {
             state: zeros.clone(),
             argument: vec![P::default(); momenta],
             rates: zeros,
-            settling: Settling::new(dimension),
-            inversion: Settling::new(momenta),
+            convergence: Convergence::new(dimension),
+            inversion: Convergence::new(momenta),
             bootstrap: Bootstrap::new(dimension),
         }
     }
 
     /// Guesses the increments from the last step's, and starts anew in lanes that have none.
     #[inline(always)]
-    fn predict<V: Real<Pack = P>>(&mut self, field: &mut Field<P>, step: &Step<P>) {
+    fn predict<V: Real<Pack = P>>(&mut self, rhs: &mut RightHandSide<P>, step: &Step<P>) {
         let (last_size, zero) = (V::load(&self.last_size), V::constant(0.0));
         let mut jump = last_size.if_zero(V::constant(1.0), zero);
         for (start, end) in step.start.iter().zip(&self.last_end) {
@@ -103,8 +103,8 @@ impl<P: Pack> Gauss<P> {
         let anew = step.live.without(unmoved.without(step.fresh));
         let n = self.momenta;
         if n > 0 && !anew.is_empty() {
-            field.drive(&step.time, &step.start);
-            field.run(Role::Momenta, &step.time, &step.start, &[], &mut self.argument);
+            rhs.drive(&step.time, &step.start);
+            rhs.run(Role::Momenta, &step.time, &step.start, &[], &mut self.argument);
         }
         let (anew, ratio) = (V::load(&anew.flags()), V::load(&step.size) / last_size);
         for (i, variable) in self.variables.iter_mut().enumerate() {
@@ -126,7 +126,7 @@ impl<P: Pack> Gauss<P> {
     #[inline(always)]
     fn place_stages<V: Real<Pack = P>>(&mut self) {
         for (variable, [moved, magnitude]) in
-            self.variables.iter_mut().zip(&mut self.settling.changes)
+            self.variables.iter_mut().zip(&mut self.convergence.changes)
         {
             let (value, carry) = (V::load(&variable.value), V::load(&variable.carry));
             let (mut change, mut size) = (V::constant(0.0), V::constant(0.0));
@@ -144,7 +144,7 @@ impl<P: Pack> Gauss<P> {
     #[inline(always)]
     fn evaluate<V: Real<Pack = P>>(
         &mut self,
-        field: &mut Field<P>,
+        rhs: &mut RightHandSide<P>,
         step: &Step<P>,
         stage: usize,
         active: &P,
@@ -155,15 +155,15 @@ impl<P: Pack> Gauss<P> {
             *value = variable.stages[stage];
         }
         if n == 0 {
-            field.rates(&time, &self.state, &mut self.rates);
+            rhs.rates(&time, &self.state, &mut self.rates);
         } else {
             for i in 0..n {
                 self.argument[i] =
                     std::mem::replace(&mut self.state[n + i], self.velocities[i][stage]);
             }
-            field.evaluations += 1;
-            field.drive(&time, &self.state);
-            field.run(Role::Hamilton, &time, &self.state, &self.argument, &mut self.rates);
+            rhs.evaluations += 1;
+            rhs.drive(&time, &self.state);
+            rhs.run(Role::Hamilton, &time, &self.state, &self.argument, &mut self.rates);
         }
         let (active, weight) = (V::load(active), V::load(&step.size) * V::constant(WEIGHTS[stage]));
         for (variable, rate) in self.variables.iter_mut().zip(&self.rates) {
@@ -180,7 +180,7 @@ impl<P: Pack> Gauss<P> {
     #[inline(always)]
     fn find_velocities<V: Real<Pack = P>>(
         &mut self,
-        field: &mut Field<P>,
+        rhs: &mut RightHandSide<P>,
         step: &mut Step<P>,
     ) -> LaneSet {
         let n = self.momenta;
@@ -190,9 +190,9 @@ impl<P: Pack> Gauss<P> {
         }
         self.inversion.begin(step.accepted);
         while !self.inversion.active.is_empty() {
-            field.evaluations += 1;
-            field.drive(&step.end_time, &step.end);
-            field.run(Role::Hamilton, &step.end_time, &step.end, &self.argument, &mut self.rates);
+            rhs.evaluations += 1;
+            rhs.drive(&step.end_time, &step.end);
+            rhs.run(Role::Hamilton, &step.end_time, &step.end, &self.argument, &mut self.rates);
             let active = V::load(&self.inversion.active.flags());
             for (i, [moved, magnitude]) in self.inversion.changes.iter_mut().enumerate() {
                 let (old, new) = (V::load(&step.end[n + i]), V::load(&self.rates[i]));
@@ -200,28 +200,28 @@ impl<P: Pack> Gauss<P> {
                 (new.abs() + V::load(&step.start[n + i]).abs()).store(magnitude);
                 active.if_positive(new, old).store(&mut step.end[n + i]);
             }
-            if field.definition.quadratic {
+            if rhs.definition.quadratic {
                 return step.accepted;
             }
             self.inversion.review::<V>();
         }
-        self.inversion.settled
+        self.inversion.converged
     }
 
     #[inline(always)]
-    fn advance<V: Real<Pack = P>>(&mut self, field: &mut Field<P>, step: &mut Step<P>) {
-        self.predict::<V>(field, step);
+    fn advance<V: Real<Pack = P>>(&mut self, rhs: &mut RightHandSide<P>, step: &mut Step<P>) {
+        self.predict::<V>(rhs, step);
         self.place_stages::<V>();
-        self.settling.begin(step.live);
-        while !self.settling.active.is_empty() {
-            let active = self.settling.active.flags();
+        self.convergence.begin(step.live);
+        while !self.convergence.active.is_empty() {
+            let active = self.convergence.active.flags();
             for stage in 0..STAGES {
-                self.evaluate::<V>(field, step, stage, &active);
+                self.evaluate::<V>(rhs, step, stage, &active);
             }
             self.place_stages::<V>();
-            self.settling.review::<V>();
+            self.convergence.review::<V>();
         }
-        step.accepted = self.settling.settled;
+        step.accepted = self.convergence.converged;
         let accepted = V::load(&step.accepted.flags());
         for (i, variable) in self.variables.iter_mut().enumerate() {
             let start = V::load(&variable.value);
@@ -233,26 +233,26 @@ impl<P: Pack> Gauss<P> {
             end.store(&mut step.end[i]);
         }
         if self.momenta > 0 {
-            step.accepted = self.find_velocities::<V>(field, step);
+            step.accepted = self.find_velocities::<V>(rhs, step);
             for lane in step.live.without(step.accepted) {
                 for (end, start) in step.end.iter_mut().zip(&step.start) {
                     end.lanes_mut()[lane] = start.lanes()[lane];
                 }
             }
         }
-        field.rates(&step.end_time, &step.end, &mut step.end_rates);
+        rhs.rates(&step.end_time, &step.end, &mut step.end_rates);
         self.last_end.copy_from_slice(&step.end);
         self.last_size = step.size;
     }
 }
 
 impl<P: Pack> Integrator<P> for Gauss<P> {
-    fn attempt(&mut self, field: &mut Field<P>, step: &mut Step<P>) {
-        dispatch!(P, |V| self.advance::<V>(field, step));
+    fn attempt(&mut self, rhs: &mut RightHandSide<P>, step: &mut Step<P>) {
+        dispatch!(P, |V| self.advance::<V>(rhs, step));
     }
 
-    fn interpolate(&mut self, field: &mut Field<P>, step: &Step<P>, dense: &mut Dense<P>) {
+    fn interpolate(&mut self, rhs: &mut RightHandSide<P>, step: &Step<P>, dense: &mut Dense<P>) {
         let bootstrap = &mut self.bootstrap;
-        dispatch!(P, |V| bootstrap.fill::<V>(field, step, dense));
+        dispatch!(P, |V| bootstrap.fill::<V>(rhs, step, dense));
     }
 }

@@ -96,17 +96,17 @@ impl Scheme {
         tolerance: Tolerance,
         adaptive: bool,
     ) -> Result<Box<dyn Integrator<P>>, Error> {
-        let (dimension, coordinates) = (definition.layout.dimension, definition.layout.coordinates);
+        let dimension = definition.layout.dimension;
         let control = adaptive.then_some(tolerance);
         Ok(match self {
-            Self::Euler => Box::new(Euler { semi_implicit: 0 }),
-            Self::SemiImplicitEuler if coordinates == 0 => {
+            Self::Euler => Box::new(Euler::new(definition, false)),
+            Self::SemiImplicitEuler if definition.layout.nv == 0 => {
                 return Err(Error::unsupported(
                     self,
                     "it has no coordinates and velocities; use `euler`",
                 ));
             }
-            Self::SemiImplicitEuler => Box::new(Euler { semi_implicit: coordinates }),
+            Self::SemiImplicitEuler => Box::new(Euler::new(definition, true)),
             Self::Rk4 => Box::new(Explicit::<P, explicit::Rk4>::new(dimension, None)),
             Self::Tsit5 => Box::new(Explicit::<P, explicit::Tsit5>::new(dimension, control)),
             Self::Dop853 => Box::new(Explicit::<P, explicit::Dop853>::new(dimension, control)),

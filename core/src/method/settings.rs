@@ -2,7 +2,7 @@
 
 use super::Scheme;
 use super::control::Tolerance;
-use crate::error::{Error, Short};
+use crate::error::{Error, Remedy, Short};
 
 /// Below this, rounding is larger than the error asked for, and steps shrink for nothing.
 const LEAST_RELATIVE: f64 = 1e-17;
@@ -108,7 +108,8 @@ impl Method {
             return Err(Error::invalid("tolerance", reason));
         }
         if self.max_steps == 0 {
-            return Err(Error::invalid("max-steps", "the budget must be at least 1"));
+            return Err(Error::invalid("the budget of steps", "it must be at least 1")
+                .offering(&[Remedy::RaiseBudget]));
         }
         if self.substeps == 0 || self.substeps > 1 && self.step.is_none() {
             return Err(Error::invalid(
@@ -120,8 +121,9 @@ impl Method {
             None if self.scheme.is_adaptive() => Ok(()),
             None => Err(Error::invalid(
                 "step",
-                format!("{} needs a fixed step (--step); `dop853` chooses its own", self.scheme),
-            )),
+                format!("{} needs a fixed step, where `dop853` chooses its own", self.scheme),
+            )
+            .offering(&[Remedy::FixStep])),
             Some(step) => self.check_step(step, from, until),
         }
     }
@@ -134,10 +136,10 @@ impl Method {
         } else if count > self.max_steps as f64 * (1.0 + 1e-9)
             && count > Self::default().max_steps as f64
         {
-            format!(
-                "the run would take {count:.3e} steps, beyond the limit of {} (--max-steps)",
-                self.max_steps
-            )
+            let limit = self.max_steps;
+            let reason =
+                format!("the run would take {count:.3e} steps, beyond the limit of {limit}");
+            return Err(Error::invalid("step", reason).offering(&[Remedy::RaiseBudget]));
         } else if step < 1024.0 * f64::EPSILON * from.abs().max(reach.abs()) {
             format!("{} is too small for the clock to resolve at these times", Short(step))
         } else {

@@ -1,8 +1,8 @@
 //! What the driver and a method exchange.
 
 use super::Dense;
+use crate::method::RightHandSide;
 use crate::number::{LaneSet, Pack};
-use crate::run::Field;
 
 /// A method at work on one trajectory or on a block of them.
 ///
@@ -11,10 +11,10 @@ pub(crate) trait Integrator<P>: Send {
     /// Tries a step in every live lane. Fills in `end`, `end_rates` and `accepted`, and for an
     /// adaptive method `proposal`, which must shrink after a rejection. It may shorten the step, by
     /// changing `size` and `end_time` together. With a fixed step, a rejection fails the run.
-    fn attempt(&mut self, field: &mut Field<P>, step: &mut Step<P>);
+    fn attempt(&mut self, rhs: &mut RightHandSide<P>, step: &mut Step<P>);
 
     /// Gives the state within the step just attempted, for the accepted lanes.
-    fn interpolate(&mut self, field: &mut Field<P>, step: &Step<P>, dense: &mut Dense<P>);
+    fn interpolate(&mut self, rhs: &mut RightHandSide<P>, step: &Step<P>, dense: &mut Dense<P>);
 }
 
 /// One step in each lane.

@@ -2,9 +2,11 @@
 
 use nalgebra::{DMatrix, DVector};
 
+use super::constraint::Level;
+use super::least_squares::{Iterate, LONGEST_TURN, Schedule, minimise};
 use super::point::Point;
-use super::{Role, rank};
-use crate::Error;
+use super::{Definition, Role, rank};
+use crate::error::{Error, Remedy};
 
 /// How far off a constraint a start may be, in units of the constraint's gradient where that is
 /// above one.
@@ -24,12 +26,12 @@ pub(crate) fn assemble(point: &mut Point, project: bool) -> Result<(), Error> {
         } else {
             "mark a coordinate as a guess with `~`"
         };
-        return check(point, &format!("{remedy}, or let every coordinate move (--project)"));
+        return check(point, remedy, &[Remedy::Project]);
     }
-    solve(point, &(0..layout.coordinates).collect::<Vec<_>>());
-    check(point, "no state near it meets all the constraints")?;
+    solve(point, &Vec::from_iter(0..layout.nv));
+    check(point, "no state near it meets all the constraints", &[])?;
     let mut matrix = point.compute(Role::ConstraintMatrix, &[]);
-    let lengths: Vec<f64> = matrix.chunks_exact(layout.coordinates).map(rank::length).collect();
+    let lengths: Vec<f64> = matrix.chunks_exact(layout.nv).map(rank::length).collect();
     rank::choose_rows(&mut matrix, &lengths, &mut point.held[layout.rows]);
     Ok(())
 }
@@ -37,17 +39,21 @@ pub(crate) fn assemble(point: &mut Point, project: bool) -> Result<(), Error> {
 /// Moves a running state back onto its constraints, or names one that cannot be met nearby.
 pub(crate) fn regain(point: &mut Point) -> Result<(), String> {
     if worst_residual(point).is_some() {
-        solve(point, &(0..point.definition.layout.coordinates).collect::<Vec<_>>());
+        solve(point, &Vec::from_iter(0..point.definition.layout.nv));
     }
     worst_residual(point).map_or(Ok(()), |(index, _)| Err(row_of(point, index).0))
 }
 
 /// Moves the coordinates that are guesses, and their velocities. Says whether that was enough.
 pub(crate) fn solve_guesses(point: &mut Point) -> bool {
-    let coordinates = &point.definition.series[..point.definition.layout.coordinates];
-    let free: Vec<usize> = coordinates.iter().filter(|q| q.is_guess()).map(|q| q.index()).collect();
-    solve(point, &free);
+    solve(point, &guesses(&point.definition));
     worst_residual(point).is_none()
+}
+
+/// The places among the velocities of those whose coordinates are guesses.
+pub(crate) fn guesses(definition: &Definition) -> Vec<usize> {
+    let velocities = &definition.series[definition.layout.velocities()];
+    (0..velocities.len()).filter(|&i| velocities[i].is_guess()).collect()
 }
 
 /// The constraint that is furthest from met if any is beyond [`SLACK`], as an index into the
@@ -66,10 +72,17 @@ fn worst_residual(point: &Point) -> Option<(usize, f64)> {
     worst(0..positional).or_else(|| worst(positional..residuals.len())).map(|i| (i, residuals[i]))
 }
 
-fn check(point: &Point, advice: &str) -> Result<(), Error> {
+fn check(point: &Point, advice: &str, remedies: &[Remedy]) -> Result<(), Error> {
     let Some((index, residual)) = worst_residual(point) else { return Ok(()) };
     let (constraint, velocities) = row_of(point, index);
-    Err(Error::OffConstraint { constraint, velocities, residual, advice: advice.into() })
+    let advice = remedies.iter().fold(advice.into(), |advice, next| format!("{advice}, or {next}"));
+    Err(Error::OffConstraint {
+        constraint,
+        velocities,
+        residual,
+        advice,
+        remedies: remedies.into(),
+    })
 }
 
 /// The label of the constraint with this residual, and whether the residual is in the velocities.
@@ -79,62 +92,83 @@ fn row_of(point: &Point, index: usize) -> (String, bool) {
     (constraints[row.unwrap_or(index)].label.to_string(), row.is_some())
 }
 
-fn constraint_matrix(point: &Point) -> DMatrix<f64> {
-    let (rows, columns) = (point.definition.constraints.len(), point.definition.layout.coordinates);
+pub(crate) fn constraint_matrix(point: &Point) -> DMatrix<f64> {
+    let (rows, columns) = (point.definition.constraints.len(), point.definition.layout.nv);
     DMatrix::from_row_slice(rows, columns, &point.compute(Role::ConstraintMatrix, &[]))
 }
 
-/// Moves the `free` coordinates onto the constraints, and then their velocities.
+/// Moves the positions onto the constraints along the `free` velocities, and then those velocities.
 fn solve(point: &mut Point, free: &[usize]) {
-    let (constraints, n) =
-        (point.definition.constraints.clone(), point.definition.layout.coordinates);
-    let positional = constraints.iter().filter(|row| row.positional).count();
-    if !free.is_empty() {
-        descend(point, free, 0, 0..positional);
-        descend(point, free, n, positional..positional + constraints.len());
+    // Damping from the first step on keeps the solution near the guess.
+    let ladder: [f64; 22] = std::array::from_fn(|k| 10_f64.powi(k as i32 - 13));
+    let schedule = Schedule { ladder: &ladder, first: 4, descent: 1, most_iterations: 200 };
+    for level in [Level::Positions, Level::Velocities] {
+        let count = level.residuals(&point.definition).len();
+        if count > 0 && !free.is_empty() {
+            // In units of distance, so that no constraint outweighs another by how it was written.
+            let weight = |length: f64| if length > 1e-12 { length.recip() } else { 1.0 };
+            let matrix = constraint_matrix(point);
+            let weights = DVector::from_fn(count, |i, _| weight(matrix.row(i).norm()));
+            let problem = Problem { level, free, weights };
+            *point = minimise(problem.at(point.clone()), &schedule).point;
+        }
     }
 }
 
-/// Levenberg–Marquardt on some of the residuals, over the `free` entries of the state from
-/// `offset` on. Damping keeps it near the guess, and copes with any rank.
-fn descend(point: &mut Point, free: &[usize], offset: usize, wanted: std::ops::Range<usize>) {
-    let rows = |point: &Point| constraint_matrix(point).rows(0, wanted.len()).into_owned();
-    // In units of distance, so that no constraint outweighs another by how it was written.
-    let lengths = rows(point).row_iter().map(|row| row.norm()).collect::<Vec<_>>();
-    let weights = DMatrix::from_diagonal(
-        &DVector::from_vec(lengths).map(|length| if length > 1e-12 { length.recip() } else { 1.0 }),
-    );
-    let residuals = |point: &Point| {
-        &weights * DVector::from_column_slice(&point.compute(Role::Residuals, &[])[wanted.clone()])
-    };
-    let mut damping = 1e-9;
-    for _ in 0..200 {
-        let now = residuals(point);
-        if now.norm() == 0.0 || damping > 1e8 {
-            return;
-        }
-        // This form moves only across the constraints, even where there is freedom along them.
-        let jacobian = &weights * rows(point).select_columns(free);
-        let normal = &jacobian * jacobian.transpose();
-        let identity = DMatrix::identity(wanted.len(), wanted.len());
-        let Some(factors) = (&normal + identity * (damping * normal.trace())).cholesky() else {
-            return;
-        };
-        let change = jacobian.tr_mul(&factors.solve(&now));
-        let mut moved = point.clone();
-        free.iter().zip(change.iter()).for_each(|(&i, change)| moved.state[offset + i] -= change);
-        // An angle that leaps by more than this would land on some far turn, or on another branch.
-        let is_angle = |i: usize| offset == 0 && point.definition.series[i].is_angle();
-        let leaps =
-            free.iter().zip(change.iter()).any(|(&i, change)| is_angle(i) && change.abs() > 0.5);
-        if !leaps && residuals(&moved).norm() < now.norm() {
-            *point = moved;
-            damping = (damping / 10.0).max(1e-13);
-        } else if change.amax() <= 1e-14 * point.state.iter().fold(0.0, |most, x| x.abs().max(most))
-        {
-            return;
-        } else {
-            damping *= 10.0;
-        }
+/// The residuals of one level, as a function of some of its unknowns.
+struct Problem<'a> {
+    level: Level,
+    free: &'a [usize],
+    weights: DVector<f64>,
+}
+
+impl Problem<'_> {
+    fn at(&self, point: Point) -> Attempt<'_> {
+        let residuals = point.compute(Role::Residuals, &[]);
+        let residual =
+            DVector::from_column_slice(&residuals[self.level.residuals(&point.definition)]);
+        Attempt { problem: self, point, residual: residual.component_mul(&self.weights) }
+    }
+}
+
+struct Attempt<'a> {
+    problem: &'a Problem<'a>,
+    point: Point,
+    residual: DVector<f64>,
+}
+
+impl Iterate for Attempt<'_> {
+    type Basis = ();
+
+    fn residual(&self) -> &DVector<f64> {
+        &self.residual
+    }
+
+    fn linearise(&self) -> Option<(DMatrix<f64>, ())> {
+        let Problem { free, weights, .. } = self.problem;
+        (self.residual.norm() != 0.0).then(|| {
+            let matrix = constraint_matrix(&self.point);
+            (
+                DMatrix::from_fn(weights.len(), free.len(), |i, j| {
+                    weights[i] * matrix[(i, free[j])]
+                }),
+                (),
+            )
+        })
+    }
+
+    fn moved(&self, (): &(), change: &DVector<f64>) -> Option<Self> {
+        let (Problem { level, free, .. }, definition) = (self.problem, &self.point.definition);
+        let (mut point, mut whole) = (self.point.clone(), vec![0.0; definition.layout.nv]);
+        free.iter().zip(change).for_each(|(&i, &change)| whole[i] = change);
+        point.shift(*level, &whole);
+        let turns = definition.series.iter().zip(point.state.iter().zip(&self.point.state));
+        let mut turns =
+            turns.filter(|(q, _)| q.is_angle()).map(|(_, (new, old))| (new - old).abs());
+        (!turns.any(|turn| turn > LONGEST_TURN)).then(|| self.problem.at(point))
+    }
+
+    fn negligible(&self) -> f64 {
+        1e-14 * self.point.state.iter().fold(0.0, |most, x| x.abs().max(most))
     }
 }

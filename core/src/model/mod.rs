@@ -3,9 +3,13 @@
 mod any;
 pub(crate) mod assembly;
 pub(crate) mod code;
+pub(crate) mod constraint;
 pub(crate) mod definition;
+pub(crate) mod element;
 mod equations;
 pub(crate) mod kernel;
+pub(crate) mod least_squares;
+mod linear;
 pub(crate) mod point;
 pub(crate) mod rank;
 pub(crate) mod series;
@@ -19,7 +23,9 @@ pub use any::AnyModel;
 pub(crate) use definition::Definition;
 pub use equations::Equations;
 pub(crate) use kernel::Kernel;
-pub(crate) use leastaction_runtime::{self as blueprint, Inputs, Role, signature};
+pub(crate) use leastaction_runtime::{
+    Declaration, EventRule, Inputs, Requirement, Role, Trigger, signature,
+};
 pub use leastaction_runtime::{Figure, Hint, Shape};
 pub use point::Point;
 pub use system::{Declarations, Mechanics, Phase, Quantity, System};

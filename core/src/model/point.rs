@@ -4,54 +4,45 @@ use std::fmt;
 
 use nalgebra::{DMatrix, DVector};
 
+use super::constraint::Level;
+use super::element::Element;
 use super::kernel::Inputs;
+use super::signature::Tangent;
 use super::tape::with_scratch;
-use super::{Definition, Role};
+use super::{AnyModel, Definition, Role};
 use crate::Error;
-use crate::number::Dual;
+use crate::number::{Dual, Scalar};
 
 /// A model at one time and state, from which its equations can be evaluated.
 ///
 /// [`AnyModel::at`](crate::AnyModel::at) gives the start, and a [`Stepper`](crate::Stepper) any
-/// later one. Without coordinates, the mechanical quantities are empty.
+/// later one. Without coordinates, the mechanical quantities are empty. Write its type as `Point`:
+/// the parameter is for the library's own dual numbers.
 #[derive(Clone)]
-pub struct Point {
+pub struct Point<E = f64> {
     pub(crate) definition: Definition,
-    pub(crate) time: f64,
-    pub(crate) state: Vec<f64>,
-    pub(crate) held: Vec<f64>,
-    pub(crate) driven: Vec<f64>,
+    pub(crate) time: E,
+    pub(crate) state: Vec<E>,
+    pub(crate) held: Vec<E>,
+    pub(crate) driven: Vec<E>,
 }
 
-impl Point {
-    pub(crate) fn new(definition: &Definition) -> Self {
-        let layout = &definition.layout;
-        let [state, held, driven] =
-            [layout.dimension, layout.held(), layout.driven()].map(|length| vec![0.0; length]);
-        Self { definition: definition.clone(), time: 0.0, state, held, driven }
-    }
-
+#[expect(private_bounds, reason = "none of these methods is public")]
+impl<E: Element + Scalar> Point<E> {
     #[inline]
-    pub(crate) fn inputs<'a>(&'a self, argument: &'a [f64]) -> Inputs<'a, f64> {
-        Inputs {
-            time: &self.time,
-            state: &self.state,
-            held: &self.held,
-            driven: &self.driven,
-            argument,
-        }
+    pub(crate) fn inputs<'a>(&'a self, argument: &'a [E]) -> Inputs<'a, E> {
+        let Self { time, state, held, driven, .. } = self;
+        Inputs { time, state, held, driven, argument }
     }
 
     /// Runs a kernel, if the model has it.
     #[inline]
-    pub(crate) fn run(&self, role: Role, argument: &[f64], outputs: &mut [f64]) {
-        if let Some(kernel) = self.definition.kernel(role) {
-            kernel.scalar(&self.inputs(argument), outputs);
-        }
+    pub(crate) fn run(&self, role: Role, argument: &[E], outputs: &mut [E]) {
+        self.definition.run(role, &self.inputs(argument), outputs);
     }
 
-    pub(crate) fn compute(&self, role: Role, argument: &[f64]) -> Vec<f64> {
-        let mut outputs = vec![0.0; self.definition.outputs_of(role)];
+    pub(crate) fn compute(&self, role: Role, argument: &[E]) -> Vec<E> {
+        let mut outputs = vec![E::default(); self.definition.outputs_of(role)];
         self.run(role, argument, &mut outputs);
         outputs
     }
@@ -67,7 +58,7 @@ impl Point {
     }
 
     /// One of the state vector and the discrete variables.
-    pub(crate) fn variable_mut(&mut self, index: usize) -> &mut f64 {
+    pub(crate) fn variable_mut(&mut self, index: usize) -> &mut E {
         match index.checked_sub(self.state.len()) {
             None => &mut self.state[index],
             Some(discrete) => &mut self.held[self.definition.layout.discretes.start + discrete],
@@ -75,8 +66,51 @@ impl Point {
     }
 
     /// The state vector and the discrete variables.
-    pub(crate) fn variables(&self) -> Vec<f64> {
+    pub(crate) fn variables(&self) -> Vec<E> {
         [&self.state, &self.held[self.definition.layout.discretes.clone()]].concat()
+    }
+
+    /// Gives the variables that an event writes these values. Says whether that changed any.
+    pub(crate) fn assign(&mut self, event: usize, values: &[E]) -> bool {
+        let mut changed = false;
+        for (i, &value) in values[..self.definition.events[event].writes.len()].iter().enumerate() {
+            let index = self.definition.layout.place_of(self.definition.events[event].writes[i]);
+            changed |= std::mem::replace(self.variable_mut(index), value).value() != value.value();
+        }
+        changed
+    }
+
+    /// Adds δ to the velocities, or N(q) δ to the positions.
+    pub(crate) fn shift(&mut self, level: Level, change: &[E]) {
+        let (layout, mut room) = (
+            &self.definition.layout,
+            vec![E::default(); self.definition.outputs_of(Role::Kinematics)],
+        );
+        let (part, change) = match level {
+            Level::Positions => (
+                layout.positions(),
+                self.definition.position_rates(self.inputs(&[]), change, &mut room),
+            ),
+            Level::Velocities => (layout.velocities(), change),
+        };
+        self.state[part].iter_mut().zip(change).for_each(|(x, &change)| *x = *x + change);
+    }
+}
+
+impl Point {
+    pub(crate) fn new(definition: &Definition) -> Self {
+        let layout = &definition.layout;
+        let [state, held, driven] =
+            [layout.dimension, layout.held(), layout.driven()].map(|length| vec![0.0; length]);
+        Self { definition: definition.clone(), time: 0.0, state, held, driven }
+    }
+
+    /// The model that starts here, with these parameters.
+    pub(crate) fn to_model(&self) -> AnyModel {
+        let mut model = AnyModel::with_defaults(self.definition.clone());
+        model.parameters.copy_from_slice(&self.held[self.definition.layout.parameters.clone()]);
+        model.start_from(&self.variables());
+        model
     }
 
     /// The same point on dual numbers, with every slope zero.
@@ -182,29 +216,18 @@ impl fmt::Debug for Point {
 }
 
 /// A [`Point`] with a direction to differentiate in.
-#[derive(Clone)]
-pub(crate) struct DualPoint {
-    pub definition: Definition,
-    pub time: Dual,
-    pub state: Vec<Dual>,
-    pub held: Vec<Dual>,
-    pub driven: Vec<Dual>,
-}
+pub(crate) type DualPoint = Point<Dual>;
 
 impl DualPoint {
-    pub fn compute(&self, role: Role, argument: &[Dual]) -> Vec<Dual> {
-        let mut outputs = vec![Dual::default(); self.definition.outputs_of(role)];
-        if let Some(kernel) = self.definition.kernel(role) {
-            let Self { time, state, held, driven, .. } = self;
-            kernel.duals(&Inputs { time, state, held, driven, argument }, &mut outputs);
-        }
-        outputs
+    /// Sets the slopes of the state vector and the discrete variables.
+    pub(crate) fn set_slopes(&mut self, vector: &[f64]) {
+        vector.iter().enumerate().for_each(|(i, &slope)| self.variable_mut(i).slope = slope);
     }
 
-    /// Runs a kernel whose outputs replace part of the held bank.
-    pub fn hold(&mut self, role: Role, part: std::ops::Range<usize>) {
-        let values = self.compute(role, &[]);
-        self.held[part].copy_from_slice(&values);
+    /// Copies them.
+    pub(crate) fn read_slopes(&self, vector: &mut [f64]) {
+        let discretes = &self.held[self.definition.layout.discretes.clone()];
+        vector.iter_mut().zip(self.state.iter().chain(discretes)).for_each(|(to, x)| *to = x.slope);
     }
 }
 
@@ -221,7 +244,8 @@ pub(crate) fn jacobian_into(definition: &Definition, inputs: &Inputs<'_, f64>, m
                 direction[j] = 1.0;
                 kernel.scalar(&Inputs { argument: direction, ..*inputs }, outputs);
                 direction[j] = 0.0;
-                matrix[j * size..][..size].copy_from_slice(&outputs[size..2 * size]);
+                matrix[j * size..][..size]
+                    .copy_from_slice(Tangent::split(&outputs[..2 * size], size).product);
             }
         });
     } else {

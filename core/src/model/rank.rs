@@ -1,6 +1,7 @@
 //! Questions of rank: which constraints are independent, and whether the mass matrix is singular.
 
 use super::Role;
+use super::linear::{self, dot};
 use super::point::{Point, mass_matrix_into};
 use super::tape::with_scratch;
 use crate::error::Cause;
@@ -11,10 +12,6 @@ pub(crate) const ROUNDING: f64 = 1e-14;
 pub(crate) const DEPENDENT: f64 = 2e-6;
 /// Beyond this many coordinates, the cubic cost of looking at M would exceed that of a run.
 const MOST_COORDINATES: usize = 128;
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
 
 pub(crate) fn length(row: &[f64]) -> f64 {
     dot(row, row).sqrt()
@@ -117,24 +114,10 @@ fn null_vector(matrix: &mut [f64], scales: &mut [f64], motion: &mut [f64], toler
         scales[i] = if size > 0.0 { size.sqrt().recip() } else { 1.0 };
     }
     (0..n).for_each(|i| (0..n).for_each(|j| matrix[i * n + j] *= scales[i] * scales[j]));
-    for k in 0..n {
-        let best = (k..n).fold(k, |best, i| {
-            if matrix[i * n + k].abs() > matrix[best * n + k].abs() { i } else { best }
-        });
-        if matrix[best * n + k].abs() <= tolerance {
-            motion.fill(0.0);
-            motion[k] = 1.0;
-            for i in (0..k).rev() {
-                motion[i] =
-                    -dot(&matrix[i * n + i + 1..i * n + n], &motion[i + 1..]) / matrix[i * n + i];
-            }
-            return true;
-        }
-        (k..n).for_each(|j| matrix.swap(k * n + j, best * n + j));
-        for i in k + 1..n {
-            let share = matrix[i * n + k] / matrix[k * n + k];
-            (k..n).for_each(|j| matrix[i * n + j] -= share * matrix[k * n + j]);
-        }
-    }
-    false
+    let Some(k) = linear::factor(matrix, n, tolerance, Some(&mut |_, _| {})) else { return false };
+    motion.fill(0.0);
+    (0..k).for_each(|i| motion[i] = -matrix[i * n + k]);
+    linear::back_substitute(matrix, n, &mut motion[..k]);
+    motion[k] = 1.0;
+    true
 }

@@ -1,8 +1,9 @@
 //! From a model's values to a checked starting point.
 
-use super::blueprint::Requirement;
+use super::Requirement;
 use super::kernel::Inputs;
 use super::point::Point;
+use super::signature::{Before, StartArgument};
 use super::tape::with_scratch;
 use super::{AnyModel, Definition, Role, assembly, rank};
 use crate::error::{Cause, Error};
@@ -43,8 +44,10 @@ pub(crate) fn declare(point: &mut Point, model: &AnyModel, time: f64) {
     let count = layout.variables();
     with_scratch(3 * count, &mut |scratch| {
         let (argument, values) = scratch.split_at_mut(2 * count);
+        let StartArgument { is_given, values: given_values } =
+            StartArgument::split(&mut *argument, count);
         for (i, given) in model.given.iter().enumerate() {
-            (argument[i], argument[count + i]) = given.map_or((0.0, 0.0), |value| (1.0, value));
+            (is_given[i], given_values[i]) = given.map_or((0.0, 0.0), |value| (1.0, value));
         }
         point.run(Role::Start, argument, values);
         (0..count).for_each(|i| *point.variable_mut(i) = values[i]);
@@ -72,11 +75,8 @@ pub(crate) fn delays_at_start(
             lags.scalar(&inputs, lengths);
             delayed.scalar(&inputs, present);
             before.scalar(&Inputs { time: &(time - lengths[i]), ..inputs }, earlier);
-            driven[i] = if earlier[2 * i] > 0.0 && lengths[i] > 0.0 {
-                earlier[2 * i + 1]
-            } else {
-                present[i]
-            };
+            let Before { is_given, value } = Before::read(earlier, i);
+            driven[i] = if is_given > 0.0 && lengths[i] > 0.0 { value } else { present[i] };
         }
     });
 }

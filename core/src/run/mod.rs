@@ -1,24 +1,25 @@
-//! Runs a model through time: one driver, for one trajectory or for a block of lanes.
+//! Runs a model through time: one engine, for one trajectory or for a block of lanes.
 
 mod batch;
-pub(crate) mod clock;
 mod engine;
-pub(crate) mod events;
+mod events;
 mod failure;
-mod field;
-mod first_step;
 mod plan;
-pub(crate) mod projection;
 mod recorder;
-mod rows;
+mod scheduler;
+mod settings;
 mod simulation;
 mod stepper;
+#[cfg(test)]
+mod tests;
 mod trajectory;
 
 pub(crate) use batch::{Batch, Outcome};
-pub(crate) use engine::{Ending, Engine, Passage};
-pub(crate) use field::Field;
+pub(crate) use engine::{Ending, Engine, Transition};
+pub(crate) use events::{MOST_LOGGED, refine_bracket};
 pub(crate) use plan::Plan;
+pub(crate) use scheduler::{Observer, Prepare, Scheduler};
+pub(crate) use settings::{RunSettings, run_settings};
 pub use simulation::Simulation;
 pub use stepper::Stepper;
 pub use trajectory::{Event, Trajectory, Warning};

@@ -4,14 +4,15 @@
 
 use std::ops::Range;
 
-use super::projection::Projection;
-use super::{Engine, Field};
+use super::Engine;
+use crate::method::RightHandSide;
+use crate::model::constraint::Projection;
 use crate::model::{Definition, Point, Role};
 use crate::number::{Block, LANES, LaneSet, Pack, Real, dispatch, lane_of, set_lane};
 
 /// Where a recorded column comes from.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Source {
+pub(super) enum Column {
     State(usize),
     Held(usize),
     Driven(usize),
@@ -19,7 +20,7 @@ pub(super) enum Source {
     Derived(usize),
 }
 
-impl Source {
+impl Column {
     pub fn of_series(definition: &Definition, index: usize) -> Self {
         let layout = &definition.layout;
         match index {
@@ -44,7 +45,7 @@ pub(super) trait Sink {
 }
 
 pub(super) struct Recorder {
-    sources: Vec<Source>,
+    sources: Vec<Column>,
     /// The kernels that some column needs, and where their outputs go in `derived`.
     kernels: Vec<(Role, Range<usize>)>,
     derived: Vec<Block>,
@@ -52,7 +53,7 @@ pub(super) struct Recorder {
     /// Whether every column is a component of the dense output, so that nothing need queue.
     direct: bool,
     /// The queue: a point in each of the first `length` lanes, in runs of a place and its lanes.
-    field: Field<Block>,
+    rhs: RightHandSide<Block>,
     time: Block,
     state: Vec<Block>,
     length: usize,
@@ -64,12 +65,12 @@ pub(super) struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(definition: &Definition, sources: Vec<Source>) -> Self {
+    pub fn new(definition: &Definition, sources: Vec<Column>) -> Self {
         let (mut kernels, mut count) = (Vec::new(), 0);
         for role in [Role::Outputs, Role::Energy, Role::Momenta] {
             let part = count..count + definition.outputs_of(role);
             count = part.end;
-            if sources.iter().any(|source| matches!(source, Source::Derived(i) if part.contains(i)))
+            if sources.iter().any(|source| matches!(source, Column::Derived(i) if part.contains(i)))
             {
                 kernels.push((role, part));
             }
@@ -77,12 +78,12 @@ impl Recorder {
         let projection = Projection::new(definition);
         Self {
             direct: projection.is_none()
-                && sources.iter().all(|source| matches!(source, Source::State(_))),
+                && sources.iter().all(|source| matches!(source, Column::State(_))),
             sources,
             kernels,
             derived: vec![Block::default(); count],
             projection,
-            field: Field::new(definition),
+            rhs: RightHandSide::new(definition),
             time: Block::default(),
             state: vec![Block::default(); definition.layout.dimension],
             length: 0,
@@ -95,22 +96,22 @@ impl Recorder {
     /// Records a lane where it stands.
     pub fn record_now<P: Pack>(
         &mut self,
-        engine: &mut Engine<P>,
+        engine: &Engine<P>,
         lane: usize,
         place: usize,
         sink: &mut impl Sink,
     ) {
         if self.direct {
             for (column, source) in self.sources.iter().enumerate() {
-                if let Source::State(i) = *source {
-                    sink.put(column, place, &engine.step.start[i].lanes()[lane..=lane]);
+                if let Column::State(i) = *source {
+                    sink.put(column, place, &engine.step().start[i].lanes()[lane..=lane]);
                 }
             }
             return;
         }
         let slot = self.length;
         self.time.0[slot] = engine.time(lane);
-        for (queued, value) in self.state.iter_mut().zip(&engine.step.start) {
+        for (queued, value) in self.state.iter_mut().zip(&engine.step().start) {
             queued.0[slot] = value.lanes()[lane];
         }
         self.enqueue(engine, lane, place, 1, sink);
@@ -137,10 +138,10 @@ impl Recorder {
         times: &[f64],
         sink: &mut impl Sink,
     ) {
-        let (clock, mut values) = (engine.clock, Block::default());
+        let (clock, mut values) = (engine.clock(), Block::default());
         for lane in *lanes {
-            let (end, cursor) = (engine.step.end_time.lanes()[lane], &mut cursors[lane]);
-            let limit = end * clock.direction - clock.blur(end);
+            let (end, cursor) = (engine.step().end_time.lanes()[lane], &mut cursors[lane]);
+            let limit = end * clock.direction - clock.resolution(end);
             while times.get(cursor.next).is_some_and(|time| time * clock.direction < limit) {
                 engine.interpolate();
                 let (ahead, place) = (&times[cursor.next..], cursor.place + cursor.next);
@@ -156,11 +157,11 @@ impl Recorder {
                     .positive_lanes();
                 let count = (inside.trailing_ones() as usize).min(LANES - self.length);
                 let theta = (block - V::constant(engine.time(lane)))
-                    * V::constant(1.0 / engine.step.size.lanes()[lane]);
+                    * V::constant(1.0 / engine.step().size.lanes()[lane]);
                 cursor.next += count;
                 if self.direct {
                     for (column, source) in self.sources.iter().enumerate() {
-                        let Source::State(i) = *source else { continue };
+                        let Column::State(i) = *source else { continue };
                         let found = engine.dense().value(i, lane, theta);
                         match sink.room(column, place).filter(|_| ahead.len() >= LANES) {
                             Some(room) => found.write(room),
@@ -177,7 +178,7 @@ impl Recorder {
                     queued.0[self.length..][..count].copy_from_slice(&values.0[..count]);
                 }
                 self.time.0[self.length..][..count].copy_from_slice(&ahead[..count]);
-                if !engine.coasting.has(lane) {
+                if !engine.is_extrapolating(lane) {
                     self.interpolated.0 |= ((1 << count) - 1) << self.length;
                 }
                 self.enqueue(engine, lane, place, count, sink);
@@ -189,17 +190,17 @@ impl Recorder {
     #[inline(never)]
     fn enqueue<P: Pack>(
         &mut self,
-        engine: &mut Engine<P>,
+        engine: &Engine<P>,
         lane: usize,
         place: usize,
         count: usize,
         sink: &mut impl Sink,
     ) {
         let slots = self.length..self.length + count;
-        for (queued, value) in self.field.held.iter_mut().zip(&engine.field.held) {
+        for (queued, value) in self.rhs.held.iter_mut().zip(engine.held()) {
             queued.0[slots.clone()].fill(value.lanes()[lane]);
         }
-        if !self.field.driven.is_empty() {
+        if !self.rhs.driven.is_empty() {
             self.drive(engine, lane, slots.clone());
         }
         self.length = slots.end;
@@ -211,12 +212,12 @@ impl Recorder {
 
     /// Finds the delayed values and the contact forces of queued points, while their lane still can.
     fn drive<P: Pack>(&mut self, engine: &Engine<P>, lane: usize, slots: Range<usize>) {
-        lane_of(&engine.field.held, lane, &mut self.point.held);
+        lane_of(engine.held(), lane, &mut self.point.held);
         for slot in slots {
             self.point.time = self.time.0[slot];
             lane_of(&self.state, slot, &mut self.point.state);
-            engine.field.drive_point(lane, &mut self.point, engine.time(lane));
-            set_lane(&mut self.field.driven, slot, &self.point.driven);
+            engine.drive_point(lane, &mut self.point, engine.time(lane));
+            set_lane(&mut self.rhs.driven, slot, &self.point.driven);
         }
     }
 
@@ -227,17 +228,18 @@ impl Recorder {
         }
         if let Some(projection) = self.projection.as_mut().filter(|_| !self.interpolated.is_empty())
         {
-            projection.apply(&self.field, &self.time, &mut self.state, self.interpolated);
+            let inputs = self.rhs.inputs(&self.time, &[], &[]);
+            projection.apply(inputs, &mut self.state, self.interpolated);
         }
         for (role, part) in &self.kernels {
-            self.field.run(*role, &self.time, &self.state, &[], &mut self.derived[part.clone()]);
+            self.rhs.run(*role, &self.time, &self.state, &[], &mut self.derived[part.clone()]);
         }
         for (column, source) in self.sources.iter().enumerate() {
             let block = match *source {
-                Source::State(i) => &self.state[i],
-                Source::Held(i) => &self.field.held[i],
-                Source::Driven(i) => &self.field.driven[i],
-                Source::Derived(i) => &self.derived[i],
+                Column::State(i) => &self.state[i],
+                Column::Held(i) => &self.rhs.held[i],
+                Column::Driven(i) => &self.rhs.driven[i],
+                Column::Derived(i) => &self.derived[i],
             };
             for (place, slots) in &self.runs {
                 sink.put(column, *place, &block.0[slots.clone()]);
@@ -263,14 +265,14 @@ impl Cursor {
     pub fn now<P: Pack>(
         &mut self,
         recorder: &mut Recorder,
-        engine: &mut Engine<P>,
+        engine: &Engine<P>,
         lane: usize,
         times: &[f64],
         sink: &mut impl Sink,
     ) {
         while times
             .get(self.next)
-            .is_some_and(|&time| engine.clock.has_reached(engine.time(lane), time))
+            .is_some_and(|&time| engine.clock().has_reached(engine.time(lane), time))
         {
             recorder.record_now(engine, lane, self.place + self.next, sink);
             self.next += 1;

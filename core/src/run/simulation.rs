@@ -2,11 +2,11 @@
 
 use std::marker::PhantomData;
 use std::mem::discriminant;
+use std::sync::Arc;
 
-use super::clock::MOST_TIMES;
 use super::recorder::{Cursor, Recorder};
-use super::{Ending, Engine, Stepper, Trajectory, Warning};
-use crate::Method;
+use super::{Ending, Engine, RunSettings, Stepper, Trajectory, Warning, run_settings};
+use crate::clock::MOST_TIMES;
 use crate::error::{Cause, Error};
 use crate::model::{self, AnyModel, Model};
 use crate::number::LaneSet;
@@ -39,25 +39,16 @@ pub struct Simulation<M: Model> {
 
 struct Settings {
     model: Result<AnyModel, Error>,
-    method: Method,
-    from: f64,
+    run: RunSettings,
     every: Option<f64>,
-    project: bool,
     on_warning: Box<dyn FnMut(&Warning) + Send>,
 }
 
 impl<M: Model> Simulation<M> {
-    /// A run from the model's own start at t = 0, by the default [`Method`], that records every step.
+    /// A run from the model's own start at t = 0, by the default [`Method`](crate::Method), that records every step.
     pub fn new(model: &M) -> Self {
         let (model, on_warning) = (Ok(AnyModel::new(model)), Box::new(|_: &Warning| {}));
-        let settings = Settings {
-            model,
-            method: Method::default(),
-            from: 0.0,
-            every: None,
-            project: false,
-            on_warning,
-        };
+        let settings = Settings { model, run: RunSettings::default(), every: None, on_warning };
         Self { settings, model: PhantomData }
     }
 
@@ -70,27 +61,11 @@ impl<M: Model> Simulation<M> {
         self
     }
 
-    /// Integrates with this method.
-    pub fn method(mut self, method: impl Into<Method>) -> Self {
-        self.settings.method = method.into();
-        self
-    }
-
-    /// Starts at this time.
-    pub fn from(mut self, time: f64) -> Self {
-        self.settings.from = time;
-        self
-    }
+    run_settings!(settings: method, from, project);
 
     /// Records at the start, after each such interval, and at the end. This does not change the steps.
     pub fn every(mut self, interval: f64) -> Self {
         self.settings.every = Some(interval);
-        self
-    }
-
-    /// Moves a start that is off the constraints onto them, rather than refusing it.
-    pub fn project(mut self, project: bool) -> Self {
-        self.settings.project = project;
         self
     }
 
@@ -102,7 +77,7 @@ impl<M: Model> Simulation<M> {
 
     /// Runs to `time`, which may be before the start, or until an event stops the run.
     pub fn until(self, time: f64) -> Result<Trajectory<M::State>, Error> {
-        self.settings.run(time).map(Trajectory::typed)
+        self.settings.simulate(time).map(Trajectory::typed)
     }
 
     /// Leaves the stepping towards `end`, which may be infinite, to the caller.
@@ -114,20 +89,20 @@ impl<M: Model> Simulation<M> {
 impl Settings {
     fn engine(&self, until: f64) -> Result<Engine<f64>, Error> {
         let model = self.model.as_ref().map_err(Clone::clone)?;
-        let mut engine = Engine::new(&model.definition, self.method, self.from, until)?;
+        let mut engine = Engine::new(&model.definition, self.run, until)?;
         engine.keep_log();
-        engine.start(0, model, self.project)?;
+        engine.start(0, model)?;
         Ok(engine)
     }
 
-    fn run(mut self, until: f64) -> Result<Trajectory, Error> {
+    fn simulate(mut self, until: f64) -> Result<Trajectory, Error> {
         if until.is_infinite() {
             return Err(Error::not_finite("until", until));
         }
         let mut engine = self.engine(until)?;
         let mut path = Trajectory::new(engine.lane(0));
         let most_rows = (MOST_VALUES / (path.sources().len() + 1)).min(MOST_TIMES);
-        let grid = self.every.map(|interval| engine.clock.grid(interval, until)).transpose()?;
+        let grid = self.every.map(|interval| engine.clock().grid(interval, until)).transpose()?;
         if let Some(rows) = grid.as_ref().map(Vec::len).filter(|&rows| rows > most_rows) {
             return Err(Error::invalid(
                 "every",
@@ -135,12 +110,12 @@ impl Settings {
             ));
         }
         let ending = self.record(&mut engine, &mut path, grid.as_deref(), most_rows);
-        (path.steps, path.evaluations) = (engine.steps as u64, engine.field.evaluations);
+        (path.steps, path.evaluations) = (engine.steps(0), engine.evaluations());
         path.stopped = matches!(ending, Ending::Stopped);
         match (path.cut_at_first_gap(), ending) {
             (Some(mut error), _) | (None, Ending::Failed(mut error)) => {
                 if let Error::Failed(failure) = &mut error {
-                    failure.so_far = Some(path);
+                    failure.so_far = Some(Arc::new(path));
                 }
                 Err(error)
             }
@@ -151,14 +126,14 @@ impl Settings {
     /// Moves new events and warnings into the results.
     fn take_news(&mut self, engine: &mut Engine<f64>, path: &mut Trajectory) {
         let (time, mut news) = (engine.time(0), None);
-        let most_events = MOST_VALUES / 8 / (2 * engine.field.definition.layout.variables() + 16);
+        let most_events = MOST_VALUES / 8 / (2 * engine.definition().layout.variables() + 16);
         if let Some(log) = engine.log() {
             news = (path.events.len() + log.len() > most_events)
                 .then_some(Warning::LogFull { time, events: most_events });
             path.events.extend(log.drain(..).take(most_events - path.events.len()));
         }
         for warning in
-            [news, engine.crawling.has(0).then_some(Warning::Stiff { time })].into_iter().flatten()
+            [news, engine.is_stiff(0).then_some(Warning::Stiff { time })].into_iter().flatten()
         {
             if !path.warnings.iter().any(|known| discriminant(known) == discriminant(&warning)) {
                 (self.on_warning)(&warning);
@@ -174,7 +149,7 @@ impl Settings {
         grid: Option<&[f64]>,
         most_rows: usize,
     ) -> Ending {
-        let mut recorder = Recorder::new(&engine.field.definition, path.sources().to_vec());
+        let mut recorder = Recorder::new(engine.definition(), path.sources().to_vec());
         let mut cursor = Cursor::default();
         let ending = loop {
             match grid {
@@ -197,7 +172,7 @@ impl Settings {
                 break ending;
             }
             engine.attempt();
-            if let Some(times) = grid.filter(|_| engine.step.accepted.has(0)) {
+            if let Some(times) = grid.filter(|_| engine.step().accepted.has(0)) {
                 recorder.record_within(
                     engine,
                     LaneSet::only(0),
@@ -213,7 +188,7 @@ impl Settings {
             let is_recorded = path
                 .times
                 .last()
-                .is_some_and(|&last| engine.clock.has_reached(last, engine.time(0)));
+                .is_some_and(|&last| engine.clock().has_reached(last, engine.time(0)));
             if matches!(ending, Ending::Stopped) && !is_recorded {
                 path.times.push(engine.time(0));
                 recorder.record_now(engine, 0, 0, path);

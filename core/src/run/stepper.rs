@@ -2,9 +2,9 @@
 
 use std::marker::PhantomData;
 
-use super::projection::project_point;
 use super::{Ending, Engine, Event};
 use crate::error::{Error, Short};
+use crate::model::constraint::project;
 use crate::model::{self, AnyModel, Model, Point, State};
 
 /// A run that the caller advances, from [`Simulation::stepper`](crate::Simulation::stepper).
@@ -33,13 +33,13 @@ use crate::model::{self, AnyModel, Model, Point, State};
 /// # Ok::<(), leastaction::Error>(())
 /// ```
 pub struct Stepper<M: Model> {
-    pub(crate) manual: Manual,
+    untyped: Untyped,
     model: PhantomData<fn() -> M>,
 }
 
 /// The part of a [`Stepper`] that is the same for every model.
-pub(crate) struct Manual {
-    pub engine: Engine<f64>,
+struct Untyped {
+    engine: Engine<f64>,
     end: f64,
     /// The start of the latest step and its full size, which its polynomial is in terms of.
     latest: Option<(Point, f64)>,
@@ -50,36 +50,36 @@ impl<M: Model> Stepper<M> {
     pub(super) fn new(mut engine: Engine<f64>) -> Self {
         let events = engine.log().map(std::mem::take).unwrap_or_default();
         Self {
-            manual: Manual { end: engine.until, engine, latest: None, events },
+            untyped: Untyped { end: engine.t_end(), engine, latest: None, events },
             model: PhantomData,
         }
     }
 
     /// Takes one step. Returns `false`, and does nothing, if the run has ended or stopped.
     pub fn step(&mut self) -> Result<bool, Error> {
-        self.manual.events.clear();
-        self.manual.step(self.manual.end, true)
+        self.untyped.events.clear();
+        self.untyped.step(self.untyped.end, true)
     }
 
     /// Steps to exactly `time`, or to the end or a stop if that comes first. The budget of steps
     /// applies to each call.
     pub fn advance_to(&mut self, time: f64) -> Result<(), Error> {
-        self.manual.advance_to(time)
+        self.untyped.advance_to(time)
     }
 
     /// The state at a time within the step that [`step`](Self::step) took last.
     pub fn interpolate(&mut self, time: f64) -> Result<M::State, Error> {
-        Ok(M::State::from_values(&self.manual.point_at(time)?.variables()))
+        Ok(M::State::from_values(&self.untyped.point_at(time)?.variables()))
     }
 
     /// The model at a time within the step that [`step`](Self::step) took last.
     pub fn point_at(&mut self, time: f64) -> Result<Point, Error> {
-        self.manual.point_at(time)
+        self.untyped.point_at(time)
     }
 
     /// The present time.
     pub fn time(&self) -> f64 {
-        self.manual.engine.time(0)
+        self.untyped.engine.time(0)
     }
 
     /// The present state.
@@ -89,46 +89,60 @@ impl<M: Model> Stepper<M> {
 
     /// The model at the present time and state, to evaluate or to draw.
     pub fn point(&self) -> Point {
-        self.manual.engine.lane(0)
+        self.untyped.engine.lane(0)
     }
 
     /// Goes on from another state, moved onto the constraints if need be. This also resumes a run
     /// that has stopped or failed. After an error nothing has changed.
     pub fn set_state(&mut self, state: &M::State) -> Result<(), Error> {
-        let values = model::values_of(&self.manual.engine.field.definition, state)?;
-        self.manual.replace(|model| model.start_from(&values))
+        let values = model::values_of(self.untyped.engine.definition(), state)?;
+        self.untyped.replace(|model| model.start_from(&values))
     }
 
     /// Goes on from the present state with the parameters of `model`.
     pub fn set_parameters(&mut self, model: &M) -> Result<(), Error> {
-        if !std::ptr::eq(&**model.definition(), &*self.manual.engine.field.definition) {
+        if !std::ptr::eq(&**model.definition(), &**self.untyped.engine.definition()) {
             return Err(Error::invalid("parameters", "they are those of another model"));
         }
-        self.manual.replace(|running| model.write_parameters(&mut running.parameters))
+        self.untyped.replace(|running| model.write_parameters(&mut running.parameters))
+    }
+
+    /// Goes back to a time within the step that [`step`](Self::step) took last.
+    ///
+    /// A program that shows interpolated states is behind its stepper. It calls this before it
+    /// changes the state or a parameter, so that the change acts at the time on show.
+    #[doc(hidden)]
+    pub fn rewind(&mut self, time: f64) -> Result<(), Error> {
+        let point = self.untyped.point_at(time)?;
+        if point.time != self.time() {
+            self.untyped.engine.rewind(0, time, &point.to_model())?;
+            self.untyped.latest = None;
+        }
+        Ok(())
     }
 
     /// Whether an event has stopped the run.
     pub fn stopped(&self) -> bool {
-        matches!(self.manual.engine.ending(0), Some(Ending::Stopped))
+        matches!(self.untyped.engine.ending(0), Some(Ending::Stopped))
     }
 
     /// The events that fired in the latest call that advanced.
     pub fn events(&self) -> &[Event] {
-        &self.manual.events
+        &self.untyped.events
     }
 
     /// The accepted steps so far.
     pub fn steps(&self) -> u64 {
-        self.manual.engine.steps as u64
+        self.untyped.engine.steps(0)
     }
 
     /// The evaluations of the derivative so far.
     pub fn evaluations(&self) -> u64 {
-        self.manual.engine.field.evaluations
+        self.untyped.engine.evaluations()
     }
 }
 
-impl Manual {
+impl Untyped {
     /// One accepted step towards `target`.
     fn step(&mut self, target: f64, interpolate: bool) -> Result<bool, Error> {
         let engine = &mut self.engine;
@@ -141,10 +155,10 @@ impl Manual {
         let mut moved = false;
         while !moved && engine.ending(0).is_none() {
             engine.attempt();
-            moved = engine.step.accepted.has(0);
+            moved = engine.step().accepted.has(0);
             self.latest = (moved && interpolate).then(|| {
                 engine.interpolate();
-                (engine.lane(0), engine.step.size)
+                (engine.lane(0), engine.step().size)
             });
             engine.commit();
         }
@@ -156,7 +170,7 @@ impl Manual {
     }
 
     fn advance_to(&mut self, time: f64) -> Result<(), Error> {
-        let (clock, now) = (self.engine.clock, self.engine.time(0));
+        let (clock, now) = (self.engine.clock(), self.engine.time(0));
         if !time.is_finite() || !clock.has_reached(time, now) {
             return Err(Error::invalid(
                 "time",
@@ -170,17 +184,17 @@ impl Manual {
         Ok(())
     }
 
-    pub fn point_at(&mut self, time: f64) -> Result<Point, Error> {
-        let (clock, now) = (self.engine.clock, self.engine.time(0));
+    fn point_at(&mut self, time: f64) -> Result<Point, Error> {
+        let (clock, now) = (self.engine.clock(), self.engine.time(0));
         match &self.latest {
-            _ if (time - now).abs() <= clock.blur(now) => Ok(self.engine.lane(0)),
+            _ if (time - now).abs() <= clock.resolution(now) => Ok(self.engine.lane(0)),
             Some((start, size))
                 if clock.has_reached(time, start.time) && clock.has_reached(now, time) =>
             {
                 let mut point = Point { time, ..start.clone() };
                 self.engine.dense().state(0, (time - start.time) / size, &mut point.state);
-                project_point(&mut point);
-                self.engine.field.drive_point(0, &mut point, start.time);
+                project(&mut point);
+                self.engine.drive_point(0, &mut point, start.time);
                 Ok(point)
             }
             _ => Err(Error::invalid(
@@ -194,11 +208,8 @@ impl Manual {
         }
     }
 
-    pub fn replace(&mut self, change: impl FnOnce(&mut AnyModel)) -> Result<(), Error> {
-        let point = self.engine.lane(0);
-        let mut model = AnyModel::with_defaults(point.definition.clone());
-        model.parameters.copy_from_slice(&point.held[point.definition.layout.parameters.clone()]);
-        model.start_from(&point.variables());
+    fn replace(&mut self, change: impl FnOnce(&mut AnyModel)) -> Result<(), Error> {
+        let mut model = self.engine.lane(0).to_model();
         change(&mut model);
         self.engine.replace(0, &model)?;
         self.latest = None;

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::recorder::{Sink, Source};
-use crate::error::{Cause, Error, Short};
+use super::recorder::{Column, Sink};
+use crate::error::{Cause, Error, Failure, Short};
 use crate::model::{Kind, Point, State, Variable};
 
 /// The series of one run at its output times, and what happened on the way.
@@ -18,7 +18,7 @@ pub struct Trajectory<S = Vec<f64>> {
     pub(super) times: Vec<f64>,
     /// Every series, then whatever else a [`Point`] needs.
     columns: Vec<Vec<f64>>,
-    sources: Vec<Source>,
+    sources: Vec<Column>,
     pub(super) events: Vec<Event>,
     pub(super) warnings: Vec<Warning>,
     pub(super) stopped: bool,
@@ -30,10 +30,10 @@ pub struct Trajectory<S = Vec<f64>> {
 impl Trajectory {
     pub(super) fn new(start: Point) -> Self {
         let (definition, layout) = (&start.definition, &start.definition.layout);
-        let series = (0..definition.series.len()).map(|index| Source::of_series(definition, index));
-        let flags = (layout.switches.start..layout.touching.end).map(Source::Held);
-        let sources: Vec<Source> =
-            series.chain(flags).chain((0..layout.driven()).map(Source::Driven)).collect();
+        let series = (0..definition.series.len()).map(|index| Column::of_series(definition, index));
+        let flags = (layout.switches.start..layout.touching.end).map(Column::Held);
+        let sources: Vec<Column> =
+            series.chain(flags).chain((0..layout.driven()).map(Column::Driven)).collect();
         Self {
             start,
             times: Vec::new(),
@@ -48,7 +48,7 @@ impl Trajectory {
         }
     }
 
-    pub(super) fn sources(&self) -> &[Source] {
+    pub(super) fn sources(&self) -> &[Column] {
         &self.sources
     }
 
@@ -92,6 +92,13 @@ impl Trajectory {
             evaluations,
             state: PhantomData,
         }
+    }
+}
+
+impl Failure {
+    /// The results up to then, where a [`Simulation`](crate::Simulation) had begun to record them.
+    pub fn so_far(&self) -> Option<&Trajectory> {
+        self.so_far.as_ref()?.downcast_ref()
     }
 }
 
@@ -148,10 +155,10 @@ impl<S: State> Trajectory<S> {
         let mut point = Point { time: self.times[row], ..self.start.clone() };
         for (source, column) in self.sources.iter().zip(&self.columns) {
             match *source {
-                Source::State(i) => point.state[i] = column[row],
-                Source::Held(i) => point.held[i] = column[row],
-                Source::Driven(i) => point.driven[i] = column[row],
-                Source::Derived(_) => {}
+                Column::State(i) => point.state[i] = column[row],
+                Column::Held(i) => point.held[i] = column[row],
+                Column::Driven(i) => point.driven[i] = column[row],
+                Column::Derived(_) => {}
             }
         }
         point

@@ -110,7 +110,10 @@ fn progress(label: &'static str) -> impl Fn(f64) + Send + Sync + 'static {
 
 fn warn_of_failures(count: usize, first: Option<&leastaction::Error>, runs: &str) {
     if let Some(first) = first {
-        warn(format!("{count} {runs} failed and are left out; the first: {first}"));
+        warn(format!(
+            "{count} {runs} failed and are left out; the first: {}",
+            crate::remedy::worded(first)
+        ));
     }
 }
 

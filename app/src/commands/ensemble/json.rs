@@ -5,6 +5,7 @@ use serde::{Serialize, Serializer};
 
 use crate::error::Result;
 use crate::output::{OutputFile, Rows};
+use crate::remedy::with_flags;
 
 #[derive(Serialize)]
 pub(super) struct Report<'a> {
@@ -22,7 +23,7 @@ pub(super) struct Report<'a> {
 #[derive(Serialize)]
 struct Failures<'a> {
     count: u64,
-    reason: &'a str,
+    reason: String,
     samples: &'a [u64],
 }
 
@@ -77,7 +78,7 @@ impl<'a> Report<'a> {
             failures: failures
                 .map(|group| Failures {
                     count: group.count(),
-                    reason: group.reason(),
+                    reason: with_flags(group.reason(), group.remedies()),
                     samples: group.samples(),
                 })
                 .collect(),

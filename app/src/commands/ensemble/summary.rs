@@ -3,6 +3,7 @@
 use leastaction::ensemble::{Mode, Pdf, Statistics, Summary};
 
 use crate::output::{Table, Units, short, warn};
+use crate::remedy::with_flags;
 
 const MOST_SERIES: usize = 12;
 const MOST_DENSITIES: usize = 4;
@@ -19,8 +20,12 @@ pub(super) fn warnings(statistics: &Statistics) {
         for group in statistics.failures() {
             let numbers: Vec<_> = group.samples().iter().take(5).map(u64::to_string).collect();
             let more = if group.count() > 5 { ", …" } else { "" };
-            text +=
-                &format!("\n  {} like sample {}: {}", group.count(), numbers[0], group.reason());
+            text += &format!(
+                "\n  {} like sample {}: {}",
+                group.count(),
+                numbers[0],
+                with_flags(group.reason(), group.remedies())
+            );
             text += &format!(
                 "\n    to rerun one, drop --out and --plot and add --sample K, with K = {}{more}",
                 numbers.join(", ")

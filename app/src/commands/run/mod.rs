@@ -9,6 +9,7 @@ use super::{Context, examples};
 use crate::error::{Error, Result};
 use crate::output::{DATA_FORMATS, OutputFile, print_json, print_text, warn};
 use crate::plot::PICTURE_FORMATS;
+use crate::remedy::with_flags;
 use crate::scene::Animation;
 use crate::settings::{Integrate, IntegrationFlags, ModelFlags, OutputFlags, value};
 use report::Report;
@@ -95,11 +96,10 @@ impl Run {
         match simulation.until(self.integration.until()) {
             Ok(path) => Ok(Outcome { path, failure: None }),
             Err(leastaction::Error::Failed(failure)) => {
+                let message = with_flags(&failure.to_string(), failure.cause().remedies());
                 match failure.so_far().filter(|path| !path.times().is_empty()) {
-                    Some(path) => {
-                        Ok(Outcome { path: path.clone(), failure: Some(failure.to_string()) })
-                    }
-                    None => Err(Error::failed(failure)),
+                    Some(path) => Ok(Outcome { path: path.clone(), failure: Some(message) }),
+                    None => Err(Error::Failed(message)),
                 }
             }
             Err(error) => Err(error.into()),

@@ -3,9 +3,8 @@
 //! Its cusps would cripple step control, so it is summed from the dense output by the midpoint rule.
 //! All runs share the nodes: neighbours then make the same error, and their differences lose it.
 
-use crate::analysis::fleet::Observer;
-use crate::number::{Block, Real, dispatch};
-use crate::run::Engine;
+use crate::number::{Block, Pack, Real, dispatch};
+use crate::run::{Ending, Engine, Observer};
 use crate::{AnyModel, Error};
 
 pub(super) struct Descriptor {
@@ -23,13 +22,13 @@ impl Descriptor {
     }
 
     #[inline(always)]
-    fn add<V: Real<Pack = Block>>(&mut self, engine: &Engine<Block>) {
-        let (step, dense, zero) = (&engine.step, engine.dense(), V::constant(0.0));
-        let (origin, spacing) = (V::constant(engine.clock.origin), V::constant(self.spacing));
+    fn add<V: Real<Pack: Pack>>(&mut self, engine: &Engine<V::Pack>) {
+        let (step, dense, zero) = (engine.step(), engine.dense(), V::constant(0.0));
+        let (origin, spacing) = (V::constant(engine.clock().origin), V::constant(self.spacing));
         let last = (V::load(&step.end_time) - origin) / spacing;
         let last = V::load(&step.accepted.flags()).if_positive(last, zero);
         let (start, pace) = (V::load(&step.time) - origin, V::constant(1.0) / V::load(&step.size));
-        let (mut next, mut sum) = (V::load(&self.next), V::load(&self.sum));
+        let (mut next, mut sum) = (V::read(&self.next.0), V::read(&self.sum.0));
         while (last - next).positive_lanes() != 0 {
             let is_due = last - next;
             let (theta, mut term) =
@@ -52,30 +51,37 @@ impl Descriptor {
             sum = is_due.if_positive(sum + term, sum);
             next = is_due.if_positive(next + V::constant(1.0), next);
         }
-        next.store(&mut self.next);
-        sum.store(&mut self.sum);
+        next.write(&mut self.next.0);
+        sum.write(&mut self.sum.0);
     }
 }
 
-impl Observer<Block> for Descriptor {
+impl Observer for Descriptor {
     type Finding = f64;
 
-    fn begin(
+    fn begin<P: Pack>(
         &mut self,
-        engine: &mut Engine<Block>,
+        engine: &mut Engine<P>,
         lane: usize,
+        _: usize,
         model: &AnyModel,
     ) -> Result<(), Error> {
         (self.next.0[lane], self.sum.0[lane]) = (0.5, 0.0);
-        engine.start(lane, model, false)
+        engine.start(lane, model)
     }
 
-    fn within(&mut self, engine: &mut Engine<Block>) {
+    fn within<P: Pack>(&mut self, engine: &mut Engine<P>) {
         engine.interpolate();
-        dispatch!(Block, |V| self.add::<V>(engine));
+        dispatch!(P, |V| self.add::<V>(engine));
     }
 
-    fn finish(&mut self, _: &Engine<Block>, lane: usize, _: bool) -> Result<f64, Error> {
+    fn finish<P: Pack>(
+        &mut self,
+        _: &Engine<P>,
+        lane: usize,
+        ending: Ending,
+    ) -> Result<f64, Error> {
+        ending.stopped()?;
         Ok(self.sum.0[lane] * self.spacing.abs())
     }
 }

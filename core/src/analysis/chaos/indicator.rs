@@ -8,14 +8,15 @@ use super::WHAT;
 use super::descriptor::Descriptor;
 use super::scales::Scales;
 use super::threshold::valley;
-use crate::analysis::fleet::{Observer, in_chunks, run_each};
+use crate::analysis::parallel::in_chunks;
 use crate::analysis::setup::Setup;
 use crate::analysis::shell::Shell;
-use crate::analysis::tangent::{Bundle, Frame, Stretch};
+use crate::analysis::tangent::{Frame, Growth, VariationalSystem};
 use crate::error::Short;
-use crate::number::{Block, LaneSet};
-use crate::run::Engine;
-use crate::{AnyModel, Error};
+use crate::model::Definition;
+use crate::number::{LANES, LaneSet, Pack};
+use crate::run::{Ending, Engine, Observer, RunSettings, Scheduler};
+use crate::{AnyModel, Error, Remedy};
 
 /// How far the phase of a typical oscillation moves between two nodes of a descriptor.
 const NODE_PHASE: f64 = 0.2;
@@ -80,7 +81,7 @@ impl FromStr for Indicator {
 }
 
 /// An indicator at work on one shell.
-pub(super) struct Gauge<'a> {
+pub(super) struct Classifier<'a> {
     pub indicator: Indicator,
     pub power: f64,
     pub setup: &'a Setup,
@@ -89,14 +90,14 @@ pub(super) struct Gauge<'a> {
     pub until: f64,
 }
 
-impl Gauge<'_> {
+impl Classifier<'_> {
     fn span(&self) -> f64 {
-        (self.until - self.setup.from).abs()
+        (self.until - self.setup.run.from).abs()
     }
 
     /// How far neighbours start apart, in natural units: well above the integrator's error.
     fn offset(&self) -> f64 {
-        let tolerance = self.setup.method.tolerance;
+        let tolerance = self.setup.run.method.tolerance;
         (100.0 * tolerance.relative.max(tolerance.absolute)).clamp(1e-7, 1e-4)
     }
 
@@ -135,9 +136,9 @@ impl Gauge<'_> {
     /// The share of the orbits from these places that a run of four times the length finds chaotic.
     /// Weak chaos looks regular for a while, and nothing within the run itself can show that.
     pub fn share_chaotic_later(&self, places: &[[f64; 2]]) -> Result<f64, Error> {
-        let until = self.until + 3.0 * (self.until - self.setup.from);
-        let longer = Gauge { until, ..*self };
-        let values = in_chunks(places.len(), &|_| {}, |numbers| {
+        let until = self.until + 3.0 * (self.until - self.setup.run.from);
+        let longer = Classifier { until, ..*self };
+        let values = in_chunks(places.len(), LANES, &|_| {}, |numbers| {
             let starts = places[numbers].iter().filter_map(|&place| longer.starts(place));
             longer.measure(starts.flatten().collect())
         })?;
@@ -161,28 +162,49 @@ impl Gauge<'_> {
         let base = &self.setup.model.definition;
         if let Indicator::Ftle | Indicator::Sali = self.indicator {
             let count = if self.indicator == Indicator::Sali { 2 } else { 1 };
-            Bundle::check(WHAT, base, count, self.setup.method, "use a descriptor")?;
-            let bundle = Bundle::new(WHAT, base, vec![Vec::new(); count]);
-            let frame = Frame::new::<Block>(&bundle, &self.scales.metric, false);
-            let mut engine = self.setup.engine(&bundle.definition(), self.until)?;
-            let found = run_each(&mut engine, &mut OnShell(self, frame), starts.into_iter());
-            return Ok(found.into_iter().map(|each| Ok(self.of_stretch(&each?))).collect());
+            VariationalSystem::check(
+                WHAT,
+                base,
+                count,
+                self.setup.run.method,
+                Remedy::UseDescriptor,
+            )?;
+            let system = VariationalSystem::new(WHAT, base, vec![Vec::new(); count]);
+            let frame = Frame::new(&system, &self.scales.metric);
+            let found = self.follow(&system.definition(), &starts, frame)?;
+            return Ok(found.into_iter().map(|each| Ok(self.of_growth(&each?))).collect());
         }
         let nodes = (self.scales.frequency * self.span() / NODE_PHASE).ceil().max(100.0);
-        let descriptor = Descriptor::new(self.power, (self.until - self.setup.from) / nodes);
-        let mut engine = self.setup.engine(base, self.until)?;
-        let found = run_each(&mut engine, &mut OnShell(self, descriptor), starts.into_iter());
+        let descriptor = Descriptor::new(self.power, (self.until - self.setup.run.from) / nodes);
+        let found = self.follow(base, &starts, descriptor)?;
         let of_group = |group: &[Result<f64, Error>]| {
             Ok(self.of_descriptors(&group.iter().cloned().collect::<Result<Vec<_>, _>>()?))
         };
         Ok(found.chunks(5).map(of_group).collect())
     }
 
-    fn of_stretch(&self, stretch: &Stretch) -> f64 {
-        let [along, across] = stretch.second;
+    fn follow<O: Observer>(
+        &self,
+        definition: &Definition,
+        starts: &[AnyModel],
+        observer: O,
+    ) -> Result<Vec<Result<O::Finding, Error>>, Error> {
+        let settings = RunSettings { project: false, ..self.setup.run };
+        let mut scheduler = Scheduler::new(definition, settings, self.until, starts.len())?;
+        let mut prepare = |number, model: &mut AnyModel| model.take_values(&starts[number]);
+        Ok(scheduler.run_each(
+            &self.setup.model,
+            starts.len(),
+            &mut prepare,
+            &mut OnShell(self, observer),
+        ))
+    }
+
+    fn of_growth(&self, growth: &Growth) -> f64 {
+        let [along, across] = growth.second;
         match self.indicator {
             Indicator::Sali => across.hypot(1.0 - along.abs()).max(LEAST_SALI),
-            _ => stretch.logarithms[0] / self.span(),
+            _ => growth.logarithms[0] / self.span(),
         }
     }
 
@@ -197,39 +219,40 @@ impl Gauge<'_> {
 }
 
 /// Another observer, which also refuses an orbit that stops or leaves the shell.
-struct OnShell<'a, O>(&'a Gauge<'a>, O);
+struct OnShell<'a, O>(&'a Classifier<'a>, O);
 
-impl<O: Observer<Block>> Observer<Block> for OnShell<'_, O> {
+impl<O: Observer> Observer for OnShell<'_, O> {
     type Finding = O::Finding;
 
-    fn begin(
+    fn begin<P: Pack>(
         &mut self,
-        engine: &mut Engine<Block>,
+        engine: &mut Engine<P>,
         lane: usize,
+        number: usize,
         model: &AnyModel,
     ) -> Result<(), Error> {
-        self.1.begin(engine, lane, model)
+        self.1.begin(engine, lane, number, model)
     }
 
-    fn within(&mut self, engine: &mut Engine<Block>) {
+    fn within<P: Pack>(&mut self, engine: &mut Engine<P>) {
         self.1.within(engine);
     }
 
-    fn after(&mut self, engine: &mut Engine<Block>, moved: LaneSet) {
+    fn after<P: Pack>(&mut self, engine: &mut Engine<P>, moved: LaneSet) {
         self.1.after(engine, moved);
     }
 
-    fn finish(
+    fn finish<P: Pack>(
         &mut self,
-        engine: &Engine<Block>,
+        engine: &Engine<P>,
         lane: usize,
-        stopped: bool,
+        ending: Ending,
     ) -> Result<O::Finding, Error> {
         let drift = engine.lane(lane).energy().unwrap_or(f64::NAN) - self.0.shell.energy;
-        let reason = if stopped {
+        let reason = if ending.stopped()? {
             format!("an event stops it at t = {}", Short(engine.time(lane)))
         } else if drift.abs() <= 0.02 * self.0.scales.kinetic {
-            return self.1.finish(engine, lane, false);
+            return self.1.finish(engine, lane, Ending::Done);
         } else {
             format!("its energy changes by {drift:.3e}, through events or too coarse a method")
         };

@@ -10,12 +10,13 @@ use std::ops::{Range, RangeInclusive};
 
 pub use indicator::Indicator;
 
-use super::fleet::{Losses, in_chunks};
+use super::parallel::{FailedRuns, in_chunks};
 use super::setup::{Setup, Span, settings};
 use super::shell::{Request, Shell};
 use crate::error::Short;
+use crate::number::LANES;
 use crate::{Error, Model};
-use indicator::Gauge;
+use indicator::Classifier;
 use scales::Scales;
 
 const WHAT: &str = "chaos";
@@ -161,18 +162,23 @@ impl Survey {
     }
 
     /// Each of these starts, with its indicator unless it cannot have the energy.
-    fn measure(&self, gauge: &Gauge<'_>, numbers: Range<usize>) -> Result<Vec<Reading>, Error> {
+    fn measure(
+        &self,
+        classifier: &Classifier<'_>,
+        numbers: Range<usize>,
+    ) -> Result<Vec<Reading>, Error> {
         let (mut places, mut starts) = (Vec::new(), Vec::new());
         for number in numbers {
             let place = match self.starts {
-                Starts::Random(_) => gauge.shell.draw(number)?,
-                Starts::Grid(side) => gauge
+                Starts::Random(_) => classifier.shell.draw(number)?,
+                Starts::Grid(side) => classifier
                     .shell
                     .place([number / side, number % side].map(|k| (k as f64 + 0.5) / side as f64)),
             };
-            places.push((place, gauge.starts(place).map(|found| starts.extend(found))));
+            places.push((place, classifier.starts(place).map(|found| starts.extend(found))));
         }
-        let mut values = gauge.measure(starts)?.into_iter().map(|value| value.map_err(Box::new));
+        let mut values =
+            classifier.measure(starts)?.into_iter().map(|value| value.map_err(Box::new));
         Ok(places
             .into_iter()
             .map(|(place, found)| (place, found.and_then(|()| values.next())))
@@ -188,44 +194,54 @@ fn census(setup: &Setup, survey: &Survey, until: f64) -> Result<Census, Error> {
     }
     let (count, shell) = (survey.check()?, &Shell::new(WHAT, setup, &survey.request)?);
     let pilot = |number| {
-        shell.start(shell.draw(number)?).ok_or_else(|| shell.out_of_reach())?.at(setup.from)
+        shell.start(shell.draw(number)?).ok_or_else(|| shell.out_of_reach())?.at(setup.run.from)
     };
     let pilots = (0..PILOTS).map(pilot).collect::<Result<Vec<_>, Error>>()?;
-    let span = (until - setup.from).abs();
+    let span = (until - setup.run.from).abs();
     let scales = &Scales::new(shell, &setup.model, &pilots, span)?;
-    let gauge =
-        Gauge { indicator: survey.indicator, power: survey.power, setup, shell, scales, until };
-    let readings = in_chunks(count, &setup.progress, |numbers| survey.measure(&gauge, numbers))?;
+    let classifier = Classifier {
+        indicator: survey.indicator,
+        power: survey.power,
+        setup,
+        shell,
+        scales,
+        until,
+    };
+    let readings =
+        in_chunks(count, LANES, &setup.progress, |numbers| survey.measure(&classifier, numbers))?;
 
-    let (mut losses, mut places, mut values) = (Losses::default(), Vec::new(), Vec::new());
+    let (mut failed_runs, mut places, mut values) = (FailedRuns::default(), Vec::new(), Vec::new());
     for (place, value) in readings {
         places.push(place);
         values.push(
-            value.and_then(|value| losses.admit(value.map_err(|error| *error))).unwrap_or(f64::NAN),
+            value
+                .and_then(|value| failed_runs.admit(value.map_err(|error| *error)))
+                .unwrap_or(f64::NAN),
         );
     }
     let decades: Vec<f64> =
-        values.iter().filter(|x| !x.is_nan()).map(|&x| gauge.decades(x)).collect();
+        values.iter().filter(|x| !x.is_nan()).map(|&x| classifier.decades(x)).collect();
     if decades.is_empty() {
-        losses.check(WHAT, losses.count)?;
+        failed_runs.check(WHAT, failed_runs.count)?;
         return Err(shell.out_of_reach());
     }
-    let threshold = threshold::valley(&decades, gauge.window());
-    let is_regular = |&i: &usize| !values[i].is_nan() && gauge.decades(values[i]) <= threshold;
+    let threshold = threshold::valley(&decades, classifier.window());
+    let is_regular = |&i: &usize| !values[i].is_nan() && classifier.decades(values[i]) <= threshold;
     let regular: Vec<_> = (0..count).filter(is_regular).map(|i| places[i]).collect();
     let probes: Vec<_> =
         regular.iter().copied().step_by(regular.len().div_ceil(PROBES).max(1)).collect();
     Ok(Census {
-        late: gauge.share_chaotic_later(&probes)? * regular.len() as f64 / decades.len() as f64,
+        late: classifier.share_chaotic_later(&probes)? * regular.len() as f64
+            / decades.len() as f64,
         indicator: survey.indicator,
-        threshold: gauge.value(threshold),
+        threshold: classifier.value(threshold),
         orbits: decades.len(),
         chaotic: decades.iter().filter(|&&each| each > threshold).count(),
         doubtful: decades.iter().filter(|&&each| (each - threshold).abs() < MARGIN).count(),
         is_brief: scales.frequency * span < LEAST_PHASE,
         places,
         values,
-        losses,
+        failed_runs,
     })
 }
 
@@ -241,7 +257,7 @@ pub struct Census {
     is_brief: bool,
     places: Vec<[f64; 2]>,
     values: Vec<f64>,
-    losses: Losses,
+    failed_runs: FailedRuns,
 }
 
 impl Census {
@@ -300,11 +316,11 @@ impl Census {
 
     /// How many orbits failed and were left out.
     pub fn failed(&self) -> usize {
-        self.losses.count
+        self.failed_runs.count
     }
 
     /// Why the first of them did.
     pub fn first_failure(&self) -> Option<&Error> {
-        self.losses.first.as_ref()
+        self.failed_runs.first.as_ref()
     }
 }

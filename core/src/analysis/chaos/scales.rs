@@ -1,6 +1,7 @@
 //! The natural units of the orbits on a shell, which make the indicators pure numbers.
 
 use crate::analysis::shell::{Shell, coordinate_of};
+use crate::model::signature::Tangent;
 use crate::model::{Point, Role};
 use crate::{AnyModel, Error, Kind};
 
@@ -30,7 +31,8 @@ fn fastest_rate(point: &Point) -> f64 {
     let (mut vector, mut logarithm): (Vec<f64>, f64) =
         ((1..=size).map(|i| (i as f64).sin()).collect(), 0.0);
     for round in 0..2 * ROUNDS {
-        let product = point.compute(Role::Tangent, &vector).split_off(size);
+        let outputs = point.compute(Role::Tangent, &vector);
+        let product = Tangent::split(&outputs[..], size).product;
         let length = product.iter().map(|x| x * x).sum::<f64>().sqrt();
         vector = product.iter().map(|x| x / length).collect();
         logarithm += if round < ROUNDS { 0.0 } else { length.ln() };
@@ -59,7 +61,7 @@ impl Scales {
         starts: &[Point],
         span: f64,
     ) -> Result<Self, Error> {
-        let (layout, n) = (&model.definition.layout, model.definition.layout.coordinates);
+        let (layout, n) = (&model.definition.layout, model.definition.layout.nv);
         let masses: Vec<_> = starts.iter().map(Point::mass_matrix).collect();
         let inertia: Vec<f64> =
             (0..n).map(|i| median(masses.iter().map(|mass| mass[(i, i)].abs()))).collect();

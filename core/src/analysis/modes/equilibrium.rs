@@ -3,26 +3,30 @@
 use nalgebra::{DMatrix, DVector};
 
 use super::WHAT;
-use crate::Error;
-use crate::analysis::tangent::slopes;
+use crate::model::constraint::contact;
+use crate::model::constraint::project;
+use crate::model::least_squares::{Iterate, LONGEST_TURN, Schedule, minimise};
 use crate::model::{Point, Role, assembly, rank};
-use crate::run::events::contact;
-use crate::run::projection::project_point;
+use crate::{Error, Remedy};
 
-const MOST_ITERATIONS: usize = 400;
-/// An angle that moved by more than this at once could land on a far equilibrium.
-const LONGEST_TURN: f64 = 0.5;
+/// Newton's step is tried first in every iteration, and ever more damping only where that fails.
+const SCHEDULE: Schedule<'_> = Schedule {
+    ladder: &[0.0, 1e-10, 1e-7, 1e-5, 1e-3, 1e-2, 1e-1, 1.0, 1e1, 1e3, 1e6],
+    first: 0,
+    descent: usize::MAX,
+    most_iterations: 400,
+};
 
 /// ∂ẋ/∂x, with the forces of resting contacts following the state.
 pub(super) fn jacobian(point: &Point) -> DMatrix<f64> {
-    let (resting, size) = (contact::resting(point), point.state.len());
-    if resting.is_empty() {
+    let size = point.state.len();
+    if contact::resting(point).is_empty() {
         return point.jacobian();
     }
     let columns = (0..size).flat_map(|j| {
         let mut dual = point.to_duals();
         dual.state[j].slope = 1.0;
-        slopes::support(&mut dual, &resting);
+        contact::support(&mut dual);
         dual.compute(Role::Derivative, &[]).into_iter().map(|rate| rate.slope)
     });
     DMatrix::from_vec(size, size, columns.collect())
@@ -31,10 +35,12 @@ pub(super) fn jacobian(point: &Point) -> DMatrix<f64> {
 /// An orthonormal basis of the displacements that the constraints on positions allow, or of the
 /// velocities that all of them allow. Nothing, if they are all allowed.
 pub(super) fn allowed(point: &Point, velocities: bool) -> Option<DMatrix<f64>> {
-    let (n, rows) = (point.definition.layout.coordinates, &point.definition.constraints);
+    let (n, rows) = (point.definition.layout.nv, &point.definition.constraints);
     let mut normals = point.compute(Role::ConstraintMatrix, &[]);
     normals.truncate(n * rows.iter().filter(|row| velocities || row.positional).count());
-    contact::resting(point).iter().for_each(|contact| normals.extend(&contact.gradient));
+    contact::resting(point)
+        .iter()
+        .for_each(|contact| normals.extend(contact.rows.iter().flat_map(|row| &row.gradient)));
     if normals.is_empty() {
         return None;
     }
@@ -51,7 +57,7 @@ pub(super) fn allowed(point: &Point, velocities: bool) -> Option<DMatrix<f64>> {
 fn settle(point: &mut Point) {
     let velocities = point.definition.layout.velocities();
     for _ in 0..if point.definition.layout.touching.is_empty() { 1 } else { 8 } {
-        project_point(point);
+        project(point);
         contact::close(point);
     }
     point.state[velocities].fill(0.0);
@@ -59,12 +65,14 @@ fn settle(point: &mut Point) {
 }
 
 /// The equations of rest at a point, in the coordinates and the first-order variables.
-struct Balance {
+struct Residual {
     point: Point,
     residual: DVector<f64>,
+    /// The size of the state at which the descent began.
+    first_size: f64,
 }
 
-impl Balance {
+impl Residual {
     /// Forces, where nothing constrains them, vanish at the nearest equilibrium more directly than
     /// accelerations do, which the mass matrix mixes.
     fn uses_forces(point: &Point) -> bool {
@@ -76,17 +84,17 @@ impl Balance {
 
     fn new(mut point: Point) -> Self {
         settle(&mut point);
-        let n = point.definition.layout.coordinates;
+        let n = point.definition.layout.nv;
         let mut residual = point.derivative().remove_rows(0, n);
         if Self::uses_forces(&point) {
             residual.rows_mut(0, n).copy_from(&point.forcing());
         }
-        Self { point, residual }
+        Self { point, residual, first_size: 0.0 }
     }
 
     /// The directions in which the unknowns may move, and the residual's derivatives along them.
-    fn linearise(&self) -> (Option<DMatrix<f64>>, DMatrix<f64>) {
-        let (point, n) = (&self.point, self.point.definition.layout.coordinates);
+    fn slopes(&self) -> (Option<DMatrix<f64>>, DMatrix<f64>) {
+        let (point, n) = (&self.point, self.point.definition.layout.nv);
         let mut slopes = jacobian(point).remove_rows(0, n).remove_columns(n, n);
         for j in (0..slopes.ncols()).filter(|_| n > 0 && Self::uses_forces(point)) {
             let mut dual = point.to_duals();
@@ -101,14 +109,18 @@ impl Balance {
         }
     }
 
-    fn moved(&self, change: &DVector<f64>) -> Self {
-        let (mut point, n) = (self.point.clone(), self.point.definition.layout.coordinates);
+    fn displaced(&self, change: &DVector<f64>) -> Self {
+        let (mut point, n) = (self.point.clone(), self.point.definition.layout.nv);
         let turns = (0..n).filter(|&i| point.definition.series[i].is_angle()).map(|i| change[i]);
         let part = (LONGEST_TURN / turns.fold(0.0, |most, turn| turn.abs().max(most))).min(1.0);
         for (j, change) in change.iter().enumerate() {
             point.state[if j < n { j } else { j + n }] += part * change;
         }
-        Self::new(point)
+        Self { first_size: self.first_size, ..Self::new(point) }
+    }
+
+    fn scale(&self) -> f64 {
+        self.size().max(self.first_size).max(1e-3)
     }
 
     fn size(&self) -> f64 {
@@ -116,63 +128,46 @@ impl Balance {
     }
 }
 
-/// Newton's step where the matrix is clearly regular and there is no `damping`; otherwise that of
-/// Levenberg and Marquardt, which leaves alone what the equations do not fix.
-fn step(slopes: &DMatrix<f64>, residual: &DVector<f64>, damping: f64) -> Option<DVector<f64>> {
-    if damping == 0.0 && slopes.is_square() {
-        let factors = slopes.clone().lu();
-        let pivots = factors.u().diagonal();
-        if pivots.amin() > 1e-12 * pivots.amax() {
-            return factors.solve(&-residual);
-        }
+impl Iterate for Residual {
+    type Basis = Option<DMatrix<f64>>;
+
+    fn residual(&self) -> &DVector<f64> {
+        &self.residual
     }
-    let mut normal = slopes.transpose() * slopes;
-    let shift = damping.max(1e-14) * normal.trace();
-    normal.set_diagonal(&normal.diagonal().add_scalar(shift));
-    Some(normal.cholesky()?.solve(&-slopes.tr_mul(residual)))
+
+    fn linearise(&self) -> Option<(DMatrix<f64>, Self::Basis)> {
+        let ((basis, slopes), largest) = (self.slopes(), self.residual.amax());
+        // Slopes that are all rounding would point anywhere.
+        (slopes.ncols() > 0 && largest > 0.0 && largest <= 1e12 * slopes.amax() * self.scale())
+            .then_some((slopes, basis))
+    }
+
+    fn moved(&self, basis: &Self::Basis, change: &DVector<f64>) -> Option<Self> {
+        Some(self.displaced(&basis.as_ref().map_or_else(|| change.clone(), |basis| basis * change)))
+    }
+
+    fn negligible(&self) -> f64 {
+        1e-15 * self.scale()
+    }
 }
 
 /// Descends until the residual vanishes, or gives the point at which that stalls.
-fn descend(mut now: Balance) -> Result<Point, Balance> {
-    let first_size = now.size();
-    for _ in 0..MOST_ITERATIONS {
-        let (basis, slopes) = now.linearise();
-        if slopes.ncols() == 0 || now.residual.amax() == 0.0 && slopes.amax() > 0.0 {
-            return Ok(now.point);
-        }
-        let (mut better, size) = (None, now.size().max(first_size).max(1e-3));
-        // Slopes that are all rounding would point anywhere.
-        if now.residual.amax() > 1e12 * slopes.amax() * size {
-            break;
-        }
-        for damping in [0.0, 1e-10, 1e-7, 1e-5, 1e-3, 1e-2, 1e-1, 1.0, 1e1, 1e3, 1e6] {
-            let Some(change) = step(&slopes, &now.residual, damping) else { continue };
-            let change = basis.as_ref().map_or_else(|| change.clone(), |basis| basis * &change);
-            let next = now.moved(&change);
-            let is_last = change.amax() <= 1e-15 * size;
-            if next.residual.norm() < now.residual.norm() || is_last {
-                better = (!is_last).then_some(next);
-                break;
-            }
-        }
-        match better {
-            Some(next) => now = next,
-            // What is left must be what rounding the state could explain.
-            None if now.residual.amax() <= 1e-11 * slopes.amax() * size => return Ok(now.point),
-            None => break,
-        }
-    }
-    Err(now)
+fn descend(start: Residual) -> Result<Point, Box<Residual>> {
+    let end = minimise(Residual { first_size: start.size(), ..start }, &SCHEDULE);
+    let (_, slopes) = end.slopes();
+    // What is left must be what rounding the state could explain.
+    let is_root = slopes.ncols() == 0 || end.residual.amax() <= 1e-11 * slopes.amax() * end.scale();
+    if is_root { Ok(end.point) } else { Err(Box::new(end)) }
 }
 
 /// The equilibrium with the present contacts at rest.
-fn balance(point: &Point) -> Result<Point, Balance> {
-    let mut found = descend(Balance::new(point.clone()));
+fn balance(point: &Point) -> Result<Point, Box<Residual>> {
+    let mut found = descend(Residual::new(point.clone()));
     // Where the residual is stationary, as for a level pendulum, the forces show the way on.
     for _ in 0..3 {
         let Err(stalled) = &found else { break };
         let push = 0.1 * stalled.size().clamp(1e-3, 1e3) / stalled.residual.amax();
-        let pushed = stalled.moved(&(&stalled.residual * push));
+        let pushed = stalled.displaced(&(&stalled.residual * push));
         if !pushed.residual.iter().all(|x| x.is_finite()) {
             break;
         }
@@ -199,14 +194,14 @@ pub(super) fn find(start: &Point) -> Result<Point, Error> {
             },
             (Err(_), Some((_, flag))) => point.held[flag] = 1.0,
             (Err(stalled), None) => {
-                let worst = point.definition.layout.coordinates + stalled.residual.iamax();
+                let worst = point.definition.layout.nq + stalled.residual.iamax();
                 reason = format!("der({}) does not vanish", point.definition.series[worst].name());
                 break;
             }
         }
     }
     let reason = format!("no equilibrium was found near the start: {reason}");
-    Err(Error::inconclusive(WHAT, reason + "; if there is one, start nearer to it (--set)"))
+    Err(Error::inconclusive(WHAT, reason).offering(&[Remedy::StartNearer]))
 }
 
 /// Checks that the constraints let the point stand still, and clears rounding from its zeros.

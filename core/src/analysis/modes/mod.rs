@@ -9,9 +9,9 @@ use std::marker::PhantomData;
 use nalgebra::{Complex, DMatrix};
 
 use super::setup::{Setup, settings};
-use crate::model::blueprint::{EventRule, Trigger};
+use crate::model::constraint::contact;
+use crate::model::{EventRule, Trigger};
 use crate::model::{Point, Role, start};
-use crate::run::events::contact;
 use crate::{Error, Model};
 use spectrum::{Oscillator, Vibrations};
 
@@ -58,7 +58,7 @@ impl<M: Model> Modes<M> {
 }
 
 fn linearize(setup: &Setup) -> Result<Linearization, Error> {
-    setup.check(setup.from)?;
+    setup.check(setup.run.from)?;
     let definition = &setup.model.definition;
     let ticks = |rule: &&EventRule| rule.trigger == Trigger::Every && !rule.writes.is_empty();
     let sampled = definition.events.iter().find(ticks).map(|rule| &rule.label);
@@ -66,8 +66,14 @@ fn linearize(setup: &Setup) -> Result<Linearization, Error> {
         let reason = format!("with `{text}` its small motions are not those of its Jacobian");
         return Err(Error::unsupported(WHAT, reason));
     }
+    if definition.layout.nq != definition.layout.nv {
+        return Err(Error::unsupported(
+            WHAT,
+            "its velocities are not the rates of its coordinates",
+        ));
+    }
     let mut point = Point::new(definition);
-    start::begin(&mut point, &setup.model, setup.from, setup.project)?;
+    start::begin(&mut point, &setup.model, setup.run.from, setup.run.project)?;
     start::check_motion(&point, &mut vec![0.0; point.state.len()])?;
     let found = equilibrium::find(&point);
     check_steady(found.as_ref().unwrap_or(&point))?;
@@ -172,7 +178,7 @@ pub struct Linearization {
 
 impl Linearization {
     fn new(rest: Point, jacobian: DMatrix<f64>) -> Result<Self, Error> {
-        let (n, size) = (rest.definition.layout.coordinates, rest.state.len());
+        let (n, size) = (rest.definition.layout.nv, rest.state.len());
         let [positions, velocities] = [false, true].map(|each| equilibrium::allowed(&rest, each));
         let reduce = |block: DMatrix<f64>| match &velocities {
             Some(basis) => basis.transpose() * block * basis,

@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 
-use super::search::{Candidate, Search};
+use super::problem::{Candidate, Problem};
 use crate::Error;
 use crate::ensemble::SampleRng;
 
@@ -34,12 +34,12 @@ pub(super) fn offspring(members: &[Candidate], rng: &mut SampleRng) -> Vec<Vec<f
 /// The points from which to polish one objective: the best that evolution finds, and the best of
 /// the survey's points that are lower than all their neighbours.
 pub(super) fn promising(
-    search: &Search<'_>,
+    problem: &Problem<'_>,
     survey: &[Candidate],
     objective: usize,
     rng: &mut SampleRng,
 ) -> Result<Vec<Candidate>, Error> {
-    let (cost, dimension) = (|each: &Candidate| each.costs[objective], search.spans.len());
+    let (cost, dimension) = (|each: &Candidate| each.costs[objective], problem.spans.len());
     let mut ranked: Vec<&Candidate> = survey.iter().filter(|each| !each.has_failed()).collect();
     ranked.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
     // A ball of about this radius holds a handful of the survey's points.
@@ -55,7 +55,7 @@ pub(super) fn promising(
         ranked.iter().cycle().take(size).map(|&each| each.clone()).collect();
     let relief = cost(ranked[ranked.len() / 2]) - cost(ranked[0]);
     for _ in 0..40 + 60 * dimension.min(16) {
-        for (member, child) in search.try_all(offspring(&members, rng))?.into_iter().enumerate() {
+        for (member, child) in problem.try_all(offspring(&members, rng))?.into_iter().enumerate() {
             if cost(&child) <= cost(&members[member]) {
                 members[member] = child;
             }

@@ -3,7 +3,7 @@
 mod evolution;
 mod pareto;
 mod polish;
-mod search;
+mod problem;
 
 use std::marker::PhantomData;
 use std::ops::RangeInclusive;
@@ -11,13 +11,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::fleet::Losses;
 use super::objective::{Objective, Trial};
+use super::parallel::FailedRuns;
 use super::setup::{Setup, Span, check_distinct, settings};
 use crate::ensemble::{SampleRng, generator};
-use crate::{Error, Model};
-use polish::Valley;
-use search::{Candidate, Search};
+use crate::{Error, Model, Remedy};
+use polish::LocalSearch;
+use problem::{Candidate, Problem};
 
 const WHAT: &str = "optimize";
 const MOST_INPUTS: usize = 32;
@@ -52,12 +52,12 @@ const FINE: f64 = 1e-12;
 #[must_use]
 pub struct Optimize<M> {
     setup: Setup,
-    wishes: Wishes,
+    goals: Goals,
     model: PhantomData<fn() -> M>,
 }
 
 #[derive(Default)]
-struct Wishes {
+struct Goals {
     spans: Vec<Span>,
     objectives: Vec<String>,
     signs: Vec<f64>,
@@ -68,14 +68,14 @@ struct Wishes {
 impl<M: Model> Optimize<M> {
     /// A search, which needs a range to go [`over`](Self::over) and an objective.
     pub fn new(model: &M) -> Self {
-        Self { setup: Setup::new(model), wishes: Wishes::default(), model: PhantomData }
+        Self { setup: Setup::new(model), goals: Goals::default(), model: PhantomData }
     }
 
     settings!(start, method, from, project, threads, on_progress);
 
     /// Lets a parameter or a starting value vary within bounds; each member of a family by itself.
     pub fn over(mut self, name: &str, range: RangeInclusive<f64>) -> Self {
-        self.wishes.spans.push(Span::new(name, range));
+        self.goals.spans.push(Span::new(name, range));
         self
     }
 
@@ -90,34 +90,34 @@ impl<M: Model> Optimize<M> {
     }
 
     fn wish(mut self, objective: &str, sign: f64) -> Self {
-        self.wishes.objectives.push(objective.into());
-        self.wishes.signs.push(sign);
+        self.goals.objectives.push(objective.into());
+        self.goals.signs.push(sign);
         self
     }
 
     /// How many points survey the box at first; by default 512 for each input. More find narrower
     /// valleys.
     pub fn samples(mut self, count: usize) -> Self {
-        self.wishes.samples = Some(count);
+        self.goals.samples = Some(count);
         self
     }
 
     /// The seed of the search.
     pub fn seed(mut self, seed: u64) -> Self {
-        self.wishes.seed = seed;
+        self.goals.seed = seed;
         self
     }
 
     /// Searches, with each run going to `time` or until an event stops it.
     pub fn until(self, time: f64) -> Result<Optimum, Error> {
         self.setup.check(time)?;
-        self.setup.pool()?.install(|| optimize(&self.setup, &self.wishes, time))
+        self.setup.pool()?.install(|| optimize(&self.setup, &self.goals, time))
     }
 }
 
-fn optimize(setup: &Setup, wishes: &Wishes, until: f64) -> Result<Optimum, Error> {
+fn optimize(setup: &Setup, goals: &Goals, until: f64) -> Result<Optimum, Error> {
     let (mut spans, mut inputs) = (Vec::new(), Vec::new());
-    for span in &wishes.spans {
+    for span in &goals.spans {
         span.check()?;
         for member in setup.inputs(&span.name)? {
             spans.push(Span { name: member.name().into(), ..*span });
@@ -125,10 +125,10 @@ fn optimize(setup: &Setup, wishes: &Wishes, until: f64) -> Result<Optimum, Error
         }
     }
     check_distinct(inputs.iter().flatten())?;
-    let samples = wishes.samples.unwrap_or(512 * spans.len());
+    let samples = goals.samples.unwrap_or(512 * spans.len());
     for (setting, count, most) in [
         ("over", spans.len(), MOST_INPUTS),
-        ("objectives", wishes.signs.len(), 8),
+        ("objectives", goals.signs.len(), 8),
         ("samples", samples, MOST_SAMPLES),
     ] {
         if !(1..=most).contains(&count) {
@@ -138,25 +138,25 @@ fn optimize(setup: &Setup, wishes: &Wishes, until: f64) -> Result<Optimum, Error
             ));
         }
     }
-    let objectives = wishes.objectives.iter().map(|text| Objective::parse(setup, text));
+    let objectives = goals.objectives.iter().map(|text| Objective::parse(setup, text));
     let objectives = &objectives.collect::<Result<Vec<_>, _>>()?;
-    let trial = Trial { setup, method: setup.method, until, objectives, inputs: &inputs };
+    let trial = Trial { setup, method: setup.run.method, until, objectives, inputs: &inputs };
     let [runs, failed] = &[0, 0].map(AtomicUsize::new);
-    let search = Search { trial, spans: &spans, signs: &wishes.signs, runs, failed };
+    let problem = Problem { trial, spans: &spans, signs: &goals.signs, runs, failed };
 
-    let rng = &mut generator(wishes.seed, 0);
-    let survey = search.survey(samples, rng)?;
+    let rng = &mut generator(goals.seed, 0);
+    let survey = problem.survey(samples, rng)?;
     let first = survey.iter().find(|each| each.has_failed());
-    let first = first.and_then(|each| trial.at(search.values(&each.place)).err());
-    let losses = Losses { count: failed.load(Ordering::Relaxed), first };
-    losses.check(WHAT, survey.len())?;
-    let front = best_of(&search, &survey, rng)?;
+    let first = first.and_then(|each| trial.at(problem.values(&each.place)).err());
+    let failed_runs = FailedRuns { count: failed.load(Ordering::Relaxed), first };
+    failed_runs.check(WHAT, survey.len())?;
+    let front = best_of(&problem, &survey, rng)?;
     let design = |candidate: &Candidate| Design {
-        inputs: search.values(&candidate.place),
+        inputs: problem.values(&candidate.place),
         objectives: candidate
             .costs
             .iter()
-            .zip(&wishes.signs)
+            .zip(&goals.signs)
             .map(|(cost, sign)| cost * sign)
             .collect(),
     };
@@ -166,34 +166,34 @@ fn optimize(setup: &Setup, wishes: &Wishes, until: f64) -> Result<Optimum, Error
         front: front.iter().map(design).collect(),
         survey: survey.iter().filter(|each| !each.has_failed()).map(design).collect(),
         runs: runs.load(Ordering::Relaxed),
-        losses: Losses { count: failed.load(Ordering::Relaxed), ..losses },
+        failed_runs: FailedRuns { count: failed.load(Ordering::Relaxed), ..failed_runs },
     })
 }
 
 /// The optimum of one objective, or the front of several, which reaches the optimum of each.
 fn best_of(
-    search: &Search<'_>,
+    problem: &Problem<'_>,
     survey: &[Candidate],
     rng: &mut SampleRng,
 ) -> Result<Vec<Candidate>, Error> {
-    let (count, progress) = (search.signs.len(), &search.trial.setup.progress);
+    let (count, progress) = (problem.signs.len(), &problem.trial.setup.progress);
     let mut optima = Vec::new();
     for objective in 0..count {
         progress((objective as f64 + 0.2) / (count + 1) as f64);
-        let starts = evolution::promising(search, survey, objective, rng)?;
+        let starts = evolution::promising(problem, survey, objective, rng)?;
         progress((objective as f64 + 0.7) / (count + 1) as f64);
-        optima.push(deepest(search, survey, &starts, objective)?);
+        optima.push(deepest(problem, survey, &starts, objective)?);
     }
     if count == 1 {
         return Ok(optima);
     }
     optima.extend_from_slice(survey);
-    pareto::front(search, optima, rng, |part| progress((count as f64 + part) / (count + 1) as f64))
+    pareto::front(problem, optima, rng, |part| progress((count as f64 + part) / (count + 1) as f64))
 }
 
 /// Follows each start down, and polishes the best.
 fn deepest(
-    search: &Search<'_>,
+    problem: &Problem<'_>,
     survey: &[Candidate],
     starts: &[Candidate],
     objective: usize,
@@ -202,20 +202,20 @@ fn deepest(
     let mut sizes: Vec<f64> =
         survey.iter().map(|each| cost(each).abs()).filter(|x| x.is_finite()).collect();
     sizes.sort_by(f64::total_cmp);
-    let (typical, valley) = (sizes[sizes.len() / 2], Valley { search: *search, objective });
+    let (typical, local) = (sizes[sizes.len() / 2], LocalSearch { problem: *problem, objective });
     let scale = |candidate: &Candidate| cost(candidate).abs().max(1e-3 * typical);
     let bottoms: Vec<Candidate> =
-        starts.par_iter().map(|start| valley.descend(start, 0.01, 1e-9 * scale(start)).0).collect();
+        starts.par_iter().map(|start| local.descend(start, 0.01, 1e-9 * scale(start)).0).collect();
     let rough = bottoms
         .iter()
         .fold(&starts[0], |best, each| if cost(each) < cost(best) { each } else { best });
 
-    let (mut fine, asked) = (valley, search.trial.method);
+    let (mut fine, asked) = (local, problem.trial.method);
     let tighter = (FINE / asked.tolerance.relative.max(asked.tolerance.absolute)).min(1.0);
-    fine.search.trial.method =
+    fine.problem.trial.method =
         asked.rtol(tighter * asked.tolerance.relative).atol(tighter * asked.tolerance.absolute);
-    let (valley, start) = match fine.search.try_one(rough.place.clone()) {
-        start if start.has_failed() => (valley, rough.clone()),
+    let (local, start) = match fine.problem.try_one(rough.place.clone()) {
+        start if start.has_failed() => (local, rough.clone()),
         start => (fine, start),
     };
     let (first, noise) = (cost(&start), 10.0 * FINE * scale(&start));
@@ -224,10 +224,11 @@ fn deepest(
         > 0.1 * scale(rough).max(typical) + 1e3 * asked.tolerance.absolute
     {
         let reason = "the best value changes with the tolerance, as it does in a chaotic motion or \
-                      beside a jump; shorten the run or tighten --tol";
-        return Err(Error::inconclusive(WHAT, reason));
+                      beside a jump";
+        let remedies = [Remedy::ShortenRun, Remedy::TightenTolerance];
+        return Err(Error::inconclusive(WHAT, reason).offering(&remedies));
     }
-    match valley.settle(start, noise) {
+    match local.settle(start, noise) {
         (best, true) => Ok(best),
         _ => {
             Err(Error::inconclusive(WHAT, "the local search kept on improving; narrow the bounds"))
@@ -277,7 +278,7 @@ pub struct Optimum {
     best: usize,
     survey: Vec<Design>,
     runs: usize,
-    losses: Losses,
+    failed_runs: FailedRuns,
 }
 
 impl Optimum {
@@ -310,11 +311,11 @@ impl Optimum {
 
     /// How many runs of the survey failed.
     pub fn failed(&self) -> usize {
-        self.losses.count
+        self.failed_runs.count
     }
 
     /// Why the first of them did.
     pub fn first_failure(&self) -> Option<&Error> {
-        self.losses.first.as_ref()
+        self.failed_runs.first.as_ref()
     }
 }

@@ -2,7 +2,7 @@
 //! Lampinen, 2005): the members that none beats survive, and the most crowded go first.
 
 use super::evolution::offspring;
-use super::search::{Candidate, Search};
+use super::problem::{Candidate, Problem};
 use crate::Error;
 use crate::ensemble::SampleRng;
 
@@ -61,14 +61,14 @@ fn survivors(mut pool: Vec<Candidate>) -> Vec<Candidate> {
 
 /// The front that evolves from `pool`, in ascending order of the first cost.
 pub(super) fn front(
-    search: &Search<'_>,
+    problem: &Problem<'_>,
     pool: Vec<Candidate>,
     rng: &mut SampleRng,
     progress: impl Fn(f64),
 ) -> Result<Vec<Candidate>, Error> {
-    let (mut members, generations) = (survivors(pool), 60 + 40 * search.spans.len().min(16));
+    let (mut members, generations) = (survivors(pool), 60 + 40 * problem.spans.len().min(16));
     for generation in 0..generations {
-        members.extend(search.try_all(offspring(&members, rng))?);
+        members.extend(problem.try_all(offspring(&members, rng))?);
         members = survivors(members);
         progress(generation as f64 / generations as f64);
     }

@@ -8,7 +8,7 @@ use argmin::solver::neldermead::NelderMead;
 use argmin_math::{ArgminAdd, ArgminMul, ArgminSub};
 use nalgebra::{DMatrix, DVector};
 
-use super::search::{Candidate, Search};
+use super::problem::{Candidate, Problem};
 
 /// Beyond this many inputs, the differences for Newton's method cost more than they give.
 const MOST_FOR_NEWTON: usize = 16;
@@ -16,8 +16,8 @@ const MOST_FOR_NEWTON: usize = 16;
 const SPACING: f64 = 1e-4;
 
 #[derive(Clone, Copy)]
-pub(super) struct Valley<'a> {
-    pub search: Search<'a>,
+pub(super) struct LocalSearch<'a> {
+    pub problem: Problem<'a>,
     pub objective: usize,
 }
 
@@ -52,7 +52,7 @@ impl ArgminMul<f64, Self> for Corner {
     }
 }
 
-impl CostFunction for Valley<'_> {
+impl CostFunction for LocalSearch<'_> {
     type Param = Corner;
     type Output = f64;
 
@@ -61,9 +61,9 @@ impl CostFunction for Valley<'_> {
     }
 }
 
-impl Valley<'_> {
+impl LocalSearch<'_> {
     fn height(&self, angles: &[f64]) -> f64 {
-        self.search.try_one(place(angles)).costs[self.objective]
+        self.problem.try_one(place(angles)).costs[self.objective]
     }
 
     /// Runs a simplex of this size until its costs agree to `flatness`. Says whether they did.
@@ -78,7 +78,7 @@ impl Valley<'_> {
                 |simplex| Executor::new(*self, simplex).configure(|x| x.max_iters(most)).run(),
             );
         let Ok(ended) = ended else { return (start.clone(), false) };
-        let best = self.search.try_one(place(
+        let best = self.problem.try_one(place(
             ended.state.get_best_param().map_or(&first[..], |best| best.0.as_slice()),
         ));
         let is_better = best.costs[self.objective] <= start.costs[self.objective];
@@ -103,7 +103,7 @@ impl Valley<'_> {
         (best, false)
     }
 
-    /// One step, if the valley is a bowl here and its bottom is near.
+    /// One step, if the cost is a bowl here and its bottom is near.
     fn newton(&self, start: &Candidate) -> Option<Candidate> {
         let (centre, n) = (angles(start), start.place.len());
         if n > MOST_FOR_NEWTON {
@@ -128,6 +128,6 @@ impl Valley<'_> {
         }
         let steps = hessian.cholesky()?.solve(&-gradient);
         let moved: Vec<f64> = centre.iter().zip(&steps).map(|(u, k)| u + k * SPACING).collect();
-        steps.iter().all(|k| k.abs() < 2.0).then(|| self.search.try_one(place(&moved)))
+        steps.iter().all(|k| k.abs() < 2.0).then(|| self.problem.try_one(place(&moved)))
     }
 }

@@ -8,10 +8,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::fleet::{Losses, run_each};
+use super::parallel::FailedRuns;
 use super::setup::{Setup, Span, settings};
 use super::shell::{Request, Shell};
-use crate::{AnyModel, Error, Kind, Model, Variable};
+use crate::run::Scheduler;
+use crate::{AnyModel, Error, Kind, Model, Remedy, Variable};
 use tracker::Tracker;
 
 const WHAT: &str = "poincare";
@@ -152,17 +153,18 @@ impl Surface {
         let series = setup.series(name)?;
         let by_momentum =
             matches!(direction, Direction::PositiveMomentum | Direction::NegativeMomentum);
-        let fault = match series.kind() {
-            _ if !value.is_finite() => return Err(Error::not_finite("section", *value)),
-            Kind::Discrete => "it only jumps; take the section at its event (--event)",
-            Kind::Coordinate if by_momentum && setup.model.find("energy").is_ok() => "",
-            _ if by_momentum => "it has no conjugate momentum",
-            _ => "",
-        };
-        if !fault.is_empty() {
-            return Err(Error::invalid(name, fault));
+        let can_have_momentum =
+            series.kind() == Kind::Coordinate && setup.model.find("energy").is_ok();
+        match series.kind() {
+            _ if !value.is_finite() => Err(Error::not_finite("section", *value)),
+            Kind::Discrete => {
+                Err(Error::invalid(name, "it only jumps").offering(&[Remedy::SectionAtEvent]))
+            }
+            _ if by_momentum && !can_have_momentum => {
+                Err(Error::invalid(name, "it has no conjugate momentum"))
+            }
+            _ => Ok(Self::Level { series, value: *value, direction }),
         }
-        Ok(Self::Level { series, value: *value, direction })
     }
 }
 
@@ -174,13 +176,13 @@ fn section(
     until: f64,
 ) -> Result<Section, Error> {
     let follow = |model: AnyModel, room: usize| {
-        let mut engine = setup.engine::<f64>(&model.definition, until)?;
+        let mut scheduler = Scheduler::new(&model.definition, setup.run, until, 1)?;
         let mut tracker = Tracker::new(setup, surface, room);
-        run_each(&mut engine, &mut tracker, std::iter::once(model)).remove(0)
+        scheduler.run_each(&model, 1, &mut |_, _| {}, &mut tracker).remove(0)
     };
     if request.energy.is_none() && request.spans.is_empty() {
         let orbits = vec![follow(setup.model.clone(), MOST_VALUES)?];
-        return Ok(Section { orbits, losses: Losses::default() });
+        return Ok(Section { orbits, failed_runs: FailedRuns::default() });
     }
     if !(1..=MOST_ORBITS).contains(&count) {
         return Err(Error::invalid(
@@ -198,10 +200,10 @@ fn section(
         found
     };
     let found: Vec<_> = setup.pool()?.install(|| places.into_par_iter().map(orbit).collect());
-    let mut losses = Losses::default();
-    let orbits = found.into_iter().filter_map(|each| losses.admit(each)).collect();
-    losses.check(WHAT, count)?;
-    Ok(Section { orbits, losses })
+    let mut failed_runs = FailedRuns::default();
+    let orbits = found.into_iter().filter_map(|each| failed_runs.admit(each)).collect();
+    failed_runs.check(WHAT, count)?;
+    Ok(Section { orbits, failed_runs })
 }
 
 /// The crossings of one orbit, after its start.
@@ -240,7 +242,7 @@ impl Crossings {
 #[derive(Clone, Debug)]
 pub struct Section {
     orbits: Vec<Crossings>,
-    losses: Losses,
+    failed_runs: FailedRuns,
 }
 
 impl Section {
@@ -251,11 +253,11 @@ impl Section {
 
     /// How many orbits failed.
     pub fn failed(&self) -> usize {
-        self.losses.count
+        self.failed_runs.count
     }
 
     /// Why the first of them did.
     pub fn first_failure(&self) -> Option<&Error> {
-        self.losses.first.as_ref()
+        self.failed_runs.first.as_ref()
     }
 }

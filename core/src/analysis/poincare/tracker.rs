@@ -3,16 +3,15 @@
 use std::f64::consts::TAU;
 
 use super::{Crossings, Direction, MOST_VALUES, Surface};
-use crate::analysis::fleet::Observer;
 use crate::analysis::profile::{Piece, Profile};
 use crate::analysis::setup::Setup;
 use crate::model::Point;
-use crate::number::LaneSet;
-use crate::run::Engine;
-use crate::run::projection::project_point;
+use crate::model::constraint::project;
+use crate::number::{LaneSet, Pack};
+use crate::run::{Ending, Engine, Observer};
 use crate::{AnyModel, Error};
 
-/// Follows one orbit.
+/// Follows one orbit, in lane 0.
 pub(super) struct Tracker<'a> {
     setup: &'a Setup,
     surface: &'a Surface,
@@ -91,17 +90,23 @@ fn search(
     last
 }
 
-impl Observer<f64> for Tracker<'_> {
+impl Observer for Tracker<'_> {
     type Finding = Crossings;
 
-    fn begin(&mut self, engine: &mut Engine<f64>, _: usize, model: &AnyModel) -> Result<(), Error> {
-        engine.start(0, model, self.setup.project)?;
+    fn begin<P: Pack>(
+        &mut self,
+        engine: &mut Engine<P>,
+        _: usize,
+        _: usize,
+        model: &AnyModel,
+    ) -> Result<(), Error> {
+        engine.start(0, model)?;
         engine.keep_log();
         self.resume(&engine.lane(0));
         Ok(())
     }
 
-    fn within(&mut self, engine: &mut Engine<f64>) {
+    fn within<P: Pack>(&mut self, engine: &mut Engine<P>) {
         let (Surface::Level { series, value, direction }, Some(profile), Ok(_)) =
             (self.surface, &mut self.profile, &self.found)
         else {
@@ -117,10 +122,10 @@ impl Observer<f64> for Tracker<'_> {
         }
         crossings.sort_by(|a, b| a.0.total_cmp(&b.0));
         for (theta, rises) in crossings {
-            let mut point = Point::new(&engine.field.definition);
+            let mut point = Point::new(engine.definition());
             engine.place(0, theta, &mut point);
-            project_point(&mut point);
-            let (values, up) = (point.values(), rises == (engine.clock.direction > 0.0));
+            project(&mut point);
+            let (values, up) = (point.values(), rises == (engine.clock().direction > 0.0));
             let momentum = || values[self.setup.model.series().len() + series.index()];
             if match direction {
                 Direction::Up => up,
@@ -134,7 +139,7 @@ impl Observer<f64> for Tracker<'_> {
         }
     }
 
-    fn after(&mut self, engine: &mut Engine<f64>, moved: LaneSet) {
+    fn after<P: Pack>(&mut self, engine: &mut Engine<P>, moved: LaneSet) {
         let events = engine.log().map(std::mem::take).unwrap_or_default();
         if moved.is_empty() || engine.has_failed(0) {
             return;
@@ -144,7 +149,7 @@ impl Observer<f64> for Tracker<'_> {
                 self.record(engine.time(0), engine.lane(0).values());
             }
             // A jump over the section is no crossing.
-            (_, Some(profile)) if engine.step.fresh.has(0) => {
+            (_, Some(profile)) if engine.step().fresh.has(0) => {
                 let point = engine.lane(0);
                 if (profile.at(&point) - self.latest).abs() > 1e-9 * (1.0 + self.latest.abs()) {
                     self.resume(&point);
@@ -154,7 +159,13 @@ impl Observer<f64> for Tracker<'_> {
         }
     }
 
-    fn finish(&mut self, _: &Engine<f64>, _: usize, stopped: bool) -> Result<Crossings, Error> {
+    fn finish<P: Pack>(
+        &mut self,
+        _: &Engine<P>,
+        _: usize,
+        ending: Ending,
+    ) -> Result<Crossings, Error> {
+        let stopped = ending.stopped()?;
         let found = std::mem::replace(&mut self.found, Ok(Crossings::default()));
         found.map(|found| Crossings { stopped, ..found })
     }

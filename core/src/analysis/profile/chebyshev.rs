@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 use std::sync::LazyLock;
 
 use crate::number::LANES;
-use crate::run::events::root::narrow;
+use crate::run::refine_bracket;
 
 /// One point for each lane, so that a kernel gives all the values in one call.
 pub(super) const POINTS: usize = LANES;
@@ -83,7 +83,7 @@ impl Chebyshev {
         if after.1 == 0.0 {
             return to.0;
         }
-        narrow(before, after, 1e-16, false, |x| excess(self.at(x))).1
+        refine_bracket(before, after, 1e-16, false, |x| excess(self.at(x))).1
     }
 
     /// Where it turns, ascending. Those places are parted by the turns of its derivative, and so on

@@ -69,7 +69,7 @@ impl Profile {
     }
 
     fn sample<P: Pack>(&mut self, engine: &Engine<P>, lane: usize, thetas: Block) -> [f64; POINTS] {
-        let layout = &engine.field.definition.layout;
+        let layout = &engine.definition().layout;
         let component = |i: usize| {
             let horner = |sums: [f64; POINTS], coefficient: &P| {
                 std::array::from_fn(|k| sums[k] * thetas.0[k] + coefficient.lanes()[lane])
@@ -79,15 +79,15 @@ impl Profile {
         match self.derived {
             None if self.index < layout.dimension => component(self.index),
             Some((role, place)) if layout.driven() == 0 => {
-                let (start, size) = (engine.time(lane), engine.step.size.lanes()[lane]);
+                let (start, size) = (engine.time(lane), engine.step().size.lanes()[lane]);
                 let time = &Block(thetas.0.map(|theta| start + theta * size));
                 self.state.iter_mut().enumerate().for_each(|(i, x)| x.0 = component(i));
-                for (spread, held) in self.held.iter_mut().zip(&engine.field.held) {
+                for (spread, held) in self.held.iter_mut().zip(engine.held()) {
                     *spread = Block::splat(held.lanes()[lane]);
                 }
                 let Self { state, held, .. } = self;
                 let inputs = Inputs { time, state, held, driven: &[], argument: &[] };
-                if let Some(kernel) = engine.field.definition.kernel(role) {
+                if let Some(kernel) = engine.definition().kernel(role) {
                     kernel.lanes(&inputs, &mut self.outputs);
                 }
                 self.outputs[place].0
@@ -106,9 +106,9 @@ impl Profile {
         lane: usize,
         mut visit: impl FnMut(&Piece),
     ) -> Result<(), Error> {
-        let (reach, tolerance) = (engine.reach(lane), engine.method.tolerance);
-        let (start, size) = (engine.time(lane), engine.step.size.lanes()[lane]);
-        let name = engine.field.definition.series[self.index].name();
+        let (reach, tolerance) = (engine.reach(lane), engine.method().tolerance);
+        let (start, size) = (engine.time(lane), engine.step().size.lanes()[lane]);
+        let name = engine.definition().series[self.index].name();
         // The piece with this number among the 2^halvings equal ones.
         let (mut number, mut halvings) = (0_u64, 0);
         for _ in 0..MOST_PIECES {
@@ -127,7 +127,7 @@ impl Profile {
             let allowed = (0.1 * tolerance.absolute).clamp(1e-13, 1e-10)
                 + (0.1 * tolerance.relative).clamp(1e-13, 1e-10) * most;
             // The clock's own rounding shows as noise in a series that changes fast.
-            let jitter = engine.clock.blur(start + size) / ((to - from) * size).abs();
+            let jitter = engine.clock().resolution(start + size) / ((to - from) * size).abs();
             let (low, high) = curve.bounds();
             let is_resolved = curve.tail() <= allowed + (high - low) * jitter.min(1e-4);
             if !is_resolved && halvings < MOST_HALVINGS && jitter < 0.1 {

@@ -7,11 +7,11 @@ use std::marker::PhantomData;
 use nalgebra::DMatrix;
 
 use super::setup::{Setup, settings};
-use super::tangent::{Bundle, slopes};
+use super::tangent::VariationalSystem;
+use crate::model::constraint::contact;
 use crate::model::{Point, Role};
-use crate::run::events::contact;
-use crate::run::{Ending, Engine};
-use crate::{AnyModel, Error, Method, Model, Variable};
+use crate::run::{Ending, Engine, RunSettings};
+use crate::{AnyModel, Error, Method, Model, Remedy, Variable};
 
 const WHAT: &str = "sensitivity";
 /// By how much of its size a column of derivatives may change with the tolerance.
@@ -78,19 +78,25 @@ fn inputs(setup: &Setup, names: &[String]) -> Result<Vec<Variable>, Error> {
 fn derivatives(setup: &Setup, names: &[String], until: f64) -> Result<Derivatives, Error> {
     setup.check(until)?;
     let (mut model, inputs) = (setup.model.clone(), inputs(setup, names)?);
-    let remedy = "name the inputs that matter (--by)";
-    Bundle::check(WHAT, &model.definition, inputs.len(), setup.method, remedy)?;
-    if setup.project && model.at(setup.from).is_err() {
-        model.start_from(&model.projected_at(setup.from)?.variables());
+    VariationalSystem::check(
+        WHAT,
+        &model.definition,
+        inputs.len(),
+        setup.run.method,
+        Remedy::NameInputs,
+    )?;
+    if setup.run.project && model.at(setup.run.from).is_err() {
+        model.start_from(&model.projected_at(setup.run.from)?.variables());
     }
-    let run = |method| Variation::new(&model, &inputs, setup.from)?.run(&model, method, until);
-    let tolerance = setup.method.tolerance;
-    if setup.method.fixed_step().is_some() {
-        return run(setup.method);
+    let run = |method| ForwardRun::new(&model, &inputs, setup.run.from)?.run(&model, method, until);
+    let tolerance = setup.run.method.tolerance;
+    if setup.run.method.fixed_step().is_some() {
+        return run(setup.run.method);
     }
     let factor = if tolerance.relative.max(tolerance.absolute) > 5e-13 { 1.0 / 32.0 } else { 32.0 };
-    let other = setup.method.rtol(factor * tolerance.relative).atol(factor * tolerance.absolute);
-    let (asked, other) = (run(setup.method)?, run(other)?);
+    let other =
+        setup.run.method.rtol(factor * tolerance.relative).atol(factor * tolerance.absolute);
+    let (asked, other) = (run(setup.run.method)?, run(other)?);
     let (coarse, fine) = if factor < 1.0 { (asked, other) } else { (other, asked) };
     let size = model.definition.layout.variables();
     for (j, input) in inputs.iter().enumerate() {
@@ -99,67 +105,74 @@ fn derivatives(setup: &Setup, names: &[String], until: f64) -> Result<Derivative
         if (coarse - fine).amax() > AGREEMENT * fine.amax() + floor {
             let reason = format!(
                 "the derivatives by {} change with the tolerance, as they do late in a chaotic \
-                 motion or where it grazes an event; shorten the run or tighten --tol",
+                 motion or where it grazes an event",
                 input.name()
             );
-            return Err(Error::inconclusive(WHAT, reason));
+            let remedies = [Remedy::ShortenRun, Remedy::TightenTolerance];
+            return Err(Error::inconclusive(WHAT, reason).offering(&remedies));
         }
     }
     Ok(fine)
 }
 
 /// A run with one perturbation for each input.
-struct Variation<'a> {
+struct ForwardRun<'a> {
     inputs: &'a [Variable],
     start: Point,
-    bundle: Bundle,
+    system: VariationalSystem,
     vectors: Vec<f64>,
 }
 
-impl<'a> Variation<'a> {
+impl<'a> ForwardRun<'a> {
     fn new(model: &AnyModel, inputs: &'a [Variable], from: f64) -> Result<Self, Error> {
         let (start, width) = (model.at(from)?, model.definition.layout.variables());
         let (mut vectors, mut held) = (vec![0.0; inputs.len() * width], Vec::new());
         for (input, vector) in inputs.iter().zip(vectors.chunks_exact_mut(width)) {
             let dual = start::differentiate(model, &start, input);
-            slopes::read(&dual, vector);
+            dual.read_slopes(vector);
             if vector.iter().any(|slope| !slope.is_finite()) {
                 let reason = format!("the start has no finite derivative by {}", input.name());
-                return Err(Error::inconclusive(WHAT, reason + "; name the others (--by)"));
+                return Err(Error::inconclusive(WHAT, reason).offering(&[Remedy::NameInputs]));
             }
             let moves = dual.held.iter().any(|x| x.slope != 0.0);
             held.push(dual.held.iter().filter(|_| moves).map(|x| x.slope).collect());
         }
-        Ok(Self { inputs, start, bundle: Bundle::new(WHAT, &model.definition, held), vectors })
+        Ok(Self {
+            inputs,
+            start,
+            system: VariationalSystem::new(WHAT, &model.definition, held),
+            vectors,
+        })
     }
 
     fn run(mut self, model: &AnyModel, method: Method, until: f64) -> Result<Derivatives, Error> {
-        let bundle = self.bundle.clone();
-        let mut engine = Engine::<f64>::new(&bundle.definition(), method, self.start.time, until)?;
-        bundle.start(&mut engine, 0, model, false)?;
+        let system = self.system.clone();
+        let settings = RunSettings { method, from: self.start.time, project: false };
+        let mut engine = Engine::<f64>::new(&system.definition(), settings, until)?;
+        system.start(&mut engine, 0, model)?;
         loop {
             if let Some(Ending::Failed(error)) = engine.ending(0) {
                 return Err(error.clone());
             }
-            let (passage, mut shifts) = (engine.take_passages().pop(), Vec::new());
-            if passage.is_some() || bundle.is_confined(&engine, 0) || engine.steps == 0.0 {
-                let point = bundle.strip(&engine.lane(0));
-                match passage {
-                    Some(passage) => {
-                        shifts = bundle.cross(&passage, &point, engine.clock, &mut self.vectors)?;
+            let (transition, mut shifts) = (engine.take_transitions().pop(), Vec::new());
+            if transition.is_some() || system.is_confined(&engine, 0) || engine.steps(0) == 0 {
+                let point = system.strip(&engine.lane(0));
+                match transition {
+                    Some(transition) => {
+                        shifts =
+                            system.cross(&transition, &point, engine.clock(), &mut self.vectors)?;
                     }
-                    None => bundle.confine(&point, &mut self.vectors),
+                    None => system.confine(&point, &mut self.vectors),
                 }
-                bundle.write(&mut engine, 0, &self.vectors);
+                engine.set_carried(0, &self.vectors);
                 engine.refresh_rates();
             }
             if let Some(ending) = engine.ending(0) {
                 let (end, stopped) = (engine.lane(0), matches!(ending, Ending::Stopped));
-                return Ok(self.conclude(model, &bundle.strip(&end), &shifts, stopped, method));
+                return Ok(self.conclude(model, &system.strip(&end), &shifts, stopped, method));
             }
-            engine.attempt();
-            engine.commit();
-            bundle.read(&engine, 0, &mut self.vectors);
+            engine.advance(&mut ());
+            system.read(&engine, 0, &mut self.vectors);
         }
     }
 
@@ -171,17 +184,17 @@ impl<'a> Variation<'a> {
         stopped: bool,
         method: Method,
     ) -> Derivatives {
-        let (rates, resting) = (end.derivative(), contact::resting(end));
-        let vectors = self.vectors.chunks_exact(self.bundle.width()).enumerate();
+        let rates = end.derivative();
+        let vectors = self.vectors.chunks_exact(self.system.width()).enumerate();
         let columns = vectors.flat_map(|(number, vector)| {
-            let mut dual = self.bundle.lift(end, number, vector);
+            let mut dual = self.system.lift(end, number, vector);
             if stopped && shifts[number] != 0.0 {
                 dual.time.slope = shifts[number];
                 dual.state.iter_mut().zip(&rates).for_each(|(x, f)| x.slope += f * shifts[number]);
             }
-            slopes::support(&mut dual, &resting);
+            contact::support(&mut dual);
             let mut column = vector.to_vec();
-            slopes::read(&dual, &mut column);
+            dual.read_slopes(&mut column);
             let derived = [Role::Outputs, Role::Energy].map(|role| dual.compute(role, &[]));
             column.extend(derived.concat().iter().chain([&dual.time]).map(|x| x.slope));
             column

@@ -1,10 +1,11 @@
 //! How the start of a run depends on one input.
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DVector;
 
-use crate::analysis::tangent::slopes;
+use crate::model::constraint::Level;
 use crate::model::point::DualPoint;
-use crate::model::{Point, Role};
+use crate::model::signature::StartArgument;
+use crate::model::{Point, Role, assembly};
 use crate::number::Dual;
 use crate::{AnyModel, Kind, Variable};
 
@@ -13,8 +14,9 @@ pub(super) fn differentiate(model: &AnyModel, start: &Point, input: &Variable) -
     let layout = &model.definition.layout;
     let (mut dual, count) = (start.to_duals(), layout.variables());
     let mut argument = vec![Dual::default(); 2 * count];
+    let StartArgument { is_given, values } = StartArgument::split(&mut argument[..], count);
     let mut give = |index: usize, value: f64, slope: f64| {
-        (argument[index].value, argument[count + index]) = (1.0, Dual::new(value, slope));
+        (is_given[index].value, values[index]) = (1.0, Dual::new(value, slope));
     };
     for (index, given) in model.given.iter().enumerate() {
         given.iter().for_each(|&value| give(index, value, 0.0));
@@ -25,13 +27,11 @@ pub(super) fn differentiate(model: &AnyModel, start: &Point, input: &Variable) -
     }
     dual.hold(Role::Hoist, layout.hoisted.clone());
     let declared: Vec<f64> = dual.compute(Role::Start, &argument).iter().map(|x| x.slope).collect();
-    slopes::write(&mut dual, &declared);
+    dual.set_slopes(&declared);
     dual.hold(Role::Capture, layout.captured.clone());
     if !model.definition.constraints.is_empty() {
         // As in assembly: the guesses move first, and all the coordinates take up what is left.
-        let coordinates = &model.definition.series[..layout.coordinates];
-        let guesses = coordinates.iter().filter(|q| q.is_guess()).map(Variable::index).collect();
-        for free in [guesses, Vec::from_iter(0..layout.coordinates)] {
+        for free in [assembly::guesses(&model.definition), Vec::from_iter(0..layout.nv)] {
             assemble(&mut dual, start, &free);
         }
         dual.hold(Role::Capture, layout.captured.clone());
@@ -42,11 +42,9 @@ pub(super) fn differentiate(model: &AnyModel, start: &Point, input: &Variable) -
 /// The implicit function theorem: moves the slopes of the `free` coordinates and of their velocities
 /// as little as will keep the constraints.
 fn assemble(dual: &mut DualPoint, start: &Point, free: &[usize]) {
-    let (n, rows) = (start.definition.layout.coordinates, &start.definition.constraints);
-    let positional = rows.iter().filter(|row| row.positional).count();
-    let matrix =
-        DMatrix::from_row_slice(rows.len(), n, &start.compute(Role::ConstraintMatrix, &[]));
-    for (offset, wanted) in [(0, 0..positional), (n, positional..positional + rows.len())] {
+    let matrix = assembly::constraint_matrix(start);
+    for level in [Level::Positions, Level::Velocities] {
+        let wanted = level.residuals(&start.definition);
         if wanted.is_empty() || free.is_empty() {
             continue;
         }
@@ -57,8 +55,10 @@ fn assemble(dual: &mut DualPoint, start: &Point, free: &[usize]) {
         let change = jacobian
             .try_svd(true, true, f64::EPSILON, 10_000)
             .and_then(|factors| factors.solve(&excess, 1e-10 * matrix.amax()).ok());
+        let mut whole = vec![Dual::default(); matrix.ncols()];
         for (k, &i) in free.iter().enumerate() {
-            dual.state[offset + i].slope -= change.as_ref().map_or(f64::NAN, |change| change[k]);
+            whole[i].slope = change.as_ref().map_or(f64::NAN, |change| -change[k]);
         }
+        dual.shift(level, &whole);
     }
 }

@@ -2,26 +2,27 @@
 
 use std::sync::Arc;
 
-use super::{Bundle, slopes};
+use super::VariationalSystem;
+use crate::model::constraint::contact;
 use crate::model::kernel::Custom;
+use crate::model::signature::Tangent;
 use crate::model::{Inputs, Kernel, Point, Role};
 use crate::number::{Block, Dual, Pack};
-use crate::run::events::contact;
 
 /// The kernels that replace the model's own.
-pub(super) fn all(bundle: &Bundle) -> Vec<(Role, Arc<dyn Custom>)> {
-    let layout = &bundle.base.layout;
-    let tangent = bundle.base.kernel(Role::Tangent).cloned();
+pub(super) fn all(system: &VariationalSystem) -> Vec<(Role, Arc<dyn Custom>)> {
+    let layout = &system.base.layout;
+    let tangent = system.base.kernel(Role::Tangent).cloned();
     let state_alone = layout.discretes.is_empty()
         && layout.touching.is_empty()
-        && bundle.held.iter().all(Vec::is_empty);
+        && system.held.iter().all(Vec::is_empty);
     let derivative: Arc<dyn Custom> = match tangent.clone().filter(|_| state_alone) {
-        Some(tangent) => Arc::new(Plain { tangent, size: layout.dimension, count: bundle.count() }),
-        None => Arc::new(General(bundle.clone())),
+        Some(tangent) => Arc::new(Plain { tangent, size: layout.dimension, count: system.count() }),
+        None => Arc::new(General(system.clone())),
     };
-    let diagonal = Diagonal { bundle: bundle.clone(), derivative: derivative.clone(), tangent };
+    let diagonal = Diagonal { system: system.clone(), derivative: derivative.clone(), tangent };
     vec![
-        (Role::Start, Arc::new(Start(bundle.clone()))),
+        (Role::Start, Arc::new(Start(system.clone()))),
         (Role::Derivative, derivative),
         (Role::Tangent, Arc::new(diagonal)),
     ]
@@ -70,7 +71,7 @@ impl Custom for Plain {
 }
 
 /// The rates where parameters, discrete variables or contact forces are perturbed too.
-struct General(Bundle);
+struct General(VariationalSystem);
 
 impl Custom for General {
     fn outputs(&self) -> usize {
@@ -78,9 +79,9 @@ impl Custom for General {
     }
 
     fn scalar(&self, inputs: &Inputs<'_, f64>, outputs: &mut [f64]) {
-        let (bundle, carried) = (&self.0, self.0.carried());
+        let (system, carried) = (&self.0, self.0.carried());
         let point = Point {
-            definition: bundle.base.clone(),
+            definition: system.base.clone(),
             time: *inputs.time,
             state: inputs.state[..carried.start].to_vec(),
             held: inputs.held.to_vec(),
@@ -88,12 +89,11 @@ impl Custom for General {
         };
         point.run(Role::Derivative, &[], outputs);
         outputs[carried.clone()].fill(0.0);
-        let resting = contact::resting(&point);
-        let vectors = inputs.state[carried.clone()].chunks_exact(bundle.width());
-        let changes = outputs[carried].chunks_exact_mut(bundle.width());
+        let vectors = inputs.state[carried.clone()].chunks_exact(system.width());
+        let changes = outputs[carried].chunks_exact_mut(system.width());
         for (number, (vector, change)) in vectors.zip(changes).enumerate() {
-            let mut dual = bundle.lift(&point, number, vector);
-            slopes::support(&mut dual, &resting);
+            let mut dual = system.lift(&point, number, vector);
+            contact::support(&mut dual);
             let rates = dual.compute(Role::Derivative, &[]);
             change.iter_mut().zip(rates).for_each(|(change, rate)| *change = rate.slope);
         }
@@ -107,30 +107,31 @@ impl Custom for General {
 /// The diagonal blocks of the longer Jacobian. The rest is nilpotent, so Newton's iteration in an
 /// implicit method converges without it.
 struct Diagonal {
-    bundle: Bundle,
+    system: VariationalSystem,
     derivative: Arc<dyn Custom>,
     tangent: Option<Kernel>,
 }
 
 impl Custom for Diagonal {
     fn outputs(&self) -> usize {
-        2 * self.bundle.carried().end
+        2 * self.system.carried().end
     }
 
     fn scalar(&self, inputs: &Inputs<'_, f64>, outputs: &mut [f64]) {
-        let carried = self.bundle.carried();
+        let carried = self.system.carried();
         let (size, (rates, products)) =
             (carried.start, outputs[..self.outputs()].split_at_mut(carried.end));
         self.derivative.scalar(inputs, rates);
         products.fill(0.0);
         let mut results = vec![0.0; 2 * size];
-        for first in std::iter::once(0).chain(carried.step_by(self.bundle.width())) {
+        for first in std::iter::once(0).chain(carried.step_by(self.system.width())) {
             let argument = &inputs.argument[first..][..size];
             if let Some(tangent) = &self.tangent
                 && argument.iter().any(|&component| component != 0.0)
             {
                 tangent.scalar(&Inputs { argument, ..*inputs }, &mut results);
-                products[first..][..size].copy_from_slice(&results[size..]);
+                products[first..][..size]
+                    .copy_from_slice(Tangent::split(&results[..], size).product);
             }
         }
     }
@@ -141,7 +142,7 @@ impl Custom for Diagonal {
 }
 
 /// The model's own start, with perturbations of zero.
-struct Start(Bundle);
+struct Start(VariationalSystem);
 
 impl Custom for Start {
     fn outputs(&self) -> usize {

@@ -1,28 +1,27 @@
-//! The tangent dynamics: a model with perturbations carried in its state vector.
+//! The variational system: a model with perturbations carried in its state vector.
 //!
 //! A perturbation has a component for each of the state vector and the discrete variables. They
 //! follow the model's own state, which its kernels, events and constraints go on using as before.
 //! Between instants they obey the variational equations, under the same error control as the
-//! motion. [`Bundle::cross`] takes them through an instant.
+//! motion. [`VariationalSystem::cross`] takes them through an instant.
 
 mod frame;
 mod kernels;
 mod saltation;
-pub(super) mod slopes;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(super) use frame::{Frame, Stretch};
+pub(super) use frame::{Frame, Growth};
 
-use crate::model::blueprint::Declaration;
+use crate::model::Declaration;
+use crate::model::constraint::{contact, project};
 use crate::model::definition::Parts;
 use crate::model::point::DualPoint;
 use crate::model::{Definition, Kernel, Point, Role};
-use crate::number::{Pack, lane_of, set_lane};
+use crate::number::{Pack, lane_of};
 use crate::run::Engine;
-use crate::run::events::contact;
-use crate::{AnyModel, Error, Kind, Method, Scheme, Variable};
+use crate::{AnyModel, Error, Kind, Method, Remedy, Scheme, Variable};
 
 /// The most components of all the perturbations together.
 const MOST_COMPONENTS: usize = 250_000;
@@ -31,21 +30,21 @@ const MOST_IMPLICIT_COMPONENTS: usize = 1500;
 
 /// A model, and the directions in which its runs are perturbed.
 #[derive(Clone)]
-pub(super) struct Bundle {
+pub(super) struct VariationalSystem {
     what: &'static str,
     pub base: Definition,
     /// For each perturbation, the slopes of the held bank; empty where they are all zero.
     held: Arc<[Vec<f64>]>,
 }
 
-impl Bundle {
+impl VariationalSystem {
     /// Refuses a model or a method that cannot carry this many perturbations.
     pub fn check(
         what: &'static str,
         base: &Definition,
         count: usize,
         method: Method,
-        remedy: &str,
+        remedy: Remedy,
     ) -> Result<(), Error> {
         if let Some(delay) = base.delays.first() {
             let reason = format!("with `{delay}` a perturbation is a whole history, not a vector");
@@ -62,8 +61,9 @@ impl Bundle {
         match count * base.layout.variables() {
             size if size > most => Err(Error::invalid(
                 what,
-                format!("{size} variational equations are past the limit of {most}; {remedy}"),
-            )),
+                format!("{size} variational equations are past the limit of {most}"),
+            )
+            .offering(&[remedy])),
             _ => Ok(()),
         }
     }
@@ -114,13 +114,12 @@ impl Bundle {
         engine: &mut Engine<P>,
         lane: usize,
         model: &AnyModel,
-        project: bool,
     ) -> Result<(), Error> {
         let (mut given, carried) = (model.given.clone(), self.carried());
         given.splice(carried.start..carried.start, carried.map(|_| None));
-        let definition = engine.field.definition.clone();
-        engine.keep_passages();
-        engine.start(lane, &AnyModel { definition, given, ..model.clone() }, project)
+        let definition = engine.definition().clone();
+        engine.keep_transitions();
+        engine.start(lane, &AnyModel { definition, given, ..model.clone() })
     }
 
     /// A point of the model itself, from one with the longer state vector.
@@ -132,42 +131,29 @@ impl Bundle {
 
     /// Copies a lane's perturbations, one after another.
     pub fn read<P: Pack>(&self, engine: &Engine<P>, lane: usize, vectors: &mut [f64]) {
-        lane_of(&engine.step.start[self.carried()], lane, vectors);
-    }
-
-    /// Replaces them. The engine's rates must then be refreshed.
-    pub fn write<P: Pack>(&self, engine: &mut Engine<P>, lane: usize, vectors: &[f64]) {
-        set_lane(&mut engine.step.start[self.carried()], lane, vectors);
-        // These methods begin a step from what they remember of the last.
-        if matches!(engine.method.scheme(), Scheme::Radau | Scheme::Gauss) {
-            engine.step.fresh.insert(lane);
-        }
+        lane_of(&engine.step().start[self.carried()], lane, vectors);
     }
 
     /// `point` on dual numbers, whose slopes are the perturbation with this number.
     pub fn lift(&self, point: &Point, number: usize, vector: &[f64]) -> DualPoint {
         let mut dual = point.to_duals();
         dual.held.iter_mut().zip(&self.held[number]).for_each(|(x, &slope)| x.slope = slope);
-        slopes::write(&mut dual, vector);
+        dual.set_slopes(vector);
         dual
     }
 
     /// Removes from each perturbation what the constraints and the resting contacts forbid.
     pub fn confine(&self, point: &Point, vectors: &mut [f64]) {
-        let resting = contact::resting(point);
-        if resting.is_empty() && self.base.constraints.is_empty() {
-            return;
-        }
         for (number, vector) in vectors.chunks_exact_mut(self.width()).enumerate() {
             let mut dual = self.lift(point, number, vector);
-            slopes::project(&mut dual);
-            slopes::close(&mut dual, &resting);
-            slopes::read(&dual, vector);
+            project(&mut dual);
+            contact::close(&mut dual);
+            dual.read_slopes(vector);
         }
     }
 
     /// Whether [`confine`](Self::confine) has anything to do in this lane.
     pub fn is_confined<P: Pack>(&self, engine: &Engine<P>, lane: usize) -> bool {
-        !self.base.constraints.is_empty() || engine.field.resting.has(lane)
+        !self.base.constraints.is_empty() || engine.is_resting(lane)
     }
 }

@@ -10,7 +10,7 @@ use super::shares::Shares;
 use super::{Histogram, likelihood, wrap};
 use crate::ensemble::reduce::BINS;
 
-/// The [`Step::contrast`] that a step must exceed. In trials, noise then adds a mode to an even or a
+/// The [`Level::contrast`] that a step must exceed. In trials, noise then adds a mode to an even or a
 /// normal spread less than once in a hundred.
 const SIGNIFICANT: f64 = 1.3;
 /// The same for a circle to have any peak at all, which takes only one false step up and down.
@@ -32,7 +32,7 @@ pub struct Mode {
 
 /// A run of bins of one density. On the circle it may pass the last bin and go on with the first.
 #[derive(Clone, Copy, Debug)]
-struct Step {
+struct Level {
     first: usize,
     bins: usize,
     width: f64,
@@ -40,7 +40,7 @@ struct Step {
     likelihood: f64,
 }
 
-impl Step {
+impl Level {
     fn new(first: usize, bins: usize, width: f64, count: f64) -> Self {
         Self { first, bins, width, count, likelihood: likelihood(count, width) }
     }
@@ -75,12 +75,12 @@ impl Step {
 /// The modes in ascending order. An even spread has one on the line, and none on the circle.
 pub(super) fn find(histogram: &Histogram, circular: bool) -> Vec<Mode> {
     let bins = histogram.edges.windows(2).zip(&histogram.counts).enumerate();
-    let bins = bins.map(|(i, (ends, &count))| Step::new(i, 1, ends[1] - ends[0], count)).collect();
+    let bins = bins.map(|(i, (ends, &count))| Level::new(i, 1, ends[1] - ends[0], count)).collect();
     let mut steps = staircase(bins, circular, SIGNIFICANT);
     if circular && (staircase(steps.clone(), true, UNEVEN).len() == 1 || !cut_open(&mut steps)) {
         return Vec::new();
     }
-    let landscape = Landscape { histogram, steps, circular };
+    let landscape = StepDensity { histogram, steps, circular };
     let mut peaks = landscape.peaks();
     landscape.drop_light(&mut peaks);
     let total = histogram.total();
@@ -99,10 +99,10 @@ pub(super) fn find(histogram: &Histogram, circular: bool) -> Vec<Mode> {
 }
 
 /// Joins the most alike neighbours, sweep after sweep, until all differ significantly.
-fn staircase(mut steps: Vec<Step>, circular: bool, least_contrast: f64) -> Vec<Step> {
+fn staircase(mut steps: Vec<Level>, circular: bool, least_contrast: f64) -> Vec<Level> {
     let total = count(&steps);
     // For each step, its union with the next and their contrast, kept until either changes.
-    let mut unions: Vec<Option<(Step, f64)>> = vec![None; steps.len()];
+    let mut unions: Vec<Option<(Level, f64)>> = vec![None; steps.len()];
     loop {
         let n = steps.len();
         let after = |i: usize| if i + 1 < n { i + 1 } else { 0 };
@@ -113,7 +113,8 @@ fn staircase(mut steps: Vec<Step>, circular: bool, least_contrast: f64) -> Vec<S
             });
         }
         let loss = |i: usize| unions[i].map_or(f64::INFINITY, |(_, loss)| loss);
-        let (mut next, mut kept, mut i) = (Vec::<Step>::with_capacity(n), Vec::with_capacity(n), 0);
+        let (mut next, mut kept, mut i) =
+            (Vec::<Level>::with_capacity(n), Vec::with_capacity(n), 0);
         while i < n {
             let least = loss(i) < least_contrast
                 && loss(i) <= loss(i.checked_sub(1).unwrap_or(n - 1))
@@ -140,7 +141,7 @@ fn staircase(mut steps: Vec<Step>, circular: bool, least_contrast: f64) -> Vec<S
 }
 
 /// Turns a ring of steps into a row with half of its emptiest valley at either end, if it has a valley.
-fn cut_open(steps: &mut Vec<Step>) -> bool {
+fn cut_open(steps: &mut Vec<Level>) -> bool {
     let n = steps.len();
     let is_valley = |&i: &usize| {
         steps[i].density() < steps[(i + 1) % n].density().min(steps[(i + n - 1) % n].density())
@@ -162,14 +163,14 @@ fn cut_open(steps: &mut Vec<Step>) -> bool {
 /// The steps at the top of a peak: several, where close peaks were joined.
 type Peak = RangeInclusive<usize>;
 
-struct Landscape<'a> {
+struct StepDensity<'a> {
     histogram: &'a Histogram,
-    steps: Vec<Step>,
+    steps: Vec<Level>,
     circular: bool,
 }
 
-impl Landscape<'_> {
-    fn shares(&self, steps: &[Step]) -> Shares {
+impl StepDensity<'_> {
+    fn shares(&self, steps: &[Level]) -> Shares {
         let first = steps[0].first;
         Shares::new(
             self.histogram,
@@ -180,7 +181,7 @@ impl Landscape<'_> {
     /// The local maxima, with those closer than the resolution joined.
     fn peaks(&self) -> Vec<Peak> {
         let range: f64 = self.steps.iter().map(|step| step.width).sum();
-        let height = |i: usize| self.steps.get(i).map_or(-1.0, Step::density);
+        let height = |i: usize| self.steps.get(i).map_or(-1.0, Level::density);
         let (mut peaks, mut start, mut last_top) = (Vec::<Peak>::new(), 0.0, 0.0);
         for (i, step) in self.steps.iter().enumerate() {
             if height(i) > height(i.wrapping_sub(1)) && height(i) >= height(i + 1) {
@@ -203,12 +204,12 @@ impl Landscape<'_> {
     }
 
     /// The steps of peak `i` that stand above both of its valleys.
-    fn cap(&self, peaks: &[Peak], i: usize) -> &[Step] {
+    fn cap(&self, peaks: &[Peak], i: usize) -> &[Level] {
         let floor = if self.circular { self.steps[0].density() } else { 0.0 };
         let valleys = [self.valley(peaks, i), self.valley(peaks, i + 1)];
         let level =
             valleys.iter().flatten().map(|&step| self.steps[step].density()).fold(floor, f64::max);
-        let low = |step: &Step| step.density() <= level;
+        let low = |step: &Level| step.density() <= level;
         let start =
             self.steps[..*peaks[i].start()].iter().rposition(low).map_or(0, |step| step + 1);
         let after = peaks[i].end() + 1;
@@ -242,6 +243,6 @@ impl Landscape<'_> {
     }
 }
 
-fn count(steps: &[Step]) -> f64 {
+fn count(steps: &[Level]) -> f64 {
     steps.iter().map(|step| step.count).sum()
 }

@@ -16,9 +16,9 @@ pub(crate) use vern9::Vern9;
 
 use super::control::{Controller, Tolerance};
 use super::{Dense, Integrator, Step};
+use crate::method::RightHandSide;
 use crate::model::code::SHORT_STATE;
 use crate::number::{LaneSet, Pack, Real, dispatch};
-use crate::run::Field;
 
 /// The most stages that a tableau may have, those for dense output included.
 const MOST_STAGES: usize = 22;
@@ -77,12 +77,12 @@ fn split<P>(stages: &[P], length: usize, count: usize) -> [&[P]; MOST_STAGES] {
 }
 
 macro_rules! each_stage {
-    ($self:ident, $field:ident, $step:ident, $range:expr) => {
-        each_stage!($self, $field, $step, $range, 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21)
+    ($self:ident, $rhs:ident, $step:ident, $range:expr) => {
+        each_stage!($self, $rhs, $step, $range, 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21)
     };
-    ($self:ident, $field:ident, $step:ident, $range:expr, $($stage:literal)*) => {
+    ($self:ident, $rhs:ident, $step:ident, $range:expr, $($stage:literal)*) => {
         $(if const { $stage >= $range.start && $stage < $range.end } {
-            $self.stage::<V, $stage>($field, $step);
+            $self.stage::<V, $stage>($rhs, $step);
         })*
     };
 }
@@ -100,7 +100,11 @@ impl<P: Pack, T: Tableau> Explicit<P, T> {
     }
 
     #[inline(always)]
-    fn stage<V: Real<Pack = P>, const S: usize>(&mut self, field: &mut Field<P>, step: &Step<P>) {
+    fn stage<V: Real<Pack = P>, const S: usize>(
+        &mut self,
+        rhs: &mut RightHandSide<P>,
+        step: &Step<P>,
+    ) {
         let length = self.trial.len();
         let (earlier, later) = self.stages.split_at_mut(S * length);
         let (k, start, size) =
@@ -116,16 +120,16 @@ impl<P: Pack, T: Tableau> Explicit<P, T> {
         if T::C[S] != 1.0 {
             size.mul_add(V::constant(T::C[S]), V::load(&step.time)).store(&mut time);
         }
-        field.rates(&time, &self.trial, &mut later[..length]);
+        rhs.rates(&time, &self.trial, &mut later[..length]);
     }
 
     #[inline(always)]
-    fn advance<V: Real<Pack = P>>(&mut self, field: &mut Field<P>, step: &mut Step<P>) {
+    fn advance<V: Real<Pack = P>>(&mut self, rhs: &mut RightHandSide<P>, step: &mut Step<P>) {
         let length = self.trial.len();
         for i in 0..length {
             self.stages[i] = step.rates[i];
         }
-        each_stage!(self, field, step, 1..T::STAGES);
+        each_stage!(self, rhs, step, 1..T::STAGES);
         let (k, size) = (split(&self.stages, length, T::STAGES), V::load(&step.size));
         for i in 0..length {
             let mean = combine::<V>(T::A[T::STAGES], &k, i);
@@ -134,7 +138,7 @@ impl<P: Pack, T: Tableau> Explicit<P, T> {
                 (mean - combine::<V>(T::COARSE, &k, i)).store(&mut self.coarse[i]);
             }
         }
-        field.rates(&step.end_time, &step.end, &mut step.end_rates);
+        rhs.rates(&step.end_time, &step.end, &mut step.end_rates);
         step.accepted = step.live;
         if T::ERROR.is_empty() {
             return;
@@ -159,11 +163,11 @@ impl<P: Pack, T: Tableau> Explicit<P, T> {
     #[inline(always)]
     fn fill<V: Real<Pack = P>>(
         &mut self,
-        field: &mut Field<P>,
+        rhs: &mut RightHandSide<P>,
         step: &Step<P>,
         dense: &mut Dense<P>,
     ) {
-        each_stage!(self, field, step, T::STAGES + 1..T::A.len());
+        each_stage!(self, rhs, step, T::STAGES + 1..T::A.len());
         let length = self.trial.len();
         let (k, size) = (split(&self.stages, length, T::A.len()), V::load(&step.size));
         dense.resize(3 + T::BUBBLE.len());
@@ -180,7 +184,8 @@ impl<P: Pack, T: Tableau> Explicit<P, T> {
     }
 }
 
-/// The square of the error estimate, in units of the tolerance.
+/// The mean square of the error estimate e = h Σⱼ `ERROR[j]` kⱼ, in units of the tolerance. With a
+/// coarse estimate ê too, it is ‖e‖⁴ / (‖e‖² + 0.01 ‖ê‖²) (Hairer, Nørsett and Wanner I, §II.10).
 #[inline(always)]
 fn squared_error<V: Real, T: Tableau>(
     k: &[&[V::Pack]; MOST_STAGES],
@@ -230,11 +235,11 @@ fn at_stability_limit<V: Real, T: Tableau>(
 }
 
 impl<P: Pack, T: Tableau> Integrator<P> for Explicit<P, T> {
-    fn attempt(&mut self, field: &mut Field<P>, step: &mut Step<P>) {
-        dispatch!(P, |V| self.advance::<V>(field, step));
+    fn attempt(&mut self, rhs: &mut RightHandSide<P>, step: &mut Step<P>) {
+        dispatch!(P, |V| self.advance::<V>(rhs, step));
     }
 
-    fn interpolate(&mut self, field: &mut Field<P>, step: &Step<P>, dense: &mut Dense<P>) {
-        dispatch!(P, |V| self.fill::<V>(field, step, dense));
+    fn interpolate(&mut self, rhs: &mut RightHandSide<P>, step: &Step<P>, dense: &mut Dense<P>) {
+        dispatch!(P, |V| self.fill::<V>(rhs, step, dense));
     }
 }

@@ -1,4 +1,8 @@
 //! When Newton's iteration may stop, and what its speed means for the next step.
+//!
+//! With corrections Δₖ in units of the tolerance, the contraction is Θ = ‖Δₖ‖ / ‖Δₖ₋₁‖, and the error
+//! that remains is about Θ ‖Δₖ‖ / (1 − Θ). The iteration stops when that is below 1, and gives up when
+//! it would not be after the iterations that are left (Hairer and Wanner II, §IV.8).
 
 use crate::method::Step;
 use crate::method::control::{Controller, Tolerance};
@@ -73,6 +77,7 @@ impl<P: Pack> Control<P> {
     ) -> LaneSet {
         self.controller.judge(squared_error, step);
         let (size, contraction) = (V::load(&step.size).abs(), V::load(&self.contraction));
+        // Θ is taken to go as h², so h₊ ≤ h √(0.15 / Θ).
         let growth =
             (V::constant(SLOW_CONTRACTION) / contraction).sqrt().at_least(V::constant(0.8));
         let proposal = V::load(&step.proposal).at_most(size * growth);

@@ -12,10 +12,10 @@ mod tableau;
 mod tests;
 
 use super::control::Tolerance;
-use super::settling::Settling;
+use super::convergence::Convergence;
 use super::{Dense, Integrator, Step};
+use crate::method::RightHandSide;
 use crate::number::{LaneSet, Pack, Real, dispatch};
-use crate::run::Field;
 use crate::{Error, Scheme};
 use control::Control;
 use newton::{Newton, load, weigh};
@@ -52,7 +52,7 @@ pub(super) fn integrator<P: Pack>(
 struct Radau<P, const S: usize> {
     newton: Newton<P, S>,
     control: Option<Control<P>>,
-    settling: Settling<P>,
+    convergence: Convergence<P>,
     /// The last accepted step's polynomial in powers of θ − 1, and that step's size.
     ahead: Vec<[P; S]>,
     last_size: P,
@@ -71,7 +71,7 @@ impl<P: Pack, const S: usize> Radau<P, S> {
         Self {
             newton: Newton::new(tableau, dimension),
             control: tolerance.map(|tolerance| Control::new(tolerance, S)),
-            settling: Settling::new(dimension),
+            convergence: Convergence::new(dimension),
             ahead: vec![[zero; S]; dimension],
             last_size: zero,
             linearised: LaneSet::NONE,
@@ -106,7 +106,7 @@ impl<P: Pack, const S: usize> Radau<P, S> {
     #[inline(always)]
     fn solve<V: Real<Pack = P>>(
         &mut self,
-        field: &mut Field<P>,
+        rhs: &mut RightHandSide<P>,
         step: &Step<P>,
         n: usize,
     ) -> LaneSet {
@@ -118,17 +118,17 @@ impl<P: Pack, const S: usize> Radau<P, S> {
         let (mut active, mut solved) = (step.live, LaneSet::NONE);
         let (mut iteration, mut last_norm) = (0, V::constant(f64::INFINITY));
         if self.control.is_none() {
-            self.settling.begin(active);
+            self.convergence.begin(active);
         }
         while !active.is_empty() {
             if !outdated.is_empty() {
-                self.newton.linearise::<V>(field, step, outdated, n);
+                self.newton.linearise::<V>(rhs, step, outdated, n);
             }
             if !unfactored.or(outdated).is_empty() {
                 self.newton.factor::<V>(step, unfactored.or(outdated), n);
             }
             (outdated, unfactored) = (LaneSet::NONE, LaneSet::NONE);
-            self.newton.iterate::<V>(field, step, active, n);
+            self.newton.iterate::<V>(rhs, step, active, n);
             iteration += 1;
             if let Some(control) = &mut self.control {
                 let norm = self.newton.corrected::<V>(step, control.newton, n);
@@ -138,22 +138,22 @@ impl<P: Pack, const S: usize> Radau<P, S> {
                 last_norm = norm;
             } else {
                 // A fixed step cannot shrink, so far from the solution it takes full Newton steps.
-                self.settle::<V>(step);
-                let Settling { active: left, settled, rough, .. } = self.settling;
-                (active, solved, outdated) = (left, settled, rough);
+                self.test_convergence::<V>(step);
+                let Convergence { active: left, converged, rough, .. } = self.convergence;
+                (active, solved, outdated) = (left, converged, rough);
             }
         }
         solved
     }
 
     #[inline(always)]
-    fn settle<V: Real<Pack = P>>(&mut self, step: &Step<P>) {
-        for (i, [moved, magnitude]) in self.settling.changes.iter_mut().enumerate() {
+    fn test_convergence<V: Real<Pack = P>>(&mut self, step: &Step<P>) {
+        for (i, [moved, magnitude]) in self.convergence.changes.iter_mut().enumerate() {
             V::load(&self.newton.corrections[i]).sqrt().store(moved);
             let change = V::load(&self.newton.stages[i][S - 1]);
             (V::load(&step.start[i]).abs() + change.abs()).store(magnitude);
         }
-        self.settling.review::<V>();
+        self.convergence.review::<V>();
     }
 
     /// Finds (γ − h J)⁻¹ (h f − u′) for the collocation polynomial u: at the start, or at [`PROBE`].
@@ -176,7 +176,7 @@ impl<P: Pack, const S: usize> Radau<P, S> {
     #[inline(always)]
     fn estimate<V: Real<Pack = P>>(
         &mut self,
-        field: &mut Field<P>,
+        rhs: &mut RightHandSide<P>,
         step: &Step<P>,
         tolerance: Tolerance,
         n: usize,
@@ -187,7 +187,7 @@ impl<P: Pack, const S: usize> Radau<P, S> {
         }
         let mut time = step.time;
         V::load(&step.size).mul_add(V::constant(PROBE), V::load(&time)).store(&mut time);
-        field.rates(&time, &self.state, &mut self.rates);
+        rhs.rates(&time, &self.state, &mut self.rates);
         self.filter_defect::<V>(step, true, n);
         let mut sum = V::constant(0.0);
         for i in 0..n {
@@ -219,10 +219,10 @@ impl<P: Pack, const S: usize> Radau<P, S> {
     }
 
     #[inline(always)]
-    fn advance<V: Real<Pack = P>>(&mut self, field: &mut Field<P>, step: &mut Step<P>) {
+    fn advance<V: Real<Pack = P>>(&mut self, rhs: &mut RightHandSide<P>, step: &mut Step<P>) {
         let n = self.state.len();
         self.predict::<V>(step, n);
-        let solved = self.solve::<V>(field, step, n);
+        let solved = self.solve::<V>(rhs, step, n);
         let flags = V::load(&solved.flags());
         for i in 0..n {
             // The last values of an iteration that diverged would be taken for a blow-up.
@@ -230,14 +230,14 @@ impl<P: Pack, const S: usize> Radau<P, S> {
                 flags.if_positive(V::load(&self.newton.stages[i][S - 1]), V::constant(0.0));
             (V::load(&step.start[i]) + change).store(&mut step.end[i]);
         }
-        field.rates(&step.end_time, &step.end, &mut step.end_rates);
+        rhs.rates(&step.end_time, &step.end, &mut step.end_rates);
         self.filter_defect::<V>(step, false, n);
         step.accepted = solved;
         let Some(tolerance) = self.control.as_ref().map(|control| control.controller.tolerance)
         else {
             return;
         };
-        let error = self.estimate::<V>(field, step, tolerance, n);
+        let error = self.estimate::<V>(rhs, step, tolerance, n);
         if let Some(control) = &mut self.control {
             let halving = V::constant(3.0_f64.powi(S as i32 + 1));
             self.linearised =
@@ -267,11 +267,11 @@ impl<P: Pack, const S: usize> Radau<P, S> {
 }
 
 impl<P: Pack, const S: usize> Integrator<P> for Radau<P, S> {
-    fn attempt(&mut self, field: &mut Field<P>, step: &mut Step<P>) {
-        dispatch!(P, |V| self.advance::<V>(field, step));
+    fn attempt(&mut self, rhs: &mut RightHandSide<P>, step: &mut Step<P>) {
+        dispatch!(P, |V| self.advance::<V>(rhs, step));
     }
 
-    fn interpolate(&mut self, _: &mut Field<P>, step: &Step<P>, dense: &mut Dense<P>) {
+    fn interpolate(&mut self, _: &mut RightHandSide<P>, step: &Step<P>, dense: &mut Dense<P>) {
         dispatch!(P, |V| self.fill::<V>(step, dense));
     }
 }

@@ -2,11 +2,12 @@
 
 use super::factors::Factors;
 use super::tableau::{Tableau, Weights};
+use crate::method::RightHandSide;
 use crate::method::Step;
 use crate::method::control::Tolerance;
 use crate::model::Role;
+use crate::model::signature::Tangent;
 use crate::number::{LaneSet, Pack, Real};
-use crate::run::Field;
 
 /// Σⱼ `weights[j]` `values[j]`
 #[inline(always)]
@@ -81,7 +82,7 @@ impl<P: Pack, const S: usize> Newton<P, S> {
     #[inline(always)]
     pub fn linearise<V: Real<Pack = P>>(
         &mut self,
-        field: &mut Field<P>,
+        rhs: &mut RightHandSide<P>,
         step: &Step<P>,
         lanes: LaneSet,
         n: usize,
@@ -93,14 +94,17 @@ impl<P: Pack, const S: usize> Newton<P, S> {
             (V::load(&step.start[i]) + V::load(&self.stages[i][S / 2])).store(&mut state[i]);
             direction[i] = P::default();
         }
-        field.drive(&time, state);
+        rhs.drive(&time, state);
         let lanes = lanes.flags();
         for j in 0..n {
             direction[j] = P::splat(1.0);
-            field.evaluations += 1;
-            field.run(Role::Tangent, &time, state, direction, &mut self.rates);
+            rhs.evaluations += 1;
+            rhs.run(Role::Tangent, &time, state, direction, &mut self.rates);
             direction[j] = P::default();
-            for (entry, slope) in self.jacobian[j * n..][..n].iter_mut().zip(&self.rates[n..]) {
+            for (entry, slope) in self.jacobian[j * n..][..n]
+                .iter_mut()
+                .zip(Tangent::split(&self.rates[..], n).product)
+            {
                 // An infinite slope, as of √x at 0, would stop the iteration from moving at all.
                 let slope = (V::load(slope) * zero).if_zero(V::load(slope), zero);
                 V::load(&lanes).if_positive(slope, V::load(entry)).store(entry);
@@ -125,7 +129,7 @@ impl<P: Pack, const S: usize> Newton<P, S> {
     #[inline(always)]
     pub fn iterate<V: Real<Pack = P>>(
         &mut self,
-        field: &mut Field<P>,
+        rhs: &mut RightHandSide<P>,
         step: &Step<P>,
         lanes: LaneSet,
         n: usize,
@@ -138,7 +142,7 @@ impl<P: Pack, const S: usize> Newton<P, S> {
         }
         for s in 0..S {
             let time = self.time_of::<V>(step, s);
-            field.rates(&time, &self.states[s * n..][..n], &mut self.rates[s * n..][..n]);
+            rhs.rates(&time, &self.states[s * n..][..n], &mut self.rates[s * n..][..n]);
         }
         self.split_residuals(V::load(&step.size), n);
         self.real.solve::<V>(&mut self.real_side[..n]);

@@ -17,16 +17,16 @@ impl System for Riccati {
 
 /// The largest error of five stages with a fixed step, which a run cannot ask for.
 fn error(steps: u32) -> f64 {
-    let mut field = Field::new(&AnyModel::from_system(Riccati).unwrap().definition);
+    let mut rhs = RightHandSide::new(&AnyModel::from_system(Riccati).unwrap().definition);
     let (mut method, size) = (Radau::new(FIVE_STAGES, 1, None), 3.0 / f64::from(steps));
     let mut step = Step { size, start: vec![0.5], live: LaneSet::only(0), ..Step::new(1) };
     let errors = (0..steps).map(|_| {
         step.end_time = step.time + size;
-        method.attempt(&mut field, &mut step);
+        method.attempt(&mut rhs, &mut step);
         (step.time, step.start[0]) = (step.end_time, step.end[0]);
         (step.end[0] - 1.0 / (2.0 - step.time.sin())).abs()
     });
-    errors.fold(0.0, f64::max)
+    errors.map(f64::abs).max_by(f64::total_cmp).unwrap()
 }
 
 #[test]

@@ -2,11 +2,11 @@
 //!
 //! In powers of θ they neither overflow nor underflow, whatever the unit of time.
 
+use crate::method::RightHandSide;
 use crate::method::Step;
 use crate::model::series::{Coefficients, CompiledSeries, Interpreted};
 use crate::model::tape::Tape;
 use crate::number::Pack;
-use crate::run::Field;
 
 pub(super) struct Expansion<P> {
     rates: Tape,
@@ -37,10 +37,10 @@ impl<P: Pack> Expansion<P> {
         roots.chunks(self.order() + 1).map(|series| &series[..self.order()])
     }
 
-    pub fn expand(&mut self, field: &mut Field<P>, step: &Step<P>) {
-        field.evaluations += 1;
-        field.drive(&step.time, &step.start);
-        let (inputs, into) = (field.inputs(&step.time, &step.start, &[]), &mut self.coefficients);
+    pub fn expand(&mut self, rhs: &mut RightHandSide<P>, step: &Step<P>) {
+        rhs.evaluations += 1;
+        rhs.drive(&step.time, &step.start);
+        let (inputs, into) = (rhs.inputs(&step.time, &step.start, &[]), &mut self.coefficients);
         if !self.compiled.is_some_and(|code| code.expand(&inputs, &step.size, into)) {
             let code = self.interpreted.get_or_insert_with(|| Interpreted::new(&self.rates));
             code.expand(&inputs, &step.size, into);

@@ -1,10 +1,10 @@
 //! Takes a step with `dop853` in the lanes that have no Taylor series.
 
+use crate::method::RightHandSide;
 use crate::method::control::Tolerance;
 use crate::method::explicit::{Dop853, Explicit};
 use crate::method::{Dense, Integrator, Step};
 use crate::number::{LaneSet, Pack};
-use crate::run::Field;
 
 pub(super) struct Fallback<P> {
     /// The lanes whose latest step it took.
@@ -31,7 +31,7 @@ impl<P: Pack> Fallback<P> {
     }
 
     /// Fills in these lanes of `step`, and leaves the others.
-    pub fn attempt(&mut self, field: &mut Field<P>, step: &mut Step<P>, lanes: LaneSet) {
+    pub fn attempt(&mut self, rhs: &mut RightHandSide<P>, step: &mut Step<P>, lanes: LaneSet) {
         let before = std::mem::replace(&mut self.lanes, lanes);
         if lanes.is_empty() {
             return;
@@ -42,7 +42,7 @@ impl<P: Pack> Fallback<P> {
         own.rates.copy_from_slice(&step.rates);
         (own.live, own.fresh) = (lanes, step.fresh.or(lanes.without(before)));
         (own.probes_stiffness, own.noise) = (step.probes_stiffness, step.noise);
-        self.method.attempt(field, own);
+        self.method.attempt(rhs, own);
         copy_lanes(lanes, &own.end, &mut step.end);
         copy_lanes(lanes, &own.end_rates, &mut step.end_rates);
         copy_lanes(lanes, &[own.proposal], std::slice::from_mut(&mut step.proposal));
@@ -51,11 +51,11 @@ impl<P: Pack> Fallback<P> {
     }
 
     /// Overwrites its lanes of `dense`, whose degree must be no less than that of `dop853`.
-    pub fn interpolate(&mut self, field: &mut Field<P>, dense: &mut Dense<P>) {
+    pub fn interpolate(&mut self, rhs: &mut RightHandSide<P>, dense: &mut Dense<P>) {
         if self.lanes.is_empty() {
             return;
         }
-        self.method.interpolate(field, &self.step, &mut self.dense);
+        self.method.interpolate(rhs, &self.step, &mut self.dense);
         for i in 0..dense.dimension() {
             let (own, terms) = (self.dense.component(i), dense.component_mut(i));
             copy_lanes(self.lanes, own, terms);

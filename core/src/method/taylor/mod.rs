@@ -13,12 +13,12 @@ mod tests;
 use super::control::Tolerance;
 use super::explicit::{Dop853, Explicit};
 use super::{Dense, Integrator, Step};
+use crate::method::RightHandSide;
 use crate::model::series::{CompiledSeries, MOST_ORDER};
 use crate::model::signature::Tangent;
 use crate::model::tape::Tape;
 use crate::model::{Definition, Kernel, Role};
 use crate::number::{LaneSet, Pack, Real, dispatch};
-use crate::run::Field;
 use crate::{Error, Scheme};
 use expansion::Expansion;
 use fallback::Fallback;
@@ -181,7 +181,7 @@ impl<P: Pack> Taylor<P> {
 
     /// Sums the series at the end of the step, and gives its error there in units of the tolerance.
     #[inline(always)]
-    fn sum<V: Real<Pack = P>>(&mut self, field: &mut Field<P>, step: &mut Step<P>) -> V {
+    fn sum<V: Real<Pack = P>>(&mut self, rhs: &mut RightHandSide<P>, step: &mut Step<P>) -> V {
         let (share, zero) = (V::load(&self.share), V::constant(0.0));
         for (i, (end, slope)) in step.end.iter_mut().zip(&mut self.remainders).enumerate() {
             let (mut sum, mut derivative) = (zero, zero);
@@ -192,7 +192,7 @@ impl<P: Pack> Taylor<P> {
             sum.store(end);
             (derivative * share).store(slope);
         }
-        field.rates(&step.end_time, &step.end, &mut step.end_rates);
+        rhs.rates(&step.end_time, &step.end, &mut step.end_rates);
         // The defect is the slope of the first term left out, which is thus had for nothing.
         let (size, mut error) = (V::load(&step.size), zero);
         let per_slope = V::constant(1.0 / (self.expansion.order() + 1) as f64);
@@ -213,7 +213,7 @@ impl<P: Pack> Taylor<P> {
     #[inline(always)]
     fn at_stability_limit<V: Real<Pack = P>>(
         &mut self,
-        field: &mut Field<P>,
+        rhs: &mut RightHandSide<P>,
         step: &Step<P>,
     ) -> LaneSet {
         let (n, order) = (step.end.len(), self.expansion.order());
@@ -221,11 +221,11 @@ impl<P: Pack> Taylor<P> {
         for (i, entry) in direction.iter_mut().enumerate() {
             *entry = self.expansion.component(i)[order];
         }
-        field.drive(&step.end_time, &step.end);
+        rhs.drive(&step.end_time, &step.end);
         // The region of stability reaches about 1.4 + 0.37 order along the negative real axis.
         let scale = V::load(&step.size) * V::constant(1.0 / (0.7 * (1.4 + 0.37 * order as f64)));
         for _ in 0..2 {
-            field.run(Role::Tangent, &step.end_time, &step.end, direction, outputs);
+            rhs.run(Role::Tangent, &step.end_time, &step.end, direction, outputs);
             for (entry, slope) in direction.iter_mut().zip(Tangent::split(&*outputs, n).product) {
                 (V::load(slope) * scale).store(entry);
             }
@@ -242,12 +242,12 @@ impl<P: Pack> Taylor<P> {
     #[inline(always)]
     fn advance<V: Real<Pack = P>>(
         &mut self,
-        field: &mut Field<P>,
+        rhs: &mut RightHandSide<P>,
         step: &mut Step<P>,
         lanes: LaneSet,
     ) -> LaneSet {
         let lanes = self.shorten::<V>(step, lanes);
-        let error = self.sum::<V>(field, step);
+        let error = self.sum::<V>(rhs, step);
         step.accepted = lanes;
         if self.adaptive {
             let passes = V::constant(1.0) - error;
@@ -255,7 +255,7 @@ impl<P: Pack> Taylor<P> {
             let retry = V::load(&step.size).abs() * V::constant(0.4);
             passes.if_positive(V::load(&step.proposal), retry).store(&mut step.proposal);
             if step.probes_stiffness {
-                step.stiff = self.at_stability_limit::<V>(field, step);
+                step.stiff = self.at_stability_limit::<V>(rhs, step);
             }
         }
         lanes
@@ -276,21 +276,21 @@ impl<P: Pack> Taylor<P> {
 }
 
 impl<P: Pack> Integrator<P> for Taylor<P> {
-    fn attempt(&mut self, field: &mut Field<P>, step: &mut Step<P>) {
+    fn attempt(&mut self, rhs: &mut RightHandSide<P>, step: &mut Step<P>) {
         // The force of a resting contact is found at run time, so it has no recurrence.
-        let mut lanes = step.live.without(field.resting);
+        let mut lanes = step.live.without(rhs.resting);
         if !lanes.is_empty() {
-            self.expansion.expand(field, step);
-            lanes = dispatch!(P, |V| self.advance::<V>(field, step, lanes));
+            self.expansion.expand(rhs, step);
+            lanes = dispatch!(P, |V| self.advance::<V>(rhs, step, lanes));
         }
-        self.fallback.attempt(field, step, step.live.without(lanes));
+        self.fallback.attempt(rhs, step, step.live.without(lanes));
     }
 
-    fn interpolate(&mut self, field: &mut Field<P>, step: &Step<P>, dense: &mut Dense<P>) {
+    fn interpolate(&mut self, rhs: &mut RightHandSide<P>, step: &Step<P>, dense: &mut Dense<P>) {
         dense.resize(self.expansion.order() + 1);
         if !step.live.without(self.fallback.lanes).is_empty() {
             dispatch!(P, |V| self.fill::<V>(dense));
         }
-        self.fallback.interpolate(field, dense);
+        self.fallback.interpolate(rhs, dense);
     }
 }

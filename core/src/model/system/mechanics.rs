@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::kernels::{Formula, add, along, formulas, rates_into};
 use super::{Phase, System};
-use crate::model::Role;
 use crate::model::definition::Parts;
+use crate::model::{Role, linear};
 use crate::number::{Dual, Scalar};
 
 /// A [`System`] whose coordinates have a Lagrangian L; see
@@ -63,7 +63,8 @@ pub trait Mechanics: System {
             momenta_along(self, at, 0.0, &direction, row);
             direction[n + j] = S::constant(0.0);
         }
-        eliminate(&mut matrix, forces);
+        linear::factor(&mut matrix, n, f64::NEG_INFINITY, Some(&mut |a, b| forces.swap(a, b)));
+        linear::solve(&matrix, forces);
     }
 }
 
@@ -78,26 +79,6 @@ fn momenta_along<S: Scalar>(
     let mut momenta = vec![Dual::constant_of(S::constant(0.0)); at.coordinates];
     along(at, time, direction, |at| system.momenta(at, &mut momenta));
     slopes.iter_mut().zip(momenta).for_each(|(slope, momentum)| *slope = momentum.slope);
-}
-
-/// Solves a linear system in place, with row pivoting.
-fn eliminate<S: Scalar>(matrix: &mut [S], vector: &mut [S]) {
-    let n = vector.len();
-    for k in 0..n {
-        let size = |i: &usize| matrix[i * n + k].value().abs();
-        let best = (k..n).max_by(|a, b| size(a).total_cmp(&size(b))).unwrap_or(k);
-        (k..n).for_each(|j| matrix.swap(k * n + j, best * n + j));
-        vector.swap(k, best);
-        for i in k + 1..n {
-            let share = matrix[i * n + k] / matrix[k * n + k];
-            (k..n).for_each(|j| matrix[i * n + j] = matrix[i * n + j] - share * matrix[k * n + j]);
-            vector[i] = vector[i] - share * vector[k];
-        }
-    }
-    for i in (0..n).rev() {
-        let rest = (i + 1..n).fold(vector[i], |rest, j| rest - matrix[i * n + j] * vector[j]);
-        vector[i] = rest / matrix[i * n + i];
-    }
 }
 
 formulas! { Mechanics:
@@ -130,7 +111,7 @@ formulas! { Mechanics:
 }
 
 pub(super) fn insert<T: Mechanics>(parts: &mut Parts, system: &Arc<T>) {
-    let (n, dimension) = (parts.layout.coordinates, parts.layout.dimension);
+    let (n, dimension) = (parts.layout.nv, parts.layout.dimension);
     add(parts, Role::Energy, 1, Energy(system.clone()));
     add(parts, Role::Momenta, n, Momenta(system.clone()));
     add(parts, Role::Response, n, Response(system.clone()));

@@ -1,10 +1,10 @@
 //! The budget of steps. It is handed out in portions that double, so that a run which could never
 //! keep to it is found early.
 
-use super::Engine;
-use crate::Scheme;
 use crate::error::Cause;
-use crate::number::Pack;
+use crate::model::Definition;
+use crate::number::{LaneSet, Pack, Real};
+use crate::{Method, Scheme};
 
 /// The first portion. The pace is judged at the end of each later one.
 const FIRST_PORTION: u64 = 1 << 15;
@@ -14,49 +14,79 @@ const HOPELESS: f64 = 1000.0;
 
 /// What a lane has been handed.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Allowance {
+struct Allowance {
     steps: u64,
     /// The time at which the latest portion began.
     since: f64,
 }
 
-impl<P: Pack> Engine<P> {
-    pub(super) fn open_budget(&mut self, lane: usize) {
-        let steps = FIRST_PORTION.min(self.method.max_steps);
-        self.allowances[lane] = Allowance { steps, since: self.clock.origin };
-        self.portion.lanes_mut()[lane] = steps as f64;
-    }
+pub(super) struct Budget<P> {
+    max_steps: u64,
+    /// Whether the pace so far says how the run will go on. An event may change it, and `radau` takes
+    /// ever longer steps once an oscillation has died out.
+    is_predictable: bool,
+    /// The accepted steps of each lane.
+    taken: P,
+    /// How many more each may take before its budget is looked at.
+    portion: P,
+    allowances: Vec<Allowance>,
+}
 
-    /// Grants every lane the whole budget again, at once: its caller decides how far to go.
-    pub fn renew_budget(&mut self) {
-        self.portion = P::splat(self.method.max_steps as f64);
-        self.allowances.iter_mut().for_each(|allowance| allowance.steps = self.method.max_steps);
-    }
-
-    /// Hands the next portion to a lane that has spent one, or fails it.
-    pub(super) fn extend_budget(&mut self, lane: usize) {
-        let (budget, spent) = (self.method.max_steps, self.allowances[lane].steps);
-        if spent == budget {
-            return self.fail(lane, Cause::StepBudget { steps: budget });
+impl<P: Pack> Budget<P> {
+    pub fn new(definition: &Definition, method: Method) -> Self {
+        Self {
+            max_steps: method.max_steps,
+            is_predictable: definition.events.is_empty() && method.scheme() != Scheme::Radau,
+            taken: P::default(),
+            portion: P::default(),
+            allowances: vec![Allowance::default(); P::WIDTH],
         }
-        if spent > FIRST_PORTION && self.is_hopeless(lane) {
-            return self.fail(lane, Cause::TooSlow { steps: budget });
-        }
-        let portion = spent.min(budget - spent);
-        self.allowances[lane] = Allowance { steps: spent + portion, since: self.time(lane) };
-        self.portion.lanes_mut()[lane] = portion as f64;
     }
 
-    /// Whether the steps are far too short and not growing, and nothing is likely to change that. An event
-    /// may, and `radau` takes ever longer steps once an oscillation has died out.
-    fn is_hopeless(&self, lane: usize) -> bool {
-        let (Allowance { steps, since }, now) = (self.allowances[lane], self.time(lane));
+    pub fn taken(&self) -> &P {
+        &self.taken
+    }
+
+    pub fn open(&mut self, lane: usize, time: f64) {
+        let steps = FIRST_PORTION.min(self.max_steps);
+        self.allowances[lane] = Allowance { steps, since: time };
+        (self.taken.lanes_mut()[lane], self.portion.lanes_mut()[lane]) = (0.0, steps as f64);
+    }
+
+    /// Grants every lane the whole budget again, at once.
+    pub fn renew(&mut self) {
+        self.portion = P::splat(self.max_steps as f64);
+        self.allowances.iter_mut().for_each(|allowance| allowance.steps = self.max_steps);
+    }
+
+    /// Counts a step where `accepted` is 1, and gives the lanes with some of their portion left.
+    #[inline(always)]
+    pub fn spend<V: Real<Pack = P>>(&mut self, accepted: V) -> LaneSet {
+        (V::load(&self.taken) + accepted).store(&mut self.taken);
+        let portion = V::load(&self.portion) - accepted;
+        portion.store(&mut self.portion);
+        LaneSet(portion.positive_lanes())
+    }
+
+    /// Hands the next portion to a lane that has spent one by `now`, in a run from `from` to `until`.
+    pub fn extend(&mut self, lane: usize, [from, now, until]: [f64; 3]) -> Result<(), Cause> {
+        let Allowance { steps: spent, since } = self.allowances[lane];
+        if spent == self.max_steps {
+            return Err(Cause::StepBudget { steps: spent });
+        }
+        // Each half of the steps so far took one of these times. A run is given up if the steps are
+        // far too short and not growing.
         let [first_half, second_half, rest] =
-            [since - self.clock.origin, now - since, self.until - now].map(f64::abs);
-        let needed = rest / second_half * (steps / 2) as f64;
-        needed > HOPELESS * self.method.max_steps as f64
-            && second_half < 1.5 * first_half
-            && self.point.definition.events.is_empty()
-            && self.method.scheme() != Scheme::Radau
+            [since - from, now - since, until - now].map(f64::abs);
+        let needed = rest / second_half * (spent / 2) as f64;
+        let is_hopeless =
+            needed > HOPELESS * self.max_steps as f64 && second_half < 1.5 * first_half;
+        if spent > FIRST_PORTION && self.is_predictable && is_hopeless {
+            return Err(Cause::TooSlow { steps: self.max_steps });
+        }
+        let portion = spent.min(self.max_steps - spent);
+        self.allowances[lane] = Allowance { steps: spent + portion, since: now };
+        self.portion.lanes_mut()[lane] = portion as f64;
+        Ok(())
     }
 }

@@ -1,44 +1,91 @@
-//! Where the driver keeps lanes on their constraints, and takes them past singular positions.
+//! Where the engine keeps lanes on their constraints, and takes them past singular positions.
 
 use super::Engine;
+use super::singular::RankMonitor;
 use crate::error::Cause;
-use crate::model::assembly;
-use crate::number::{Pack, lane_of, set_lane};
+use crate::model::constraint::Projection;
+use crate::model::{Definition, assembly};
+use crate::number::{LaneSet, Pack, lane_of, set_lane};
+
+pub(super) struct Constraints<P> {
+    /// Absent for a model without constraints.
+    projection: Option<Projection<P>>,
+    monitors: Vec<RankMonitor>,
+    /// The lanes that are being extrapolated past a singular position.
+    extrapolating: LaneSet,
+}
+
+impl<P: Pack> Constraints<P> {
+    pub fn new(definition: &Definition) -> Self {
+        let monitors = vec![RankMonitor::default(); P::WIDTH];
+        Self { projection: Projection::new(definition), monitors, extrapolating: LaneSet::NONE }
+    }
+
+    /// After a jump, the steps before say nothing of the motion ahead.
+    pub fn forget(&mut self, lane: usize) {
+        self.monitors[lane].forget();
+        self.extrapolating.remove(lane);
+    }
+}
 
 impl<P: Pack> Engine<P> {
+    /// Whether a lane's open step is extrapolated past a singular position, where no projection helps.
+    pub fn is_extrapolating(&self, lane: usize) -> bool {
+        self.constraints.extrapolating.has(lane)
+    }
+
     /// Chooses the constraint rows for a run from `self.point`.
     pub(super) fn choose_rows(&mut self, lane: usize) {
-        if self.projection.is_some() {
-            self.rows[lane].begin(&mut self.point);
+        if self.constraints.projection.is_some() {
+            self.constraints.monitors[lane].begin(&mut self.point);
             self.note_noise(lane);
-            self.coasting.remove(lane);
+            self.constraints.extrapolating.remove(lane);
         }
     }
 
     fn note_noise(&mut self, lane: usize) {
         let velocities = &self.point.state[self.point.definition.layout.velocities()];
-        self.step.noise.lanes_mut()[lane] = self.rows[lane].noise(velocities);
+        self.step.noise.lanes_mut()[lane] = self.constraints.monitors[lane].noise(velocities);
     }
 
     /// Projects the lanes that have just moved, and fails those that cannot be.
+    #[inline]
     pub(super) fn keep_constraints(&mut self) {
-        for lane in self.coasting.and(self.step.accepted) {
-            let (size, coast) = (self.step.size.lanes()[lane].abs(), &mut self.rows[lane].coast);
+        if self.constraints.projection.is_some() && !self.step.accepted.is_empty() {
+            self.count_down_extrapolations();
+            let moved = self.step.accepted.without(self.constraints.extrapolating);
+            self.project_lanes(moved);
+            self.look_ahead(moved);
+        }
+    }
+
+    fn count_down_extrapolations(&mut self) {
+        let Constraints { monitors, extrapolating, .. } = &mut self.constraints;
+        for lane in extrapolating.and(self.step.accepted) {
+            let (size, extrapolation) =
+                (self.step.size.lanes()[lane].abs(), &mut monitors[lane].extrapolation);
             self.step.fresh.insert(lane);
-            match coast {
+            match extrapolation {
                 Some((left, _)) if *left > 1.1 * size => *left -= size,
                 _ => {
-                    *coast = None;
-                    self.coasting.remove(lane);
+                    *extrapolation = None;
+                    extrapolating.remove(lane);
                     self.step.proposal.lanes_mut()[lane] = size / 4.0;
                 }
             }
-            self.ceiling.lanes_mut()[lane] = coast.as_ref().map_or(size / 4.0, |(left, _)| *left);
+            self.limits.pass_singularity(
+                lane,
+                extrapolation.as_ref().map_or(size / 4.0, |(left, _)| *left),
+            );
         }
-        let (Some(projection), step) = (&mut self.projection, &mut self.step) else { return };
-        let moved = step.accepted.without(self.coasting);
-        projection.apply(&self.field, &step.time, &mut step.start, moved);
-        let suspects = projection.suspects(&self.field, &step.time, &step.start);
+    }
+
+    fn project_lanes(&mut self, moved: LaneSet) {
+        let (Some(projection), step) = (&mut self.constraints.projection, &mut self.step) else {
+            return;
+        };
+        projection.apply(self.rhs.inputs(&step.time, &[], &[]), &mut step.start, moved);
+        let suspects = projection.suspects(self.rhs.inputs(&step.time, &step.start, &[]));
         for lane in moved {
             self.load(lane);
             // The solver that assembles a start is slower and sturdier.
@@ -48,34 +95,44 @@ impl<P: Pack> Engine<P> {
                 self.fail(lane, Cause::ConstraintLost { constraint });
                 continue;
             }
-            self.rows[lane].review(&mut self.point);
+            self.constraints.monitors[lane].review(&mut self.point);
             self.note_noise(lane);
             self.store(lane);
         }
+    }
+
+    /// Finds the rates of the lanes that have been projected, and limits their next steps.
+    fn look_ahead(&mut self, moved: LaneSet) {
         let step = &mut self.step;
-        self.field.anchor = step.time;
-        self.field.rates(&step.time, &step.start, &mut step.end_rates);
+        self.rhs.step_start = step.time;
+        self.rhs.rates(&step.time, &step.start, &mut step.end_rates);
         for lane in moved.and(step.live) {
-            let time = step.time.lanes()[lane];
+            let (time, monitor) = (step.time.lanes()[lane], &mut self.constraints.monitors[lane]);
             lane_of(&step.end_rates, lane, &mut self.rates);
             set_lane(&mut step.rates, lane, &self.rates);
-            let longest =
-                self.rows[lane].look_ahead(time, &self.rates).max(64.0 * self.clock.blur(time));
-            let ceiling = &mut self.ceiling.lanes_mut()[lane];
-            *ceiling = ceiling.min(longest);
-            if self.rows[lane].coast.is_some() {
-                self.coasting.insert(lane);
-                (*ceiling, step.proposal.lanes_mut()[lane]) = (longest, longest);
+            let h = monitor.look_ahead(time, &self.rates).max(64.0 * self.clock.resolution(time));
+            if monitor.extrapolation.is_some() {
+                self.constraints.extrapolating.insert(lane);
+                self.limits.pass_singularity(lane, h);
+                step.proposal.lanes_mut()[lane] = h;
+            } else {
+                self.limits.approach_singularity(lane, h);
             }
         }
     }
 
-    /// The coefficients in θ of one component of a coasting lane, over a step of this size.
-    fn coast_polynomial(&self, lane: usize, i: usize, size: f64) -> [f64; 4] {
-        let n = self.field.definition.layout.coordinates;
-        let bend = |i: usize| self.rows[lane].coast.as_ref().map_or(0.0, |(_, bend)| bend[i]);
+    /// The coefficients in θ of one component of an extrapolated lane, over a step of this size:
+    /// its Taylor polynomial, with the highest derivative from a difference of rates.
+    fn extrapolant(&self, lane: usize, i: usize, size: f64) -> [f64; 4] {
+        let layout = &self.definition().layout;
+        let bend = |i: usize| {
+            self.constraints.monitors[lane].extrapolation.as_ref().map_or(0.0, |(_, bend)| bend[i])
+        };
         let rate = |i: usize| self.step.rates[i].lanes()[lane];
-        let (second, third) = if i < n { (rate(n + i), bend(n + i)) } else { (bend(i), 0.0) };
+        let (second, third) = match layout.nq + i {
+            v if i < layout.nq && layout.nq == layout.nv => (rate(v), bend(v)),
+            _ => (bend(i), 0.0),
+        };
         [
             self.step.start[i].lanes()[lane],
             rate(i) * size,
@@ -84,28 +141,29 @@ impl<P: Pack> Engine<P> {
         ]
     }
 
-    /// Replaces what the method made of the coasting lanes' steps, which were to end at `end_time`.
-    pub(super) fn coast(&mut self, end_time: &P) {
-        for lane in self.coasting.and(self.step.live) {
+    /// Replaces what the method made of the extrapolated lanes' steps, which were to end at `end_time`.
+    #[inline]
+    pub(super) fn extrapolate(&mut self, end_time: &P) {
+        for lane in self.constraints.extrapolating.and(self.step.live) {
             let size = end_time.lanes()[lane] - self.time(lane);
             for i in 0..self.step.end.len() {
-                let [a, b, c, d] = self.coast_polynomial(lane, i, size);
+                let [a, b, c, d] = self.extrapolant(lane, i, size);
                 self.step.end[i].lanes_mut()[lane] = a + (b + c + d);
                 self.step.end_rates[i].lanes_mut()[lane] = (b + 2.0 * c + 3.0 * d) / size;
             }
             let step = &mut self.step;
             (step.end_time.lanes_mut()[lane], step.size.lanes_mut()[lane]) =
                 (end_time.lanes()[lane], size);
-            step.proposal.lanes_mut()[lane] = self.ceiling.lanes()[lane];
+            step.proposal.lanes_mut()[lane] = self.limits.h_max(lane);
             step.accepted.insert(lane);
         }
     }
 
     /// The same for their dense output.
-    pub(super) fn interpolate_coasts(&mut self) {
-        for lane in self.coasting.and(self.step.live) {
+    pub(super) fn interpolate_extrapolations(&mut self) {
+        for lane in self.constraints.extrapolating.and(self.step.live) {
             for i in 0..self.step.end.len() {
-                let terms = self.coast_polynomial(lane, i, self.step.size.lanes()[lane]);
+                let terms = self.extrapolant(lane, i, self.step.size.lanes()[lane]);
                 let coefficients = self.dense.component_mut(i);
                 coefficients.iter_mut().for_each(|coefficient| coefficient.lanes_mut()[lane] = 0.0);
                 for (power, term) in terms.into_iter().enumerate() {

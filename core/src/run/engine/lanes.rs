@@ -1,23 +1,21 @@
 //! What happens to one lane at a time: starts, restarts and failures.
 
+use super::limits::Caution;
 use super::{Ending, Engine};
 use crate::error::{Cause, Error};
+use crate::method::first_step;
 use crate::model::{AnyModel, Point, start};
 use crate::number::{Pack, lane_of, set_lane};
 use crate::run::events::Occasion;
 use crate::run::failure;
-use crate::run::first_step::first_step;
 
 impl<P: Pack> Engine<P> {
     /// Starts a run in a lane. It may end at once.
-    pub fn start(&mut self, lane: usize, model: &AnyModel, project: bool) -> Result<(), Error> {
-        start::begin(&mut self.point, model, self.clock.origin, project)?;
+    pub fn start(&mut self, lane: usize, model: &AnyModel) -> Result<(), Error> {
+        start::begin(&mut self.point, model, self.clock.origin, self.settings.project)?;
         self.check_motion(lane)?;
-        for counter in [&mut self.steps, &mut self.stiffness] {
-            counter.lanes_mut()[lane] = 0.0;
-        }
-        self.open_budget(lane);
-        self.crawling.remove(lane);
+        self.budget.open(lane, self.clock.origin);
+        self.stiffness.reset(lane);
         // Idle lanes get the same numbers, since stale or zero ones can send a kernel down slow paths.
         if self.step.live.is_empty() && self.ended.is_empty() {
             (0..P::WIDTH).for_each(|lane| self.store(lane));
@@ -30,7 +28,7 @@ impl<P: Pack> Engine<P> {
     /// Chooses the constraint rows at `self.point`, and finds its rates.
     fn check_motion(&mut self, lane: usize) -> Result<(), Error> {
         self.choose_rows(lane);
-        self.field.evaluations += 1;
+        self.rhs.evaluations += 1;
         start::check_motion(&self.point, &mut self.rates)
     }
 
@@ -40,40 +38,43 @@ impl<P: Pack> Engine<P> {
         if stopped {
             return self.end(lane, Ending::Stopped);
         }
-        self.longest.lanes_mut()[lane] = self.field.histories[lane].longest_step();
         self.step.live.insert(lane);
         self.step.fresh.insert(lane);
-        let length = self.method.fixed_step().unwrap_or_else(|| {
-            self.field.evaluations += 1;
-            first_step(&self.point, &self.rates, &self.method, self.clock.direction)
+        let length = self.settings.method.fixed_step().unwrap_or_else(|| {
+            self.rhs.evaluations += 1;
+            first_step(&self.point, &self.rates, &self.settings.method, self.clock.direction)
         });
         self.step.proposal.lanes_mut()[lane] = length;
-        // A row left out may be needed as soon as the mechanism leaves a singular position.
-        let lacks_rank = self.point.held[self.point.definition.layout.rows.clone()].contains(&0.0);
-        let creep = (1e-7 * length).max(64.0 * self.clock.blur(self.point.time));
-        let ceiling = if self.field.resting.has(lane) { length } else { f64::INFINITY };
-        self.ceiling.lanes_mut()[lane] = if lacks_rank { creep } else { ceiling };
+        let caution = if self.point.held[self.definition().layout.rows.clone()].contains(&0.0) {
+            Caution::LostRank
+        } else if self.is_resting(lane) {
+            Caution::RestingContact
+        } else {
+            Caution::None
+        };
+        let lag = self.rhs.histories[lane].longest_step();
+        self.limits.restart(lane, self.point.time, length, lag, caution);
         self.aim(lane);
     }
 
-    /// Sets the lane's horizon, or ends it if it is at the end of the run.
+    /// Sets the lane's `t_stop`, or ends it if it is at the end of the run.
     pub(super) fn aim(&mut self, lane: usize) {
-        self.horizon.lanes_mut()[lane] = self.next_pause(lane);
-        if self.time(lane) == self.until {
+        self.limits.stop_at(lane, self.next_pause(lane));
+        if self.time(lane) == self.t_end() {
             self.end(lane, Ending::Done);
         }
     }
 
     /// Moves the end of the run, for a lane that has not failed or stopped.
-    pub fn continue_to(&mut self, lane: usize, until: f64) {
-        self.until = until;
+    pub(in crate::run) fn continue_to(&mut self, lane: usize, until: f64) {
+        self.limits.end_at(until);
         self.take_ending(lane);
         self.step.live.insert(lane);
         self.aim(lane);
     }
 
     /// Replaces a lane's state and parameters in mid-run. After an error the lane is as it was.
-    pub fn replace(&mut self, lane: usize, model: &AnyModel) -> Result<(), Error> {
+    pub(in crate::run) fn replace(&mut self, lane: usize, model: &AnyModel) -> Result<(), Error> {
         let before = self.lane(lane);
         let layout = &before.definition.layout;
         start::begin(&mut self.point, model, before.time, true)?;
@@ -86,32 +87,50 @@ impl<P: Pack> Engine<P> {
         Ok(())
     }
 
+    /// The same at an earlier `time` within the lane's latest step.
+    pub(in crate::run) fn rewind(
+        &mut self,
+        lane: usize,
+        time: f64,
+        model: &AnyModel,
+    ) -> Result<(), Error> {
+        let ahead = std::mem::replace(&mut self.step.time.lanes_mut()[lane], time);
+        self.replace(lane, model).inspect_err(|_| self.step.time.lanes_mut()[lane] = ahead)?;
+        self.rhs.histories[lane].cut_at(time);
+        Ok(())
+    }
+
+    /// Grants every lane its whole budget of steps again: the caller decides how far to go.
+    pub(in crate::run) fn renew_budget(&mut self) {
+        self.budget.renew();
+    }
+
     /// A copy of a lane at its present time.
     pub fn lane(&self, lane: usize) -> Point {
         let mut point = Point { time: self.time(lane), ..self.point.clone() };
         lane_of(&self.step.start, lane, &mut point.state);
-        lane_of(&self.field.held, lane, &mut point.held);
-        self.field.drive_point(lane, &mut point, self.time(lane));
+        lane_of(&self.rhs.held, lane, &mut point.held);
+        self.drive_point(lane, &mut point, self.time(lane));
         point
     }
 
     pub(super) fn load(&mut self, lane: usize) {
         self.point.time = self.time(lane);
         lane_of(&self.step.start, lane, &mut self.point.state);
-        lane_of(&self.field.held, lane, &mut self.point.held);
-        lane_of(&self.field.driven, lane, &mut self.point.driven);
+        lane_of(&self.rhs.held, lane, &mut self.point.held);
+        lane_of(&self.rhs.driven, lane, &mut self.point.driven);
         lane_of(&self.step.rates, lane, &mut self.rates);
     }
 
     pub(super) fn store(&mut self, lane: usize) {
         self.step.time.lanes_mut()[lane] = self.point.time;
         set_lane(&mut self.step.start, lane, &self.point.state);
-        set_lane(&mut self.field.held, lane, &self.point.held);
-        set_lane(&mut self.field.driven, lane, &self.point.driven);
+        set_lane(&mut self.rhs.held, lane, &self.point.held);
+        set_lane(&mut self.rhs.driven, lane, &self.point.driven);
         set_lane(&mut self.step.rates, lane, &self.rates);
-        self.field.resting.remove(lane);
+        self.rhs.resting.remove(lane);
         if self.point.held[self.point.definition.layout.touching.clone()].contains(&1.0) {
-            self.field.resting.insert(lane);
+            self.rhs.resting.insert(lane);
         }
     }
 
@@ -124,14 +143,14 @@ impl<P: Pack> Engine<P> {
         self.load(lane);
         let [end, end_rates] = [&self.step.end, &self.step.end_rates]
             .map(|packs| packs.iter().map(|pack| pack.lanes()[lane]).collect::<Vec<_>>());
-        let cause = match self.method.fixed_step() {
+        let cause = match self.settings.method.fixed_step() {
             Some(_) => failure::not_finite(&self.point, &end, &end_rates),
             None => failure::underflow(
                 &self.point,
                 &self.rates,
                 &end,
                 &end_rates,
-                self.method.tolerance,
+                self.settings.method.tolerance,
             ),
         };
         self.fail(lane, cause);

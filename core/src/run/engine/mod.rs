@@ -1,4 +1,4 @@
-//! The driver: starts lanes, steps them, and says how each ends.
+//! The engine: starts lanes, steps them, and says how each ends.
 //!
 //! A step has two halves. [`Engine::attempt`] leaves it open, so that outputs can be read from
 //! within it; [`Engine::commit`] moves to its end and does whatever is due there.
@@ -6,22 +6,25 @@
 mod advance;
 mod budget;
 mod constraints;
-mod interruptions;
+mod events;
 mod lanes;
-mod passage;
+mod limits;
+mod singular;
+mod stiffness;
+mod transition;
 
-use super::Field;
-use super::clock::Clock;
-use super::events::history::History;
-use super::projection::Projection;
-use super::rows::Rows;
-use crate::method::{Dense, Integrator, Step};
+use super::RunSettings;
+use crate::clock::Clock;
+use crate::method::{Dense, History, Integrator, RightHandSide, Step};
 use crate::model::{Definition, Point};
-use crate::number::{LaneSet, Pack};
+use crate::number::{LaneSet, Pack, lane_of};
 use crate::{Error, Method};
-use budget::Allowance;
-use interruptions::Interruptions;
-pub(crate) use passage::Passage;
+use budget::Budget;
+use constraints::Constraints;
+use events::Events;
+use limits::StepLimits;
+use stiffness::StiffnessDetector;
+pub(crate) use transition::Transition;
 
 /// Why a lane is no longer live.
 #[derive(Clone, Debug)]
@@ -33,42 +36,35 @@ pub(crate) enum Ending {
     Failed(Error),
 }
 
+impl Ending {
+    /// Whether an event stopped it, or else why it failed.
+    pub fn stopped(self) -> Result<bool, Error> {
+        match self {
+            Self::Failed(error) => Err(error),
+            ending => Ok(matches!(ending, Self::Stopped)),
+        }
+    }
+}
+
+/// The runs in one pack of lanes.
 pub(crate) struct Engine<P> {
-    pub field: Field<P>,
-    pub step: Step<P>,
-    pub clock: Clock,
-    /// Where the run ends.
-    pub until: f64,
-    /// The accepted steps of each lane.
-    pub steps: P,
-    /// How many more each may take before its budget is looked at.
-    portion: P,
-    allowances: Vec<Allowance>,
-    /// The lanes that have been crawling through a stiff problem.
-    pub crawling: LaneSet,
-    /// The lanes with an ending that has not been taken.
-    pub ended: LaneSet,
-    endings: Vec<Option<Ending>>,
-    pub method: Method,
+    settings: RunSettings,
+    clock: Clock,
+    rhs: RightHandSide<P>,
     integrator: Box<dyn Integrator<P>>,
+    step: Step<P>,
     dense: Dense<P>,
+    /// Whether `dense` is that of the open step.
     interpolated: bool,
-    /// The time that the next step must not pass.
-    horizon: P,
-    /// The longest that the next step may be. It doubles with every step.
-    ceiling: P,
-    /// The longest that any step may be.
-    longest: P,
-    /// Up for each step that stability limits, and down for the others.
-    stiffness: P,
-    projection: Option<Projection<P>>,
-    rows: Vec<Rows>,
-    /// The lanes that are being extrapolated past a singular position.
-    pub coasting: LaneSet,
-    interruptions: Option<Box<Interruptions<P>>>,
-    /// The instants that have been settled, where they are kept, each with the length that the log
-    /// had on arrival.
-    passages: Option<Vec<(Passage, usize)>>,
+    limits: StepLimits<P>,
+    budget: Budget<P>,
+    stiffness: StiffnessDetector<P>,
+    constraints: Constraints<P>,
+    /// Absent where nothing can interrupt the smooth motion.
+    events: Option<Box<Events<P>>>,
+    /// The lanes with an ending that has not been taken, and those endings.
+    ended: LaneSet,
+    endings: Vec<Option<Ending>>,
     /// Room for one lane and its rates.
     point: Point,
     rates: Vec<f64>,
@@ -76,58 +72,90 @@ pub(crate) struct Engine<P> {
 
 impl<P: Pack> Engine<P> {
     /// Checks the settings. `until` may be infinite.
-    pub fn new(
-        definition: &Definition,
-        method: Method,
-        from: f64,
-        until: f64,
-    ) -> Result<Self, Error> {
-        let clock = Clock::new(from, until)?;
-        method.check(from, until)?;
-        let dimension = definition.layout.dimension;
-        let mut field = Field::new(definition);
-        field.histories.fill(History::new(definition, method.scheme().order()));
+    pub fn new(definition: &Definition, settings: RunSettings, until: f64) -> Result<Self, Error> {
+        let (method, clock) = (settings.method, Clock::new(settings.from, until)?);
+        method.check(settings.from, until)?;
+        let (dimension, is_adaptive) = (definition.layout.dimension, method.fixed_step().is_none());
+        let mut rhs = RightHandSide::new(definition);
+        rhs.histories.fill(History::new(definition, method.scheme().order()));
         Ok(Self {
-            integrator: method.scheme().integrator(
-                definition,
-                method.tolerance,
-                method.fixed_step().is_none(),
-            )?,
-            field,
-            step: Step::new(dimension),
+            settings,
             clock,
-            until,
-            steps: P::default(),
-            portion: P::default(),
-            allowances: vec![Allowance::default(); P::WIDTH],
-            crawling: LaneSet::NONE,
-            ended: LaneSet::NONE,
-            endings: vec![None; P::WIDTH],
-            method,
+            rhs,
+            integrator: method.scheme().integrator(definition, method.tolerance, is_adaptive)?,
+            step: Step::new(dimension),
             dense: Dense::new(dimension),
             interpolated: false,
-            horizon: P::default(),
-            ceiling: P::default(),
-            longest: P::splat(f64::INFINITY),
-            stiffness: P::default(),
-            interruptions: definition
+            limits: StepLimits::new(clock, until, method.fixed_step()),
+            budget: Budget::new(definition, method),
+            stiffness: StiffnessDetector::default(),
+            constraints: Constraints::new(definition),
+            events: definition
                 .is_hybrid()
-                .then(|| Box::new(Interruptions::new(definition, clock, method))),
-            projection: Projection::new(definition),
-            coasting: LaneSet::NONE,
-            rows: vec![Rows::default(); P::WIDTH],
-            passages: None,
+                .then(|| Box::new(Events::new(definition, clock, method))),
+            ended: LaneSet::NONE,
+            endings: vec![None; P::WIDTH],
             point: Point::new(definition),
             rates: vec![0.0; dimension],
         })
     }
 
-    /// The state within the open step, for the accepted lanes.
+    pub fn definition(&self) -> &Definition {
+        &self.rhs.definition
+    }
+
+    pub fn method(&self) -> Method {
+        self.settings.method
+    }
+
+    pub fn clock(&self) -> Clock {
+        self.clock
+    }
+
+    /// Where the run ends.
+    pub fn t_end(&self) -> f64 {
+        self.limits.t_end()
+    }
+
+    pub fn step(&self) -> &Step<P> {
+        &self.step
+    }
+
+    /// The held bank of every lane.
+    pub fn held(&self) -> &[P] {
+        &self.rhs.held
+    }
+
+    pub fn time(&self, lane: usize) -> f64 {
+        self.step.time.lanes()[lane]
+    }
+
+    /// The accepted steps of a lane.
+    pub fn steps(&self, lane: usize) -> u64 {
+        self.budget.taken().lanes()[lane] as u64
+    }
+
+    /// The evaluations of the right-hand side, each for all lanes.
+    pub fn evaluations(&self) -> u64 {
+        self.rhs.evaluations
+    }
+
+    /// Whether an explicit method has been crawling through a stiff problem in this lane.
+    pub fn is_stiff(&self, lane: usize) -> bool {
+        self.stiffness.is_stiff(lane)
+    }
+
+    /// Whether a lane has a contact at rest.
+    pub fn is_resting(&self, lane: usize) -> bool {
+        self.rhs.resting.has(lane)
+    }
+
+    /// Finds the state within the open step, for the accepted lanes.
     #[inline]
     pub fn interpolate(&mut self) {
         if !std::mem::replace(&mut self.interpolated, true) {
-            self.integrator.interpolate(&mut self.field, &self.step, &mut self.dense);
-            self.interpolate_coasts();
+            self.integrator.interpolate(&mut self.rhs, &self.step, &mut self.dense);
+            self.interpolate_extrapolations();
         }
     }
 
@@ -136,24 +164,49 @@ impl<P: Pack> Engine<P> {
         &self.dense
     }
 
-    pub fn time(&self, lane: usize) -> f64 {
-        self.step.time.lanes()[lane]
+    /// Puts `point` at θ in a lane's open step.
+    pub fn place(&self, lane: usize, theta: f64, point: &mut Point) {
+        let (start, size) = (self.time(lane), self.step.size.lanes()[lane]);
+        point.time = theta.mul_add(size, start);
+        lane_of(&self.rhs.held, lane, &mut point.held);
+        self.dense.state(lane, theta, &mut point.state);
+        self.drive_point(lane, point, start);
+    }
+
+    /// Fills in the driven bank of a point in the lane's step that begins at `step_start`.
+    pub fn drive_point(&self, lane: usize, point: &mut Point, step_start: f64) {
+        crate::method::drive_point(point, &self.rhs.histories[lane], step_start);
+    }
+
+    /// The θ at which a lane's open step ends: 1, unless it has been cut.
+    pub fn reach(&self, lane: usize) -> f64 {
+        (self.step.end_time.lanes()[lane] - self.time(lane)) / self.step.size.lanes()[lane]
     }
 
     pub fn has_failed(&self, lane: usize) -> bool {
         matches!(self.endings[lane], Some(Ending::Failed(_)))
     }
 
+    /// Whether a lane has been started, and has not failed.
+    pub fn holds_run(&self, lane: usize) -> bool {
+        self.step.live.or(self.ended).has(lane) && !self.has_failed(lane)
+    }
+
+    /// The lanes with an ending that has not been taken.
+    pub fn ended(&self) -> LaneSet {
+        self.ended
+    }
+
     pub fn ending(&self, lane: usize) -> Option<&Ending> {
         self.endings[lane].as_ref()
     }
 
-    pub fn take_ending(&mut self, lane: usize) -> Option<Ending> {
+    pub(super) fn take_ending(&mut self, lane: usize) -> Option<Ending> {
         self.ended.remove(lane);
         self.endings[lane].take()
     }
 
-    fn end(&mut self, lane: usize, ending: Ending) {
+    pub(super) fn end(&mut self, lane: usize, ending: Ending) {
         self.step.live.remove(lane);
         self.step.accepted.remove(lane);
         self.ended.insert(lane);

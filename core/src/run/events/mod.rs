@@ -1,37 +1,36 @@
 //! Whatever interrupts smooth motion: `when`, `every`, contacts, switches and delays.
 //!
-//! Each condition is a *gap*, a function of the state whose sign is watched. A step is screened on
-//! lanes with interval arithmetic. Only a lane that cannot be cleared is searched, alone, and its
-//! step is cut at the first crossing. An [`Instant`] then does everything that is due there.
+//! Each condition is an event function, or *gap* g(t, x), whose sign is watched. An
+//! [`ExclusionTest`] on all lanes shows that most steps hold no root. For a lane that it cannot clear,
+//! the [`RootFinder`] cuts the step at the first one. The [`EventIteration`] then does everything that
+//! is due at that instant.
 
-pub(crate) mod contact;
-pub(super) mod history;
-mod impact;
-mod instant;
-mod meter;
+mod bracket;
+mod exclusion;
+mod functions;
+mod iteration;
 mod release;
-pub(crate) mod root;
+mod root_finder;
 mod schedule;
-mod screen;
-mod search;
-mod watch;
+mod state;
 
-pub(crate) use instant::MOST_LOGGED;
-pub(super) use instant::{Instant, Occasion};
-pub(super) use meter::Meter;
+pub(crate) use bracket::refine_bracket;
+pub(super) use exclusion::ExclusionTest;
+use functions::EventFunctions;
+pub(crate) use iteration::MOST_LOGGED;
+pub(super) use iteration::{EventIteration, Occasion};
 pub(super) use release::find_release;
+pub(super) use root_finder::RootFinder;
 pub(super) use schedule::Schedule;
-pub(super) use screen::Screen;
-pub(super) use search::{Path, Search};
-pub(super) use watch::{Crossing, Watch};
+use state::{Crossing, EventState};
 
 use crate::model::Definition;
 
 /// What one lane remembers between steps.
 #[derive(Clone, Debug)]
-pub(super) struct Memory {
+pub(super) struct LaneEvents {
     /// One for each event and then each switch.
-    pub watches: Vec<Watch>,
+    pub states: Vec<EventState>,
     pub schedule: Schedule,
     /// The gaps that cross where the open step has been cut.
     pub crossings: Vec<Crossing>,
@@ -42,11 +41,12 @@ pub(super) struct Memory {
     pub elapsed: f64,
 }
 
-impl Memory {
+impl LaneEvents {
     pub fn new(definition: &Definition) -> Self {
-        let watches = vec![Watch::default(); definition.events.len() + definition.switches.len()];
+        let states =
+            vec![EventState::default(); definition.events.len() + definition.switches.len()];
         Self {
-            watches,
+            states,
             schedule: Schedule::default(),
             crossings: Vec::new(),
             released: None,

@@ -3,10 +3,10 @@
 //! Its force comes from a linear solve and has no tape to bound, and it cancels out of the motion,
 //! so that step control never sees it. It is sampled, and steps are kept short enough to resolve it.
 
-use super::history::History;
-use super::root::narrow;
-use super::{Path, contact};
+use super::refine_bracket;
+use crate::method::{History, Interpolant};
 use crate::model::Point;
+use crate::model::constraint::contact;
 
 const SAMPLES: usize = 8;
 
@@ -18,10 +18,14 @@ pub(crate) struct Release {
     pub is_resolved: bool,
 }
 
-pub(crate) fn find_release(path: &Path, point: &mut Point, history: &History) -> Release {
+pub(crate) fn find_release(
+    interpolant: &Interpolant,
+    point: &mut Point,
+    history: &History,
+) -> Release {
     let mut pressures = |theta: f64| {
-        path.place(theta, point);
-        history.recall(point, path.time);
+        interpolant.place(theta, point);
+        history.recall(point, interpolant.time);
         contact::support(point)
     };
     let theta = |k: usize| k as f64 / SAMPLES as f64;
@@ -52,7 +56,7 @@ pub(crate) fn find_release(path: &Path, point: &mut Point, history: &History) ->
             let root = if before.1 < 0.0 {
                 before.0
             } else {
-                narrow(before, after, path.resolution(), false, pressure).1
+                refine_bracket(before, after, interpolant.resolution(), false, pressure).1
             };
             release.at = release.at.filter(|&(other, _)| other <= root).or(Some((root, contact)));
         }

@@ -1,9 +1,9 @@
 //! The clocks of the `every` statements.
 
+use crate::clock::Clock;
 use crate::error::{Error, Short};
-use crate::model::blueprint::Trigger;
-use crate::model::{Point, Role};
-use crate::run::clock::Clock;
+use crate::model::Trigger;
+use crate::model::{Point, Role, signature};
 
 #[derive(Clone, Debug)]
 struct Timer {
@@ -28,17 +28,30 @@ impl Schedule {
             .enumerate()
             .filter(|(_, event)| event.trigger == Trigger::Every);
         let settings = point.compute(Role::Schedule, &[]);
-        let timers = events.zip(settings.as_chunks().0).map(|((event, rule), &[period, offset])| {
-            if !(period > 16.0 * clock.blur(point.time) && period.is_finite()) {
-                return Err(Error::invalid(&*rule.label, format!("the interval must be positive, finite and long enough for the clock, not {}", Short(period))));
+        let timers = events.enumerate().map(|(place, (event, rule))| {
+            let signature::Schedule { period, first } = signature::Schedule::read(&settings, place);
+            let refuse = |rule_broken: &str, value: f64| {
+                Err(Error::invalid(
+                    rule.label.clone(),
+                    format!("{rule_broken}, not {}", Short(value)),
+                ))
+            };
+            if !(period > 16.0 * clock.resolution(point.time) && period.is_finite()) {
+                let broken = "the interval must be positive, finite and long enough for the clock";
+                return refuse(broken, period);
             }
-            if !(offset >= 0.0 && offset.is_finite()) {
-                return Err(Error::invalid(&*rule.label, format!("`from` must be finite and not negative, not {}", Short(offset))));
+            if !(first >= 0.0 && first.is_finite()) {
+                return refuse("`from` must be finite and not negative", first);
             }
             // Counted from the origin where it can be, it gives the very times of an output grid.
-            let (from, least) = if offset == period { (clock.origin, 1.0) } else { (clock.origin + clock.direction * offset, 0.0) };
+            let (from, least) = if first == period {
+                (clock.origin, 1.0)
+            } else {
+                (clock.origin + clock.direction * first, 0.0)
+            };
             let count = ((point.time - from) * clock.direction / period).floor().max(least);
-            let mut timer = Timer { event, period, from, count, next: clock.tick(from, period, count) };
+            let mut timer =
+                Timer { event, period, from, count, next: clock.tick(from, period, count) };
             while resumed && clock.has_reached(point.time, timer.next) {
                 timer.advance(clock);
             }

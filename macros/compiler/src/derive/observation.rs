@@ -6,7 +6,9 @@ use super::physics::Physics;
 use super::resolve::Resolver;
 use super::{DeriveError, Role};
 use crate::mechanism::{Event, Jump, Mechanism};
-use leastaction_runtime::signature::{self, Before, Contact, Gaps, Schedule, Start, StartArgument};
+use leastaction_runtime::signature::{
+    self, Before, Contact, ContactRow, Gaps, Schedule, Start, StartArgument,
+};
 use leastaction_symbolic::{Condition, Expr, Graph, Test};
 
 /// Adds kernels whose expressions may use the energy, rates, accelerations and reactions.
@@ -128,10 +130,8 @@ impl Observer<'_> {
         }
         let bias = self.physics.drift(graph, &rate)[0];
         let gradient = &dense(&gradient, self.physics.velocities.len());
-        self.add(
-            Role::Contact(index),
-            &Contact { restitution, rate: rate[0], bias, gradient }.flatten(),
-        )
+        let rows = &ContactRow { rate: rate[0], bias, gradient }.flatten();
+        self.add(Role::Contact(index), &Contact { restitution, rows }.flatten())
     }
 
     fn add_delays(&mut self) -> Result<(), DeriveError> {

@@ -100,7 +100,7 @@ literals! {
 
 pub(super) fn role_name(role: Role) -> &'static str {
     variant!(role, Role:
-        Hoist Start Requirements Capture Derivative Series Tangent Jacobian MassMatrix Forcing
+        Hoist Start Requirements Capture Derivative Kinematics Series Tangent Jacobian MassMatrix Forcing
         Energy Momenta Hamilton Outputs Residuals ConstraintMatrix Response Scene Gaps Schedule
         Jump Contact Lags Delayed Before {}
     )

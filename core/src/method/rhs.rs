@@ -1,0 +1,110 @@
+//! The right-hand side f of ẋ = f(t, x), as a method evaluates it.
+
+use super::History;
+use crate::model::constraint::contact;
+use crate::model::{Definition, Inputs, Kernel, Point, Role};
+use crate::number::{LaneSet, Pack, lane_of, set_lane};
+
+/// The model in every lane, with what it holds fixed during a step.
+pub(crate) struct RightHandSide<P> {
+    pub definition: Definition,
+    derivative: Option<Kernel>,
+    /// Whether the rates need nothing but the kernel.
+    is_plain: bool,
+    pub held: Vec<P>,
+    /// As the latest call of [`drive`](Self::drive) left it.
+    pub driven: Vec<P>,
+    pub evaluations: u64,
+    /// The lanes that have a contact at rest.
+    pub resting: LaneSet,
+    pub histories: Vec<History>,
+    /// When the present step began.
+    pub step_start: P,
+    /// Room for one lane.
+    point: Point,
+}
+
+impl<P: Pack> RightHandSide<P> {
+    pub fn new(definition: &Definition) -> Self {
+        Self {
+            definition: definition.clone(),
+            derivative: definition.kernel(Role::Derivative).cloned(),
+            is_plain: definition.layout.driven() == 0 && definition.switches.is_empty(),
+            held: vec![P::default(); definition.layout.held()],
+            driven: vec![P::default(); definition.layout.driven()],
+            evaluations: 0,
+            resting: LaneSet::NONE,
+            histories: vec![History::default(); P::WIDTH],
+            step_start: P::default(),
+            point: Point::new(definition),
+        }
+    }
+
+    /// ẋ.
+    #[inline]
+    pub fn rates(&mut self, time: &P, state: &[P], rates: &mut [P]) {
+        self.evaluations += 1;
+        match &self.derivative {
+            Some(kernel) if self.is_plain => kernel.run(&self.inputs(time, state, &[]), rates),
+            _ => self.interrupted_rates(time, state, rates),
+        }
+    }
+
+    #[inline(never)]
+    fn interrupted_rates(&mut self, time: &P, state: &[P], rates: &mut [P]) {
+        self.drive(time, state);
+        self.run(Role::Derivative, time, state, &[], rates);
+        let switches = self.definition.layout.switches.clone();
+        let is_finite =
+            |values: &[f64]| values.iter().fold(true, |all, value| all & value.is_finite());
+        if switches.is_empty() || rates.iter().all(|rate| is_finite(rate.lanes())) {
+            return;
+        }
+        // A branch need not be defined past its switch, as √x is not past x > 0. There the
+        // comparison decides, so that a step can reach across and the crossing be found.
+        for lane in 0..P::WIDTH {
+            if rates.iter().any(|rate| !rate.lanes()[lane].is_finite()) {
+                self.load(lane, time, state);
+                self.point.held[switches.clone()].fill(0.0);
+                set_lane(rates, lane, &self.point.compute(Role::Derivative, &[]));
+            }
+        }
+    }
+
+    /// Finds the delayed values and the forces of resting contacts, for a kernel run next.
+    pub fn drive(&mut self, time: &P, state: &[P]) {
+        for lane in
+            if self.definition.delays.is_empty() { self.resting } else { LaneSet::all::<P>() }
+        {
+            self.load(lane, time, state);
+            drive_point(&mut self.point, &self.histories[lane], self.step_start.lanes()[lane]);
+            set_lane(&mut self.driven, lane, &self.point.driven);
+        }
+    }
+
+    fn load(&mut self, lane: usize, time: &P, state: &[P]) {
+        self.point.time = time.lanes()[lane];
+        lane_of(state, lane, &mut self.point.state);
+        lane_of(&self.held, lane, &mut self.point.held);
+        lane_of(&self.driven, lane, &mut self.point.driven);
+    }
+
+    #[inline]
+    pub fn inputs<'a>(&'a self, time: &'a P, state: &'a [P], argument: &'a [P]) -> Inputs<'a, P> {
+        Inputs { time, state, held: &self.held, driven: &self.driven, argument }
+    }
+
+    /// Runs a kernel, if the model has it.
+    #[inline]
+    pub fn run(&self, role: Role, time: &P, state: &[P], argument: &[P], outputs: &mut [P]) {
+        self.definition.run(role, &self.inputs(time, state, argument), outputs);
+    }
+}
+
+/// Fills in the driven bank of a point in the step that begins at `step_start`.
+pub(crate) fn drive_point(point: &mut Point, history: &History, step_start: f64) {
+    history.recall(point, step_start);
+    if !point.definition.layout.touching.is_empty() {
+        contact::support(point);
+    }
+}

@@ -1,0 +1,96 @@
+//! Keeps the state on its constraints (Hairer, Lubich and Wanner, *Geometric Numerical Integration*,
+//! §IV.4).
+//!
+//! With δ(r) = M⁻¹Aᵀ (A M⁻¹Aᵀ)⁻¹ r, Newton's steps q ← q − N(q) δ(g) close the constraints g = 0 on
+//! positions. One step v ← v − δ(A v + b) then meets those on velocities, which are linear.
+
+use std::ops::Range;
+
+use super::Level;
+use crate::model::assembly::SLACK;
+use crate::model::element::Element;
+use crate::model::signature::ResponseArgument;
+use crate::model::{Definition, Inputs, Point, Role};
+use crate::number::{LaneSet, Pack};
+
+const MOST_ITERATIONS: usize = 12;
+
+pub(crate) struct Projection<E> {
+    definition: Definition,
+    /// Where the residuals of the positions are, and those of the velocities.
+    parts: [Range<usize>; 2],
+    residuals: Vec<E>,
+    /// The argument of [`Role::Response`]: no force, and a target for each row.
+    argument: Vec<E>,
+    /// δ, and room for N(q) δ.
+    correction: Vec<E>,
+    displacement: Vec<E>,
+}
+
+impl<E: Element> Projection<E> {
+    /// Nothing, for a model without constraints.
+    pub fn new(definition: &Definition) -> Option<Self> {
+        let (layout, rows) = (&definition.layout, definition.constraints.len());
+        let parts = [Level::Positions, Level::Velocities].map(|level| level.residuals(definition));
+        let zeros = |length| vec![E::default(); length];
+        (rows > 0).then(|| Self {
+            definition: definition.clone(),
+            residuals: zeros(parts[1].end),
+            parts,
+            argument: zeros(layout.nv + rows),
+            correction: zeros(layout.nv),
+            displacement: zeros(definition.outputs_of(Role::Kinematics)),
+        })
+    }
+
+    /// Projects the positions and then the velocities of `lanes`. The other banks are in `inputs`.
+    pub fn apply(&mut self, inputs: Inputs<'_, E>, state: &mut [E], lanes: LaneSet) {
+        let mut moving = if self.parts[0].is_empty() { LaneSet::NONE } else { lanes };
+        for _ in 0..MOST_ITERATIONS {
+            if moving.is_empty() {
+                break;
+            }
+            let at = Inputs { state, ..inputs };
+            self.solve(at, Level::Positions);
+            let change =
+                self.definition.position_rates(at, &self.correction, &mut self.displacement);
+            moving = E::correct(&mut state[self.definition.layout.positions()], change, moving);
+        }
+        self.solve(Inputs { state, ..inputs }, Level::Velocities);
+        E::correct(&mut state[self.definition.layout.velocities()], &self.correction, lanes);
+    }
+
+    fn solve(&mut self, at: Inputs<'_, E>, level: Level) {
+        self.definition.run(Role::Residuals, &at, &mut self.residuals);
+        let residuals = &self.residuals[self.parts[level as usize].clone()];
+        let targets =
+            ResponseArgument::split(&mut self.argument[..], self.correction.len()).targets;
+        targets.fill(E::default());
+        targets[..residuals.len()].copy_from_slice(residuals);
+        let at = Inputs { argument: &self.argument, ..at };
+        self.definition.run(Role::Response, &at, &mut self.correction);
+    }
+}
+
+impl<P: Pack> Projection<P> {
+    /// The lanes in which some residual is so large that it needs a closer look.
+    pub fn suspects(&mut self, at: Inputs<'_, P>) -> LaneSet {
+        self.definition.run(Role::Residuals, &at, &mut self.residuals);
+        let is_met = |lane: usize| {
+            self.residuals.iter().all(|residual| residual.lanes()[lane].abs() <= SLACK)
+        };
+        LaneSet((0..P::WIDTH).map(|lane| u32::from(!is_met(lane)) << lane).sum())
+    }
+}
+
+/// Projects one point.
+pub(crate) fn project<E: Element>(point: &mut Point<E>) {
+    if let Some(mut projection) = Projection::new(&point.definition) {
+        let Point { time, state, held, driven, .. } = point;
+        projection.apply(
+            Inputs { time, state: &[], held, driven, argument: &[] },
+            state,
+            LaneSet::only(0),
+        );
+    }
+}

@@ -1,0 +1,264 @@
+//! Where the engine meets events, switches and delays.
+
+use super::transition::Transition;
+use super::{Ending, Engine};
+use crate::Method;
+use crate::clock::Clock;
+use crate::error::{Cause, Error};
+use crate::method::{Interpolant, drive_point, first_step};
+use crate::model::Trigger;
+use crate::model::constraint::contact;
+use crate::model::{Definition, Role};
+use crate::number::{LaneSet, Pack, set_lane};
+use crate::run::Event;
+use crate::run::events::{
+    EventIteration, ExclusionTest, LaneEvents, Occasion, RootFinder, Schedule, find_release,
+};
+
+pub(super) struct Events<P> {
+    pub(super) memories: Vec<LaneEvents>,
+    /// Absent where there is no gap to watch.
+    exclusion: Option<ExclusionTest<P>>,
+    root_finder: RootFinder,
+    iteration: EventIteration,
+    interpolant: Interpolant,
+    /// The lanes whose open step has been cut.
+    cut: LaneSet,
+    /// The instants that have been settled, where they are kept, each with the length that the log
+    /// had on arrival.
+    pub(super) transitions: Option<Vec<(Transition, usize)>>,
+}
+
+impl<P: Pack> Events<P> {
+    pub fn new(definition: &Definition, clock: Clock, method: Method) -> Self {
+        let root_finder = RootFinder::new(definition);
+        let has_gaps = !definition.switches.is_empty()
+            || definition.events.iter().any(|event| event.trigger != Trigger::Every);
+        Self {
+            memories: vec![LaneEvents::new(definition); P::WIDTH],
+            exclusion: has_gaps.then(|| ExclusionTest::new(definition, &root_finder.functions)),
+            root_finder,
+            iteration: EventIteration::new(definition, clock, method),
+            interpolant: Interpolant::new(definition.layout.dimension),
+            cut: LaneSet::NONE,
+            transitions: None,
+        }
+    }
+}
+
+impl<P: Pack> Engine<P> {
+    /// Logs the events from now on.
+    pub fn keep_log(&mut self) {
+        if let Some(events) = &mut self.events {
+            events.iteration.log = Some(Vec::new());
+        }
+    }
+
+    /// The events since the log was last emptied.
+    pub fn log(&mut self) -> Option<&mut Vec<Event>> {
+        self.events.as_mut()?.iteration.log.as_mut()
+    }
+
+    /// The next time at which a lane must pause.
+    pub(super) fn next_pause(&self, lane: usize) -> f64 {
+        let Some(events) = &self.events else { return self.t_end() };
+        let tick = events.memories[lane].schedule.next_before(self.t_end(), self.clock);
+        self.rhs.histories[lane].next_before(tick, self.clock)
+    }
+
+    /// Does what is due where `self.point` begins a run, or has been changed by the caller. Says
+    /// whether the run stops there.
+    pub(super) fn settle_start(&mut self, lane: usize, occasion: Occasion) -> Result<bool, Error> {
+        self.note_arrival(lane, occasion);
+        let Some(events) = &mut self.events else { return Ok(false) };
+        let schedule = Schedule::new(&self.point, self.clock, occasion == Occasion::Change)?;
+        let Events { memories, iteration, root_finder, .. } = &mut **events;
+        let (memory, history) = (&mut memories[lane], &mut self.rhs.histories[lane]);
+        let before = (occasion == Occasion::Change).then(|| (memory.clone(), history.clone()));
+        if !self.point.definition.delays.is_empty() {
+            if before.is_some() {
+                history.take_lags(&self.point)?
+            } else {
+                history.begin(&self.point, self.clock)?
+            }
+        }
+        memory.states.fill(Default::default());
+        memory.crossings.clear();
+        memory.released = None;
+        (memory.schedule, memory.elapsed) = (schedule, 0.0);
+        let settled = iteration.settle(
+            occasion,
+            &mut self.point,
+            &mut self.rates,
+            memory,
+            history,
+            &mut root_finder.functions,
+        );
+        if let (Err(_), Some(before)) = (&settled, before) {
+            (*memory, *history) = before;
+        }
+        self.follow(lane);
+        settled.map(|settled| settled.stopped).map_err(|cause| match cause {
+            Cause::Overlap { contact, depth } => {
+                Error::invalid(contact, format!("the start breaks this contact by {depth:.3e}"))
+            }
+            cause => Error::failed(self.point.time, cause),
+        })
+    }
+
+    fn follow(&mut self, lane: usize) {
+        if let Some(Events { exclusion: Some(exclusion), memories, .. }) =
+            self.events.as_deref_mut()
+        {
+            exclusion.follow(lane, &memories[lane].states);
+        }
+    }
+
+    /// Cuts each accepted lane's open step at its first crossing.
+    pub(super) fn cut_steps(&mut self) {
+        let has_delays = !self.rhs.definition.delays.is_empty();
+        if self.step.accepted.is_empty()
+            || !has_delays && self.events.as_ref().is_none_or(|each| each.exclusion.is_none())
+        {
+            return;
+        }
+        self.interpolate();
+        let exclusion = self.events.as_mut().and_then(|each| each.exclusion.as_mut());
+        let doubtful = exclusion.map_or(LaneSet::NONE, |exclusion| {
+            exclusion.doubtful(&self.step, &self.dense, &self.rhs.held)
+        });
+        let closer_look = if has_delays {
+            self.step.accepted
+        } else {
+            doubtful.or(self.rhs.resting.and(self.step.accepted))
+        };
+        for lane in closer_look {
+            self.cut_step(lane, doubtful.has(lane));
+            self.follow(lane);
+        }
+    }
+
+    fn cut_step(&mut self, lane: usize, is_doubtful: bool) {
+        self.load(lane);
+        let Some(Events { memories, root_finder, interpolant, cut, .. }) =
+            self.events.as_deref_mut()
+        else {
+            return;
+        };
+        let (step, history, memory) =
+            (&mut self.step, &mut self.rhs.histories[lane], &mut memories[lane]);
+        interpolant.extract(step, &self.dense, lane);
+
+        let (mut theta, mut released) = (None, None);
+        if self.rhs.resting.has(lane) {
+            let release = find_release(interpolant, &mut self.point, history);
+            let flags = &self.point.held;
+            let mut resting =
+                contact::contacts(&self.point.definition).filter(|&(_, flag)| flags[flag] > 0.0);
+            released = release.at.and_then(|(at, place)| Some((at, resting.nth(place)?.0)));
+            theta = released.map(|(at, _)| at);
+            self.limits.follow_forces(
+                lane,
+                interpolant.end_time,
+                interpolant.size.abs(),
+                release.is_resolved,
+            );
+        }
+        if is_doubtful {
+            theta = root_finder
+                .run(
+                    interpolant,
+                    theta.unwrap_or(1.0),
+                    &mut self.point,
+                    history,
+                    memory,
+                    self.settings.method.tolerance,
+                )
+                .or(theta);
+        }
+        if let Some(theta) = theta {
+            interpolant.place(theta, &mut self.point);
+            let t_stop = self.limits.t_stop().lanes()[lane];
+            step.end_time.lanes_mut()[lane] = if self.clock.has_reached(self.point.time, t_stop) {
+                t_stop
+            } else {
+                self.point.time
+            };
+            set_lane(&mut step.end, lane, &self.point.state);
+            memory.elapsed = theta * interpolant.size.abs();
+            memory.released = released.filter(|&(at, _)| at == theta).map(|(_, event)| event);
+            let proposal = &mut step.proposal.lanes_mut()[lane];
+            *proposal = proposal.min(interpolant.size.abs().max(*proposal * theta));
+            cut.insert(lane);
+        }
+        if !self.point.definition.delays.is_empty() {
+            history.push(interpolant, step.end_time.lanes()[lane], &self.point.held);
+        }
+    }
+
+    /// After a commit: keeps resting contacts closed, and does what is due in the lanes that have
+    /// been cut or have come to a pause.
+    pub(super) fn settle_steps(&mut self, paused: LaneSet) {
+        let Some(events) = &mut self.events else { return };
+        let paused = paused.or(std::mem::take(&mut events.cut)).and(self.step.accepted);
+        for lane in paused.or(self.rhs.resting.and(self.step.accepted)) {
+            self.load(lane);
+            if self.rhs.resting.has(lane) {
+                contact::close(&mut self.point);
+                self.store(lane);
+            }
+            if paused.has(lane) {
+                self.settle_step(lane);
+            } else {
+                drive_point(
+                    &mut self.point,
+                    &self.rhs.histories[lane],
+                    self.step.time.lanes()[lane],
+                );
+                self.point.run(Role::Derivative, &[], &mut self.rates);
+                self.store(lane);
+            }
+        }
+    }
+
+    fn settle_step(&mut self, lane: usize) {
+        self.note_arrival(lane, Occasion::Step);
+        let Some(Events { memories, iteration, root_finder, .. }) = self.events.as_deref_mut()
+        else {
+            return;
+        };
+        let (memory, history) = (&mut memories[lane], &mut self.rhs.histories[lane]);
+        history.pass(self.point.time, self.clock);
+        let settled = iteration.settle(
+            Occasion::Step,
+            &mut self.point,
+            &mut self.rates,
+            memory,
+            history,
+            &mut root_finder.functions,
+        );
+        memory.elapsed = 0.0;
+        self.rhs.evaluations += 1;
+        let settled = match settled {
+            Ok(settled) => settled,
+            Err(cause) => return self.fail(lane, cause),
+        };
+        if settled.jumped {
+            history.mark(self.point.time, 0);
+            self.constraints.forget(lane);
+        }
+        let was_resting = self.rhs.resting.has(lane);
+        self.store(lane);
+        if settled.stopped {
+            return self.end(lane, Ending::Stopped);
+        }
+        self.follow(lane);
+        self.step.fresh.insert(lane);
+        if self.rhs.resting.has(lane) && !was_resting {
+            let (method, direction) = (&self.settings.method, self.clock.direction);
+            self.limits
+                .begin_rest(lane, || first_step(&self.point, &self.rates, method, direction));
+        }
+        self.aim(lane);
+    }
+}

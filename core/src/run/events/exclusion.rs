@@ -1,0 +1,99 @@
+//! Proves, on all lanes at once, that most steps hold no crossing.
+//!
+//! If X encloses the state over a step and the interval extension g(X) keeps its sign, g has no root
+//! there (Moore, *Interval Analysis*, 1966).
+
+use super::EventFunctions;
+use super::state::{EventState, Side};
+use crate::method::{Dense, Step};
+use crate::model::tape::Tape;
+use crate::model::{Definition, Inputs, Role};
+use crate::number::{InMemory, Interval, LaneSet, Pack, Real, dispatch};
+
+pub(crate) struct ExclusionTest<P> {
+    /// Absent where the gaps read delayed values, whose range is not at hand on lanes.
+    tape: Option<Tape>,
+    reads: Vec<usize>,
+    /// For each gap: 1 or −1 for the sign that it is to keep, 0 for any, and NaN for neither.
+    signs: Vec<P>,
+    state: Vec<Interval<P>>,
+    held: Vec<Interval<P>>,
+    registers: Vec<Interval<P>>,
+    gaps: Vec<Interval<P>>,
+}
+
+impl<P: Pack> ExclusionTest<P> {
+    pub fn new(definition: &Definition, functions: &EventFunctions) -> Self {
+        let tape = definition
+            .kernel(Role::Gaps)
+            .and_then(|kernel| kernel.tape())
+            .filter(|_| !functions.reads_delays);
+        let zeros = |length| vec![Interval::default(); length];
+        Self {
+            tape: tape.cloned(),
+            reads: functions.reads.clone(),
+            signs: vec![P::default(); functions.gaps.len()],
+            state: zeros(definition.layout.dimension),
+            held: zeros(definition.layout.held()),
+            registers: zeros(tape.map_or(0, |tape| tape.registers)),
+            gaps: zeros(functions.gaps.len()),
+        }
+    }
+
+    pub fn follow(&mut self, lane: usize, states: &[EventState]) {
+        for (sign, event_state) in self.signs.iter_mut().zip(states) {
+            sign.lanes_mut()[lane] = match event_state.side {
+                Side::Any => 0.0,
+                Side::Positive => 1.0,
+                Side::Negative => -1.0,
+                Side::Neither => f64::NAN,
+            };
+        }
+    }
+
+    /// The accepted lanes that need a search.
+    pub fn doubtful(&mut self, step: &Step<P>, dense: &Dense<P>, held: &[P]) -> LaneSet {
+        step.accepted.without(dispatch!(P, |V| self.clear::<V>(step, dense, held)))
+    }
+
+    #[inline(always)]
+    fn clear<V: Real<Pack = P>>(
+        &mut self,
+        step: &Step<P>,
+        dense: &Dense<P>,
+        held: &[P],
+    ) -> LaneSet {
+        let Some(tape) = &self.tape else { return LaneSet::NONE };
+        for &i in &self.reads {
+            // On [0, 1] a polynomial is a weighted mean of the partial sums of its coefficients.
+            let (mut sum, mut low, mut high) =
+                (V::constant(0.0), V::load(&step.end[i]), V::load(&step.end[i]));
+            for coefficient in dense.component(i) {
+                sum = sum + V::load(coefficient);
+                (low, high) = (low.at_most(sum), high.at_least(sum));
+            }
+            Interval::new(low, high).put(&mut self.state[i]);
+        }
+        for (bounds, &value) in self.held.iter_mut().zip(held) {
+            *bounds = Interval { low: value, high: value };
+        }
+        let mut time = Interval::default();
+        Interval::between(V::load(&step.time), V::load(&step.end_time)).put(&mut time);
+        let inputs = Inputs {
+            time: &time,
+            state: &self.state,
+            held: &self.held,
+            driven: &[],
+            argument: &[],
+        };
+        tape.run::<Interval<V>>(&inputs, &mut self.registers, &mut self.gaps);
+
+        let mut clear = u32::MAX;
+        for (sign, gap) in self.signs.iter().zip(&self.gaps) {
+            let sign = V::load(sign);
+            let least = sign * sign.if_positive(V::load(&gap.low), V::load(&gap.high));
+            clear &= sign.if_zero(V::constant(1.0), least).positive_lanes();
+        }
+        LaneSet(clear)
+    }
+}

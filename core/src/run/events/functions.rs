@@ -1,0 +1,104 @@
+//! Evaluates the gaps of one lane: at a point, and as bounds about it.
+
+use crate::method::control::Tolerance;
+use crate::model::tape::Tape;
+use crate::model::{Definition, Inputs, Point, Role};
+use crate::number::{Dual, Interval};
+use leastaction_symbolic::instruction::{Bank, Opcode};
+
+/// Bounds on a value and on its rate.
+pub(super) type Bounds = Dual<Interval>;
+
+/// The relative rounding error that a variable is taken to carry.
+pub(super) const ROUNDING: Tolerance = Tolerance { relative: 2.0 * f64::EPSILON, absolute: 0.0 };
+
+pub(crate) struct EventFunctions {
+    tape: Option<Tape>,
+    /// The components of the state that some gap reads.
+    pub(super) reads: Vec<usize>,
+    pub(super) reads_delays: bool,
+    pub(super) time: Bounds,
+    pub(super) state: Vec<Bounds>,
+    pub(super) driven: Vec<Bounds>,
+    held: Vec<Bounds>,
+    registers: Vec<Bounds>,
+    /// What [`bound`](Self::bound) found for each gap.
+    pub(super) gaps: Vec<Bounds>,
+}
+
+impl EventFunctions {
+    pub fn new(definition: &Definition) -> Self {
+        let tape = definition.kernel(Role::Gaps).and_then(|kernel| kernel.tape());
+        let loads = |bank: Bank| {
+            let loads = tape
+                .into_iter()
+                .flat_map(Tape::instructions)
+                .filter(|each| each.opcode == Opcode::Load);
+            let from_bank = loads
+                .filter(|each| each.operands[0] == bank as u32)
+                .map(|each| each.operands[1] as usize);
+            Vec::from_iter(from_bank.collect::<std::collections::BTreeSet<_>>())
+        };
+        let (layout, zeros) = (&definition.layout, |length| vec![Bounds::default(); length]);
+        Self {
+            tape: tape.cloned(),
+            reads: loads(Bank::State),
+            reads_delays: !loads(Bank::Driven).is_empty(),
+            time: Bounds::default(),
+            state: zeros(layout.dimension),
+            driven: zeros(layout.driven()),
+            held: zeros(layout.held()),
+            registers: zeros(tape.map_or(0, |tape| tape.registers)),
+            gaps: zeros(definition.events.len() + definition.switches.len()),
+        }
+    }
+
+    /// The gaps at a point. One that is NaN is a comparison that does not hold.
+    pub(super) fn values(point: &Point, gaps: &mut [f64]) {
+        point.run(Role::Gaps, &[], gaps);
+        gaps.iter_mut()
+            .for_each(|gap| *gap = if gap.is_nan() { -1e300 } else { gap.clamp(-1e300, 1e300) });
+    }
+
+    pub(super) fn hold(&mut self, point: &Point) {
+        for (bounds, &value) in self.held.iter_mut().zip(&point.held) {
+            bounds.value = Interval::exactly(value);
+        }
+    }
+
+    /// Bounds the gaps, from the bounds set on the time, the state and the driven values.
+    pub(super) fn bound(&mut self) {
+        if let Some(tape) = &self.tape {
+            let Self { time, state, held, driven, .. } = self;
+            tape.run::<Bounds>(
+                &Inputs { time, state, held, driven, argument: &[] },
+                &mut self.registers,
+                &mut self.gaps,
+            );
+        }
+    }
+
+    /// Bounds the gaps and their rates, for a state that is known only to `tolerance`.
+    pub(super) fn bound_about(&mut self, point: &Point, rates: &[f64], tolerance: Tolerance) {
+        let blurred =
+            |x: f64, by: Tolerance| Interval::about(x, by.absolute + by.relative * x.abs());
+        self.hold(point);
+        self.time = Dual::new(blurred(point.time, ROUNDING), Interval::exactly(1.0));
+        for &i in &self.reads {
+            self.state[i] =
+                Dual::new(blurred(point.state[i], tolerance), blurred(rates[i], ROUNDING));
+        }
+        for (bounds, &value) in self.driven.iter_mut().zip(&point.driven) {
+            *bounds = Dual::new(blurred(value, tolerance), Interval::exactly(0.0));
+        }
+        self.bound();
+    }
+
+    /// Half the width of a gap's bounds: how much of it is noise. Across a jump that means nothing.
+    pub(super) fn spread(&self, gap: usize) -> f64 {
+        let Dual { value, slope } = self.gaps[gap];
+        let spread = (value.high - value.low) / 2.0;
+        let jumps = slope.low == f64::NEG_INFINITY && slope.high == f64::INFINITY;
+        if spread.is_finite() && !jumps { spread } else { 0.0 }
+    }
+}

@@ -1,0 +1,270 @@
+//! The event iteration: everything that happens at one instant of one lane.
+//!
+//! It is a fixed-point iteration, as in the Modelica Language Specification, §8.5. Until nothing is
+//! due, it fires the first `when`, `every` or impact in source order, and looks at every gap again.
+//! Then it chooses the resting contacts.
+//!
+//! A gap g is known only to within its *noise*, rad g(X) + |ġ| δt, where X is the state widened by its
+//! rounding and δt is the resolution of the clock. Within that band of zero, g is *on its boundary*, and
+//! the sign of ġ says on which side it counts. A gap that leaves the instant on its boundary gets a
+//! hysteresis of the same width, so that rounding does not make it cross again at once.
+
+mod conditions;
+mod firing;
+mod switches;
+
+pub(crate) use firing::MOST_LOGGED;
+
+use super::functions::ROUNDING;
+use super::state::Owner;
+use super::{EventFunctions, LaneEvents};
+use crate::Method;
+use crate::clock::Clock;
+use crate::error::Cause;
+use crate::method::{History, drive_point};
+use crate::model::Trigger;
+use crate::model::{Definition, Point, Role};
+use crate::run::Event;
+
+/// Why a lane has paused.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Occasion {
+    /// The run begins.
+    Start,
+    /// A step has ended at a crossing, a tick, a breakpoint or the end.
+    Step,
+    /// The caller has changed the state or the parameters.
+    Change,
+}
+
+/// What an instant did.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Settled {
+    /// Whether the state or the equations changed.
+    pub jumped: bool,
+    pub stopped: bool,
+}
+
+/// One gap, as it stands.
+#[derive(Clone, Copy, Debug, Default)]
+struct GapEstimate {
+    value: f64,
+    /// In the direction of integration; zero where rounding could give either sign.
+    rate: f64,
+    /// Within this of zero it is on its boundary.
+    band: f64,
+    /// The part of the band that is rounding; the rest is the hysteresis that it crossed with.
+    noise: f64,
+}
+
+impl GapEstimate {
+    fn is_on_boundary(self) -> bool {
+        self.value.abs() <= self.band
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Firing {
+    #[default]
+    Idle,
+    Due,
+    Fired,
+}
+
+/// Room to settle an instant in.
+pub(crate) struct EventIteration {
+    clock: Clock,
+    method: Method,
+    conditions: Vec<(usize, bool)>,
+    values: Vec<f64>,
+    estimates: Vec<GapEstimate>,
+    /// The estimates on arrival.
+    arrival: Vec<GapEstimate>,
+    firings: Vec<Firing>,
+    jump: Vec<f64>,
+    /// How often impacts have armed a condition again, and the closing rate that is rounding to them.
+    rounds: u32,
+    rate_noise: f64,
+    /// The events that have fired, where a log is kept.
+    pub log: Option<Vec<Event>>,
+}
+
+/// The lane that is being settled.
+struct Lane<'a> {
+    point: &'a mut Point,
+    /// ẋ at the point, as of the latest estimate.
+    rates: &'a mut [f64],
+    memory: &'a mut LaneEvents,
+    history: &'a History,
+    functions: &'a mut EventFunctions,
+    occasion: Occasion,
+}
+
+impl Lane<'_> {
+    fn has_crossed(&self, gap: usize) -> bool {
+        self.memory.crossings.iter().any(|crossing| crossing.gap == gap)
+    }
+
+    fn refresh_rates(&mut self) {
+        drive_point(self.point, self.history, self.point.time);
+        self.point.run(Role::Derivative, &[], self.rates);
+    }
+}
+
+impl EventIteration {
+    pub fn new(definition: &Definition, clock: Clock, method: Method) -> Self {
+        let gaps = definition.events.len() + definition.switches.len();
+        let estimates = vec![GapEstimate::default(); gaps];
+        let (firings, jump) = (
+            vec![Firing::Idle; definition.events.len()],
+            vec![0.0; 2 + definition.layout.variables()],
+        );
+        Self {
+            clock,
+            method,
+            conditions: conditions::conditions(definition),
+            values: vec![0.0; gaps],
+            arrival: estimates.clone(),
+            estimates,
+            firings,
+            jump,
+            rounds: 0,
+            rate_noise: 0.0,
+            log: None,
+        }
+    }
+
+    /// Fires what is due, in source order and each once; chooses the resting contacts and the
+    /// switches; and sets the state of every gap for the motion that follows, whose ẋ it leaves in `rates`.
+    pub(in crate::run) fn settle(
+        &mut self,
+        occasion: Occasion,
+        point: &mut Point,
+        rates: &mut [f64],
+        memory: &mut LaneEvents,
+        history: &History,
+        functions: &mut EventFunctions,
+    ) -> Result<Settled, Cause> {
+        let lane = &mut Lane { point, rates, memory, history, functions, occasion };
+        let mut settled = Settled::default();
+        self.arrival.fill(GapEstimate { value: f64::NAN, ..GapEstimate::default() });
+        self.read(lane);
+        for crossing in lane.memory.crossings.iter().filter(|crossing| crossing.is_smooth) {
+            let estimate = &mut self.estimates[crossing.gap];
+            estimate.band = estimate.band.max(estimate.value.abs());
+        }
+        self.arrival.copy_from_slice(&self.estimates);
+        self.firings.fill(Firing::Idle);
+        (self.rounds, self.rate_noise) = (0, 0.0);
+        lane.memory
+            .schedule
+            .take_due(lane.point.time, self.clock, |event| self.firings[event] = Firing::Due);
+        settled.jumped = self.turn_switches(lane)? | self.align_switches(lane);
+        let has_contacts = !lane.point.definition.layout.touching.is_empty();
+        // What rests at the start is part of the start, and not something that then happens.
+        if has_contacts
+            && occasion != Occasion::Step
+            && !self.is_striking(lane)
+            && self.rest(lane)?
+        {
+            self.read(lane);
+            self.align_switches(lane);
+            self.arrival.copy_from_slice(&self.estimates);
+        }
+        self.test_conditions_on_arrival(lane);
+        let (mut may_collide, mut may_rest) = (has_contacts, has_contacts);
+        loop {
+            let events = &lane.point.definition.events;
+            let is_contact = |event: usize| events[event].trigger == Trigger::Contact;
+            let is_next = |&event: &usize| {
+                self.firings[event] == Firing::Due
+                    || is_contact(event) && may_collide && self.is_closed(lane, event)
+            };
+            let changed = match (0..events.len()).find(is_next) {
+                Some(event) if is_contact(event) => {
+                    may_collide = false;
+                    self.collide(lane)?
+                }
+                Some(event) => {
+                    let (changed, stops) = self.fire(lane, event)?;
+                    if stops {
+                        return Ok(Settled { jumped: true, stopped: true });
+                    }
+                    may_collide |= changed && has_contacts;
+                    may_rest |= changed && has_contacts;
+                    changed
+                }
+                None if std::mem::take(&mut may_rest) => self.rest(lane)?,
+                None => break,
+            };
+            if changed {
+                settled.jumped = true;
+                self.read(lane);
+                self.align_switches(lane);
+                self.retest_conditions(lane);
+            }
+        }
+        self.set_event_states(lane)?;
+        lane.memory.crossings.clear();
+        lane.memory.released = None;
+        Ok(settled)
+    }
+
+    fn read(&mut self, lane: &mut Lane<'_>) {
+        lane.refresh_rates();
+        EventFunctions::values(lane.point, &mut self.values);
+        lane.functions.bound_about(lane.point, lane.rates, ROUNDING);
+        // The state at a cut carries the rounding of the whole polynomial up to it.
+        let resolution =
+            self.clock.resolution(lane.point.time) + 64.0 * f64::EPSILON * lane.memory.elapsed;
+        for (gap, estimate) in self.estimates.iter_mut().enumerate() {
+            let slope = lane.functions.gaps[gap].slope;
+            let is_signed =
+                (slope.low > 0.0 || slope.high < 0.0) && (slope.high - slope.low).is_finite();
+            let rate =
+                if is_signed { self.clock.direction * (slope.low + slope.high) / 2.0 } else { 0.0 };
+            let hysteresis =
+                if lane.has_crossed(gap) { lane.memory.states[gap].hysteresis } else { 0.0 };
+            let noise = lane.functions.spread(gap) + rate.abs() * resolution;
+            let value = self.values[gap];
+            *estimate = match self.arrival[gap] {
+                // A jump that leaves the gap alone leaves it as near its boundary as it came.
+                arrival if arrival.value == value => GapEstimate { rate, ..arrival },
+                _ => GapEstimate { value, rate, band: noise + hysteresis, noise },
+            };
+        }
+    }
+
+    /// How much of a gap the integrator's error could account for.
+    fn tolerance_of(&self, lane: &mut Lane<'_>, gap: usize) -> f64 {
+        lane.functions.bound_about(lane.point, lane.rates, self.method.tolerance);
+        lane.functions.spread(gap)
+    }
+
+    fn set_event_states(&mut self, lane: &mut Lane<'_>) -> Result<(), Cause> {
+        let layout = &lane.point.definition.layout;
+        let drifts = !layout.rows.is_empty() || !layout.touching.is_empty();
+        for gap in 0..self.estimates.len() {
+            let estimate = self.estimates[gap];
+            let owner = Owner::of(&lane.point.definition, gap);
+            match owner {
+                Owner::Event(Trigger::Every) => continue,
+                Owner::Event(Trigger::When { .. }) => self.leave_condition(lane, gap)?,
+                Owner::Event(Trigger::Contact) => self.leave_contact(lane, gap)?,
+                Owner::Switch(flag) => Self::leave_switch(lane, gap, flag),
+            }
+            // Between projections, a gap that a constraint holds at zero wanders by the tolerance.
+            let wanders = drifts && estimate.rate == 0.0 && estimate.is_on_boundary();
+            let band = estimate.noise + if wanders { self.tolerance_of(lane, gap) } else { 0.0 };
+            let event_state = &mut lane.memory.states[gap];
+            let margin = event_state
+                .signs()
+                .iter()
+                .map(|sign| sign * estimate.value)
+                .fold(f64::INFINITY, f64::min);
+            event_state.hysteresis =
+                if margin > band { 0.0 } else { (band - margin.min(0.0)).max(f64::MIN_POSITIVE) };
+        }
+        Ok(())
+    }
+}
