@@ -70,7 +70,13 @@ impl Problem {
             let (run, simulation) = (Instant::now(), Simulation::new(&self.model).method(method));
             let end = simulation.every(self.until).until(self.until)?.last();
             least = least.min(run.elapsed().as_secs_f64());
-            error = end.iter().zip(self.exact).map(|(a, b)| (a - b).abs()).fold(1e-15, f64::max);
+            error = end
+                .iter()
+                .zip(self.exact)
+                .map(|(a, b)| (a - b).abs())
+                .chain([1e-15])
+                .max_by(f64::total_cmp)
+                .unwrap_or(f64::NAN);
         }
         Ok((error, least))
     }

@@ -6,8 +6,9 @@ use leastaction::{Cause, Error};
 /// A quarter of the period of a unit pendulum from the horizontal: K(1/2).
 const QUARTER: f64 = 1.854_074_677_301_372;
 
+/// The largest size among `values`, or NaN if any is NaN.
 fn worst(values: impl IntoIterator<Item = f64>) -> f64 {
-    values.into_iter().fold(0.0, |most, value| if value.abs() <= most { most } else { value.abs() })
+    values.into_iter().map(f64::abs).max_by(f64::total_cmp).unwrap_or(0.0)
 }
 
 model! {

@@ -75,7 +75,9 @@ fn a_normal_start_stays_normal() {
     assert_near(x.quantile(0.95).unwrap()[1], 1.644854 * deviation, 0.02);
     let density = &x.pdf().unwrap()[1];
     assert_near(
-        density.density().iter().copied().fold(0.0, f64::max) * deviation * TAU.sqrt(),
+        density.density().iter().map(|x| x.abs()).max_by(f64::total_cmp).unwrap()
+            * deviation
+            * TAU.sqrt(),
         1.0,
         0.08,
     );

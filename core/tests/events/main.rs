@@ -1,5 +1,6 @@
 //! Events, contacts, switches and delays, against closed forms and conservation laws.
 
+mod causes;
 mod contacts;
 mod delays;
 mod ensembles;

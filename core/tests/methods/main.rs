@@ -33,3 +33,8 @@ fn allowance(method: Method) -> f64 {
 fn assert_near(found: f64, expected: f64, within: f64, what: impl std::fmt::Debug) {
     assert!((found - expected).abs() <= within, "{what:?}: {found} is not {expected} ± {within:e}");
 }
+
+/// The largest size among `values`, or NaN if any is NaN.
+fn worst(values: impl IntoIterator<Item = f64>) -> f64 {
+    values.into_iter().map(f64::abs).max_by(f64::total_cmp).unwrap_or(0.0)
+}

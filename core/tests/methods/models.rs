@@ -18,7 +18,7 @@ pub fn polar_at(t: f64) -> [f64; 4] {
 /// The largest error in a state of [`Polar`].
 pub fn polar_error(t: f64, state: PolarState) -> f64 {
     let found = [state.r, state.phi, state.r_dot, state.phi_dot];
-    found.iter().zip(polar_at(t)).map(|(found, exact)| (found - exact).abs()).fold(0.0, f64::max)
+    crate::worst(found.iter().zip(polar_at(t)).map(|(found, exact)| found - exact))
 }
 
 leastaction::model! {

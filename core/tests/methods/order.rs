@@ -20,7 +20,7 @@ fn error(t: f64, state: KeplerState) -> f64 {
     let r = 1.0 - e * anomaly.cos();
     let exact = [r, e * anomaly.sin() / r, (1.0 - e * e).sqrt() / (r * r)];
     let found = [state.r, state.r_dot, state.phi_dot];
-    found.iter().zip(exact).map(|(found, exact)| (found - exact).abs()).fold(0.0, f64::max)
+    crate::worst(found.iter().zip(exact).map(|(found, exact)| found - exact))
 }
 
 /// The largest errors of a run with this many steps: at their ends, and within them.

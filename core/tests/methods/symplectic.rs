@@ -9,7 +9,7 @@ use crate::models::{DoublePendulum, Polar};
 fn energy_errors(model: &impl Model, method: Method, until: f64) -> [f64; 2] {
     let path = Simulation::new(model).method(method).every(until / 2000.0).until(until).unwrap();
     let energy = path.series("energy").unwrap();
-    let worst = |half: &[f64]| half.iter().map(|now| (now - energy[0]).abs()).fold(0.0, f64::max);
+    let worst = |half: &[f64]| crate::worst(half.iter().map(|now| now - energy[0]));
     [worst(&energy[..1000]), worst(&energy[1000..])]
 }
 

@@ -31,7 +31,8 @@ fn least_gap(model: &Billiards, state: &BilliardsState) -> f64 {
         let apart = (x[i] - x[(i + 1) % 3]).hypot(y[i] - y[(i + 1) % 3]);
         [apart - model.radius, 40.0 - x[i].abs(), 25.0 - y[i].abs()]
     });
-    gaps.fold(f64::INFINITY, f64::min) - model.radius
+    gaps.fold(f64::INFINITY, |least, gap| if gap < least || gap.is_nan() { gap } else { least })
+        - model.radius
 }
 
 #[test]

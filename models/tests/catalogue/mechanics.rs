@@ -4,7 +4,7 @@ use leastaction_models::*;
 use crate::{assert_constant, assert_near, run};
 
 fn greatest(values: &[f64]) -> f64 {
-    values.iter().fold(0.0, |most, value| value.abs().max(most))
+    values.iter().map(|value| value.abs()).max_by(f64::total_cmp).unwrap_or(0.0)
 }
 
 #[test]
