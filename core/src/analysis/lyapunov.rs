@@ -74,7 +74,7 @@ fn freedom(point: &Point) -> usize {
     let matrix = point.compute(Role::ConstraintMatrix, &[]);
     let rank = |count: usize| {
         let n = layout.nv;
-        rank::independent_rows(&matrix[..count * n], n).into_iter().filter(|&flag| flag).count()
+        rank::independent_rows(point, &matrix[..count * n]).into_iter().filter(|&flag| flag).count()
     };
     match layout.dimension {
         0 => layout.variables(),

@@ -3,7 +3,7 @@
 use super::Step;
 use crate::number::{LaneSet, Pack, Real};
 
-/// The error that a step may make in each variable x: `absolute + relative |x|`.
+/// The tolerances as they were set. [`Step::allowed`] applies them to each variable.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Tolerance {
     pub relative: f64,
@@ -14,15 +14,6 @@ impl Tolerance {
     /// One number for how tight it is: the relative tolerance, unless that is as good as unset.
     pub fn level(self) -> f64 {
         if self.relative > 1e-18 { self.relative } else { self.absolute }
-    }
-
-    /// The error allowed in a variable that goes from `start` to `end`; never zero.
-    #[inline(always)]
-    pub fn scale<V: Real>(self, start: V, end: V) -> V {
-        start
-            .abs()
-            .at_least(end.abs())
-            .mul_add(V::constant(self.relative), V::constant(self.absolute.max(1e-280)))
     }
 }
 

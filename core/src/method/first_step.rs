@@ -1,37 +1,57 @@
-//! The length of an adaptive method's first step (Hairer, Nørsett and Wanner I, §II.4).
-//!
-//! With norms in units of the tolerance, an Euler step of h₀ = 0.01 ‖x‖ / ‖ẋ‖ gives an estimate of
-//! ‖ẍ‖. A method of order p then takes h = min(100 h₀, (0.01 / max(‖ẋ‖, ‖ẍ‖))^(1 / (p + 1))).
+//! The length of an adaptive method's first step, for a method of order p.
 
 use crate::Method;
 use crate::model::tape::with_scratch;
 use crate::model::{Inputs, Point, Role};
 
-pub(crate) fn first_step(point: &Point, rates: &[f64], method: &Method, direction: f64) -> f64 {
-    let state = &point.state;
-    // The floor keeps the squares finite for a variable at zero with no absolute tolerance.
+/// For a run from `point` that is to last `span`, which has its sign and may be infinite.
+pub(crate) fn first_step(point: &Point, rates: &[f64], method: &Method, span: f64) -> f64 {
+    let exponent = 1.0 / (method.scheme().order() + 1) as f64;
+    if method.follows_sizes() {
+        // h = τ (0.01 tol)^(1 / (p + 1)), where one variable that happens to be near zero does not set τ.
+        let [shortest, longest] = time_scales(point, rates, span);
+        return shortest.max(1e-6 * longest) * (0.01 * method.tolerance.level()).powf(exponent);
+    }
+    // Hairer, Nørsett and Wanner I, §II.4. With norms in units of the tolerance, an Euler step of
+    // h₀ = 0.01 ‖x‖ / ‖ẋ‖ estimates ‖ẍ‖, and h = min(100 h₀, (0.01 / max(‖ẋ‖, ‖ẍ‖))^(1 / (p + 1))).
+    let (state, tolerance) = (&point.state, method.tolerance);
     let norm = |values: &[f64]| {
-        let scaled = values
-            .iter()
-            .zip(state)
-            .map(|(value, &x)| (value / method.tolerance.scale(x, x).max(1e-150)).powi(2));
+        // The floor keeps the squares finite for a variable at zero with no absolute tolerance.
+        let allowed = |x: f64| (tolerance.absolute + tolerance.relative * x.abs()).max(1e-150);
+        let scaled = values.iter().zip(state).map(|(value, &x)| (value / allowed(x)).powi(2));
         (scaled.sum::<f64>() / state.len().max(1) as f64).sqrt()
     };
-    let (size, speed) = (norm(state), norm(rates));
+    let (size, speed, mut bend) = (norm(state), norm(rates), 0.0);
     let probe =
         if size > 1e-5 && speed > 1e-5 && speed.is_finite() { 0.01 * size / speed } else { 1e-6 };
-    let mut bend = 0.0;
-    if let Some(kernel) = point.definition.kernel(Role::Derivative) {
-        with_scratch(2 * state.len(), &mut |scratch| {
-            let (ahead, change) = scratch[..2 * state.len()].split_at_mut(state.len());
-            (0..state.len()).for_each(|i| ahead[i] = state[i] + direction * probe * rates[i]);
-            let time = &(point.time + direction * probe);
-            kernel.scalar(&Inputs { time, state: ahead, ..point.inputs(&[]) }, change);
-            change.iter_mut().zip(rates).for_each(|(change, rate)| *change -= rate);
-            bend = norm(change) / probe;
-        });
-    }
-    let by_accuracy = (0.01 / speed.max(bend)).powf(1.0 / (method.scheme().order() + 1) as f64);
-    // An estimate that is too short only costs steps, until the clock cannot resolve it.
-    by_accuracy.min(100.0 * probe).max(1e3 * f64::EPSILON * point.time.abs()).max(1e-200)
+    change_of_rates(point, rates, probe.copysign(span), &mut |change| bend = norm(change) / probe);
+    (0.01 / speed.max(bend)).powf(exponent).min(100.0 * probe).max(1e-200)
+}
+
+/// The shortest and the longest of the times τᵢ = min(|xᵢ / ẋᵢ|, √|xᵢ / ẍᵢ|) in which a variable changes
+/// by its own size. Where no variable has one, both are a thousandth of the run.
+pub(crate) fn time_scales(point: &Point, rates: &[f64], span: f64) -> [f64; 2] {
+    let whole = if span.is_finite() && span != 0.0 { span.abs() } else { 1.0 };
+    let by_rate = |i: usize| (point.state[i] / rates[i]).abs();
+    let is_time = |tau: &f64| *tau > 0.0 && tau.is_finite();
+    let probe = 1e-3 * (0..rates.len()).map(by_rate).filter(is_time).fold(1e-2 * whole, f64::min);
+    let mut range = None;
+    change_of_rates(point, rates, probe.copysign(span), &mut |change| {
+        let tau = |i: usize| by_rate(i).min((point.state[i] * probe / change[i]).abs().sqrt());
+        let ranges = (0..rates.len()).map(tau).filter(is_time).map(|tau| [tau.min(whole); 2]);
+        range = ranges.reduce(|[a, b], [c, d]| [a.min(c), b.max(d)]);
+    });
+    range.unwrap_or([1e-3 * whole; 2])
+}
+
+/// Shows `see` by how much the rates change over an Euler step of `h`.
+fn change_of_rates(point: &Point, rates: &[f64], h: f64, see: &mut dyn FnMut(&[f64])) {
+    with_scratch(2 * rates.len(), &mut |scratch| {
+        let (ahead, change) = scratch[..2 * rates.len()].split_at_mut(rates.len());
+        (0..rates.len()).for_each(|i| ahead[i] = point.state[i] + h * rates[i]);
+        let at = Inputs { time: &(point.time + h), state: ahead, ..point.inputs(&[]) };
+        point.definition.run(Role::Derivative, &at, change);
+        change.iter_mut().zip(rates).for_each(|(change, rate)| *change -= rate);
+        see(change);
+    });
 }

@@ -19,7 +19,7 @@ mod step;
 mod taylor;
 
 pub(crate) use dense::Dense;
-pub(crate) use first_step::first_step;
+pub(crate) use first_step::{first_step, time_scales};
 pub(crate) use history::History;
 pub(crate) use interpolant::Interpolant;
 pub(crate) use rhs::{RightHandSide, drive_point};

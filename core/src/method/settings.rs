@@ -9,7 +9,8 @@ const LEAST_RELATIVE: f64 = 1e-17;
 
 /// How to integrate: a [`Scheme`], and a tolerance or a fixed step.
 ///
-/// The default is `dop853` at a tolerance of 10⁻⁹. Values are checked when a run starts.
+/// The default is `dop853` at a relative tolerance of 10⁻⁹, and an absolute one that follows each
+/// variable's own size. Values are checked when a run starts.
 ///
 /// ```
 /// use leastaction::{Dop853, Method, Scheme};
@@ -23,7 +24,10 @@ const LEAST_RELATIVE: f64 = 1e-17;
 pub struct Method {
     scheme: Scheme,
     pub(crate) tolerance: Tolerance,
+    /// Whether the caller has set the absolute tolerance.
+    has_absolute: bool,
     step: Option<f64>,
+    pub(crate) max_step: f64,
     substeps: u32,
     pub(crate) max_steps: u64,
 }
@@ -38,7 +42,15 @@ impl Method {
     /// This scheme, at a tolerance of 10⁻⁹ and with a budget of 50 million steps.
     pub fn new(scheme: Scheme) -> Self {
         let tolerance = Tolerance { relative: 1e-9, absolute: 1e-9 };
-        Self { scheme, tolerance, step: None, substeps: 1, max_steps: 50_000_000 }
+        Self {
+            scheme,
+            tolerance,
+            has_absolute: false,
+            step: None,
+            max_step: f64::INFINITY,
+            substeps: 1,
+            max_steps: 50_000_000,
+        }
     }
 
     /// Sets both the relative and the absolute tolerance.
@@ -52,9 +64,18 @@ impl Method {
         self
     }
 
-    /// Sets the absolute tolerance.
+    /// Sets the absolute tolerance, which is then one number for all variables, in their own units.
+    ///
+    /// Unless it is set, each variable's is 10⁻⁹, or the relative tolerance if that is less, times the
+    /// largest magnitude that the variable has had so far.
     pub fn atol(mut self, absolute: f64) -> Self {
-        self.tolerance.absolute = absolute;
+        (self.tolerance.absolute, self.has_absolute) = (absolute, true);
+        self
+    }
+
+    /// Keeps every step of an adaptive method within this length.
+    pub fn max_step(mut self, length: f64) -> Self {
+        self.max_step = length;
         self
     }
 
@@ -84,6 +105,26 @@ impl Method {
     /// The length of each step taken, if that is fixed.
     pub fn fixed_step(&self) -> Option<f64> {
         self.step.map(|step| step / f64::from(self.substeps))
+    }
+
+    /// Whether the absolute tolerance of each variable follows its size.
+    pub(crate) fn follows_sizes(&self) -> bool {
+        !self.has_absolute
+    }
+
+    /// The absolute tolerance of a variable is the first of these, plus the second times its size.
+    pub(crate) fn absolute_tolerance(&self) -> [f64; 2] {
+        if self.has_absolute {
+            return [self.tolerance.absolute, 0.0];
+        }
+        [0.0, self.tolerance.absolute.min(self.tolerance.level())]
+    }
+
+    /// The same with both tolerances multiplied by `factor`.
+    pub(crate) fn scaled(mut self, factor: f64) -> Self {
+        self.tolerance.relative *= factor;
+        self.tolerance.absolute *= factor;
+        self
     }
 
     /// Checks the settings for a run from `from` to `until`, which may be infinite.
@@ -117,6 +158,9 @@ impl Method {
                 "there must be at least 1, and a fixed step to divide",
             ));
         }
+        if self.max_step != f64::INFINITY {
+            self.check_max_step(from, until)?;
+        }
         match self.fixed_step() {
             None if self.scheme.is_adaptive() => Ok(()),
             None => Err(Error::invalid(
@@ -124,11 +168,21 @@ impl Method {
                 format!("{} needs a fixed step, where `dop853` chooses its own", self.scheme),
             )
             .offering(&[Remedy::FixStep])),
-            Some(step) => self.check_step(step, from, until),
+            Some(step) => self.check_step("step", step, from, until),
         }
     }
 
-    fn check_step(&self, step: f64, from: f64, until: f64) -> Result<(), Error> {
+    fn check_max_step(&self, from: f64, until: f64) -> Result<(), Error> {
+        if self.step.is_some() {
+            return Err(Error::invalid(
+                "max step",
+                "it limits an adaptive method, and this step is fixed",
+            ));
+        }
+        self.check_step("max step", self.max_step, from, until)
+    }
+
+    fn check_step(&self, name: &str, step: f64, from: f64, until: f64) -> Result<(), Error> {
         let reach = if until.is_finite() { until } else { from };
         let count = (reach - from).abs() / step;
         let reason = if !(step > 0.0 && step.is_finite()) {
@@ -139,12 +193,12 @@ impl Method {
             let limit = self.max_steps;
             let reason =
                 format!("the run would take {count:.3e} steps, beyond the limit of {limit}");
-            return Err(Error::invalid("step", reason).offering(&[Remedy::RaiseBudget]));
+            return Err(Error::invalid(name, reason).offering(&[Remedy::RaiseBudget]));
         } else if step < 1024.0 * f64::EPSILON * from.abs().max(reach.abs()) {
             format!("{} is too small for the clock to resolve at these times", Short(step))
         } else {
             return Ok(());
         };
-        Err(Error::invalid("step", reason))
+        Err(Error::invalid(name, reason))
     }
 }

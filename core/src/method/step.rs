@@ -2,7 +2,7 @@
 
 use super::Dense;
 use crate::method::RightHandSide;
-use crate::number::{LaneSet, Pack};
+use crate::number::{LaneSet, Pack, Real};
 
 /// A method at work on one trajectory or on a block of them.
 ///
@@ -31,8 +31,10 @@ pub(crate) struct Step<P> {
     pub live: LaneSet,
     /// The lanes that have just started or jumped, for which a method forgets what it knew.
     pub fresh: LaneSet,
-    /// The error that rounding alone may cause here, which a method adds to its tolerance.
-    pub noise: P,
+    /// The absolute tolerance of each variable, which is never zero.
+    pub absolute: Vec<P>,
+    /// The part of that which no shorter step would remove, as rounding causes it.
+    pub noise: Vec<P>,
     /// Whether the driver wants `stiff` filled in.
     pub probes_stiffness: bool,
 
@@ -53,8 +55,16 @@ impl<P: Pack> Step<P> {
             start: zeros.clone(),
             rates: zeros.clone(),
             end: zeros.clone(),
+            absolute: zeros.clone(),
+            noise: zeros.clone(),
             end_rates: zeros,
             ..Self::default()
         }
+    }
+
+    /// The error allowed in variable `i`, which goes from `a` to `b`: atolᵢ + rtol max(|a|, |b|).
+    #[inline(always)]
+    pub fn allowed<V: Real<Pack = P>>(&self, relative: f64, i: usize, a: V, b: V) -> V {
+        a.abs().at_least(b.abs()).mul_add(V::constant(relative), V::load(&self.absolute[i]))
     }
 }

@@ -1,7 +1,6 @@
 //! Works out why a step could not be taken.
 
 use crate::error::Cause;
-use crate::method::control::Tolerance;
 use crate::model::{Point, rank};
 
 /// A step fails somewhat before the mass matrix is singular to rounding.
@@ -28,13 +27,13 @@ pub(super) fn underflow(
     rates: &[f64],
     end: &[f64],
     end_rates: &[f64],
-    tolerance: Tolerance,
+    allowed: &dyn Fn(usize) -> f64,
 ) -> Cause {
     if end.iter().chain(end_rates).any(|x| !x.is_finite()) {
         return not_finite(point, end, end_rates);
     }
     rank::singularity(point, NEARLY_SINGULAR).unwrap_or_else(|| {
-        let pace = |i: usize| rates[i].abs() / tolerance.scale(point.state[i], point.state[i]);
+        let pace = |i: usize| rates[i].abs() / allowed(i);
         let fastest = (0..rates.len()).max_by(|&a, &b| pace(a).total_cmp(&pace(b)));
         Cause::StepUnderflow {
             name: fastest.map_or("t", |i| point.definition.series[i].name()).into(),

@@ -42,13 +42,20 @@ struct Settings {
     run: RunSettings,
     every: Option<f64>,
     on_warning: Box<dyn FnMut(&Warning) + Send>,
+    on_progress: Box<dyn FnMut(f64) + Send>,
 }
 
 impl<M: Model> Simulation<M> {
     /// A run from the model's own start at t = 0, by the default [`Method`](crate::Method), that records every step.
     pub fn new(model: &M) -> Self {
         let (model, on_warning) = (Ok(AnyModel::new(model)), Box::new(|_: &Warning| {}));
-        let settings = Settings { model, run: RunSettings::default(), every: None, on_warning };
+        let settings = Settings {
+            model,
+            run: RunSettings::default(),
+            every: None,
+            on_progress: Box::new(|_| {}),
+            on_warning,
+        };
         Self { settings, model: PhantomData }
     }
 
@@ -72,6 +79,13 @@ impl<M: Model> Simulation<M> {
     /// Calls `report` with each warning as it arises, which may be long before the run ends.
     pub fn on_warning(mut self, report: impl FnMut(&Warning) + Send + 'static) -> Self {
         self.settings.on_warning = Box::new(report);
+        self
+    }
+
+    /// Calls `report` every few hundred steps of [`until`](Self::until), with the fraction of the time
+    /// that has passed.
+    pub fn on_progress(mut self, report: impl FnMut(f64) + Send + 'static) -> Self {
+        self.settings.on_progress = Box::new(report);
         self
     }
 
@@ -182,6 +196,11 @@ impl Settings {
                 );
             }
             engine.commit();
+            if engine.steps(0).is_multiple_of(256) {
+                (self.on_progress)(
+                    (engine.time(0) - self.run.from) / (engine.t_end() - self.run.from),
+                );
+            }
         };
         if let Some(times) = grid {
             path.times = times[..cursor.next].to_vec();

@@ -44,7 +44,7 @@ pub(super) fn allowed(point: &Point, velocities: bool) -> Option<DMatrix<f64>> {
     if normals.is_empty() {
         return None;
     }
-    let flags = rank::independent_rows(&normals, n);
+    let flags = rank::independent_rows(point, &normals);
     let rank = flags.iter().filter(|&&flag| flag).count();
     let independent = normals.chunks_exact(n).zip(flags).filter(|(_, flag)| *flag);
     let independent = independent.flat_map(|(row, _)| row.iter().copied()).collect();

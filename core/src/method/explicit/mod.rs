@@ -187,7 +187,7 @@ impl<P: Pack, T: Tableau> Explicit<P, T> {
 /// The mean square of the error estimate e = h Σⱼ `ERROR[j]` kⱼ, in units of the tolerance. With a
 /// coarse estimate ê too, it is ‖e‖⁴ / (‖e‖² + 0.01 ‖ê‖²) (Hairer, Nørsett and Wanner I, §II.10).
 #[inline(always)]
-fn squared_error<V: Real, T: Tableau>(
+fn squared_error<V: Real<Pack: Pack>, T: Tableau>(
     k: &[&[V::Pack]; MOST_STAGES],
     coarse_errors: &[V::Pack],
     step: &Step<V::Pack>,
@@ -197,8 +197,7 @@ fn squared_error<V: Real, T: Tableau>(
     let size = V::load(&step.size);
     for (i, coarse_error) in coarse_errors[..k[0].len()].iter().enumerate() {
         let weight = size
-            / (tolerance.scale(V::load(&step.start[i]), V::load(&step.end[i]))
-                + V::load(&step.noise));
+            / step.allowed(tolerance.relative, i, V::load(&step.start[i]), V::load(&step.end[i]));
         let error = combine::<V>(T::ERROR, k, i) * weight;
         fine = error.mul_add(error, fine);
         if !T::COARSE.is_empty() {
@@ -216,7 +215,7 @@ fn squared_error<V: Real, T: Tableau>(
 /// The lanes whose step is as long as stability allows. The last stage and the step's end share a
 /// time, so their differences estimate the largest eigenvalue (Hairer and Wanner II, §IV.2).
 #[inline(always)]
-fn at_stability_limit<V: Real, T: Tableau>(
+fn at_stability_limit<V: Real<Pack: Pack>, T: Tableau>(
     last_rates: &[V::Pack],
     last_state: &[V::Pack],
     step: &Step<V::Pack>,
@@ -225,7 +224,7 @@ fn at_stability_limit<V: Real, T: Tableau>(
     let (mut rates, mut states) = (V::constant(0.0), V::constant(0.0));
     for i in 0..last_state.len() {
         let end = V::load(&step.end[i]);
-        let weight = V::constant(1.0) / tolerance.scale(end, end);
+        let weight = V::constant(1.0) / step.allowed(tolerance.relative, i, end, end);
         let rate =
             (V::load(&step.end_rates[i]) - V::load(&last_rates[i])) * weight * V::load(&step.size);
         let state = (end - V::load(&last_state[i])) * weight * V::constant(0.8 * T::STABILITY);

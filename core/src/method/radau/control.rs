@@ -16,10 +16,26 @@ const SLOW_CONTRACTION: f64 = 0.15;
 /// The estimate for a stiff variable holds its rounding, which no shorter step removes.
 const FINEST: f64 = 2e-15;
 
+/// A relative tolerance, and a share of each variable's absolute one.
+#[derive(Clone, Copy)]
+pub(super) struct NewtonTolerance {
+    relative: f64,
+    share: f64,
+}
+
+impl NewtonTolerance {
+    #[inline(always)]
+    pub fn allowed<V: Real>(self, step: &Step<V::Pack>, i: usize, a: V, b: V) -> V {
+        let absolute =
+            V::load(&step.absolute[i]).mul_add(V::constant(self.share), V::load(&step.noise[i]));
+        a.abs().at_least(b.abs()).mul_add(V::constant(self.relative), absolute)
+    }
+}
+
 pub(super) struct Control<P> {
     pub controller: Controller<P>,
     /// How closely the stages are solved for.
-    pub newton: Tolerance,
+    pub newton: NewtonTolerance,
     /// The latest ratio of one correction to the one before.
     contraction: P,
 }
@@ -35,7 +51,7 @@ impl<P: Pack> Control<P> {
                 Tolerance { relative: tolerance.relative.max(FINEST), ..tolerance },
                 (stages + 1) as f64,
             ),
-            newton: Tolerance { relative, absolute: share * tolerance.absolute },
+            newton: NewtonTolerance { relative, share },
             contraction: P::default(),
         }
     }

@@ -149,7 +149,7 @@ impl<P: Pack, const S: usize> Radau<P, S> {
     #[inline(always)]
     fn test_convergence<V: Real<Pack = P>>(&mut self, step: &Step<P>) {
         for (i, [moved, magnitude]) in self.convergence.changes.iter_mut().enumerate() {
-            V::load(&self.newton.corrections[i]).sqrt().store(moved);
+            *moved = self.newton.corrections[i];
             let change = V::load(&self.newton.stages[i][S - 1]);
             (V::load(&step.start[i]).abs() + change.abs()).store(magnitude);
         }
@@ -193,8 +193,8 @@ impl<P: Pack, const S: usize> Radau<P, S> {
         for i in 0..n {
             let [first, middle] =
                 [V::load(&self.defects[0][i][0]), V::load(&self.defects[1][i][0])];
-            let scale = tolerance.scale(V::load(&step.start[i]), V::load(&step.end[i]))
-                + V::load(&step.noise);
+            let scale =
+                step.allowed(tolerance.relative, i, V::load(&step.start[i]), V::load(&step.end[i]));
             let error = (first.abs() * V::constant(1.0 / OVERESTIMATE)).max(middle.abs()) / scale;
             sum = error.mul_add(error, sum);
         }

@@ -1,10 +1,10 @@
 //! The simplified Newton iteration for the stages of a step.
 
+use super::control::NewtonTolerance;
 use super::factors::Factors;
 use super::tableau::{Tableau, Weights};
 use crate::method::RightHandSide;
 use crate::method::Step;
-use crate::method::control::Tolerance;
 use crate::model::Role;
 use crate::model::signature::Tangent;
 use crate::number::{LaneSet, Pack, Real};
@@ -33,7 +33,7 @@ pub(super) struct Newton<P, const S: usize> {
     pub weights: Weights<S>,
     /// For each variable, its change from the start of the step to each stage.
     pub stages: Vec<[P; S]>,
-    /// For each variable, the sum of the squares of its latest corrections.
+    /// For each variable, the largest of its latest corrections.
     pub corrections: Vec<P>,
     /// The size of step that each lane's factors are for.
     pub factored_size: P,
@@ -157,17 +157,17 @@ impl<P: Pack, const S: usize> Newton<P, S> {
     pub fn corrected<V: Real<Pack = P>>(
         &self,
         step: &Step<P>,
-        tolerance: Tolerance,
+        tolerance: NewtonTolerance,
         n: usize,
     ) -> V {
         let mut sum = V::constant(0.0);
         for i in 0..n {
             let start = V::load(&step.start[i]);
-            let scale = tolerance.scale(start, start + V::load(&self.stages[i][S - 1]))
-                + V::load(&step.noise);
-            sum = sum + V::load(&self.corrections[i]) / (scale * scale);
+            let scale = tolerance.allowed(step, i, start, start + V::load(&self.stages[i][S - 1]));
+            let correction = V::load(&self.corrections[i]) / scale;
+            sum = correction.mul_add(correction, sum);
         }
-        (sum * V::constant(1.0 / (S * n).max(1) as f64)).sqrt()
+        (sum * V::constant(1.0 / n.max(1) as f64)).sqrt()
     }
 
     /// The residuals h A f − z use A itself, so that rounding in T slows the iteration a little and
@@ -200,13 +200,13 @@ impl<P: Pack, const S: usize> Newton<P, S> {
             for s in 0..S - 1 {
                 solved[s + 1] = V::load(&sides[s / 2 * n + i][s % 2]);
             }
-            let mut squares = V::constant(0.0);
+            let mut largest = V::constant(0.0);
             for (stage, weights) in stages.iter_mut().zip(&self.tableau.eigenvectors) {
                 let (old, correction) = (V::load(stage), weigh(weights, &solved));
                 V::load(lanes).if_positive(old + correction, old).store(stage);
-                squares = correction.mul_add(correction, squares);
+                largest = correction.abs().max(largest);
             }
-            squares.store(&mut self.corrections[i]);
+            largest.store(&mut self.corrections[i]);
         }
     }
 }

@@ -41,7 +41,8 @@ impl<P: Pack> Fallback<P> {
         own.start.copy_from_slice(&step.start);
         own.rates.copy_from_slice(&step.rates);
         (own.live, own.fresh) = (lanes, step.fresh.or(lanes.without(before)));
-        (own.probes_stiffness, own.noise) = (step.probes_stiffness, step.noise);
+        own.absolute.copy_from_slice(&step.absolute);
+        own.probes_stiffness = step.probes_stiffness;
         self.method.attempt(rhs, own);
         copy_lanes(lanes, &own.end, &mut step.end);
         copy_lanes(lanes, &own.end_rates, &mut step.end_rates);

@@ -117,8 +117,8 @@ impl<P: Pack> Taylor<P> {
             let (start, change) =
                 (V::load(&series[0]), V::load(&series[1]).abs() + V::load(&series[2]).abs());
             // With no absolute tolerance, a variable that starts at zero must go by its change.
-            let weight = one
-                / (self.tolerance.scale(start, change * V::constant(1e-3)) + V::load(&step.noise));
+            let weight =
+                one / step.allowed(self.tolerance.relative, i, start, change * V::constant(1e-3));
             let [a, b] = [
                 V::load(&series[order - 1]).abs() * weight,
                 V::load(&series[order]).abs() * weight,
@@ -199,7 +199,7 @@ impl<P: Pack> Taylor<P> {
         for (i, remainder) in self.remainders.iter_mut().enumerate() {
             let term = V::load(&step.end_rates[i]).mul_sub(size, V::load(remainder)) * per_slope;
             let end = V::load(&step.end[i]);
-            let scale = self.tolerance.scale(V::load(&step.start[i]), end) + V::load(&step.noise);
+            let scale = step.allowed(self.tolerance.relative, i, V::load(&step.start[i]), end);
             error = error.max(term.abs() / scale);
             // A rate that is not finite should be named as the fault, and not the variable.
             (term * zero).if_zero(end + term, end).store(&mut step.end[i]);
@@ -233,7 +233,8 @@ impl<P: Pack> Taylor<P> {
         let mut growth = V::constant(0.0);
         for (i, (entry, end)) in direction.iter().zip(&step.end).enumerate() {
             let change = V::load(entry).abs() - V::load(&self.expansion.component(i)[order]).abs();
-            growth = growth + change / self.tolerance.scale(V::load(end), V::load(end));
+            growth = growth
+                + change / step.allowed(self.tolerance.relative, i, V::load(end), V::load(end));
         }
         LaneSet(growth.positive_lanes())
     }

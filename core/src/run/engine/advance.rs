@@ -1,7 +1,6 @@
 //! The two halves of a step, on all lanes at once.
 
 use super::{Ending, Engine};
-use crate::clock::INSTANT;
 use crate::number::{LaneSet, Pack, Real, dispatch};
 use crate::run::Observer;
 
@@ -45,8 +44,7 @@ impl<P: Pack> Engine<P> {
 
     /// Tries a step in every live lane. Those in `step.accepted` may go on to `step.end_time`.
     pub(in crate::run) fn attempt(&mut self) {
-        let (limits, step) = (&self.limits, &mut self.step);
-        dispatch!(P, |V| limits.plan::<V>(step));
+        dispatch!(P, |V| self.plan::<V>());
         let (wanted, end_time) = (self.step.proposal, self.step.end_time);
         (self.interpolated, self.rhs.step_start) = (false, self.step.time);
         self.integrator.attempt(&mut self.rhs, &mut self.step);
@@ -58,6 +56,7 @@ impl<P: Pack> Engine<P> {
                 self.fail_step(lane);
             }
         }
+        self.review_rejections();
         if self.events.is_some() {
             self.cut_steps();
         }
@@ -83,6 +82,12 @@ impl<P: Pack> Engine<P> {
         }
     }
 
+    #[inline(always)]
+    fn plan<V: Real<Pack = P>>(&mut self) {
+        self.limits.plan::<V>(&mut self.step);
+        self.tolerances.apply::<V>(&mut self.step);
+    }
+
     /// Rejects what is not finite, and keeps a step cut short by `t_stop` from shrinking the next.
     #[inline(always)]
     fn review<V: Real<Pack = P>>(&mut self, wanted: &P) {
@@ -103,6 +108,7 @@ impl<P: Pack> Engine<P> {
     fn move_on<V: Real<Pack = P>>(&mut self) -> Arrivals {
         let step = &mut self.step;
         let accepted = V::load(&step.accepted.flags());
+        let (short_of_stop, resolved) = self.limits.move_on(step, accepted);
         if step.accepted == LaneSet::all::<P>() {
             std::mem::swap(&mut step.start, &mut step.end);
             std::mem::swap(&mut step.rates, &mut step.end_rates);
@@ -116,18 +122,12 @@ impl<P: Pack> Engine<P> {
         let time = accepted.if_positive(V::load(&step.end_time), V::load(&step.time));
         time.store(&mut step.time);
         let within_portion = self.budget.spend(accepted);
-        let short_of_stop = self.limits.move_on(accepted, time);
+        self.tolerances.move_on(accepted);
         self.stiffness.count(step, accepted, V::load(self.budget.taken()));
-        let resolution = (time.abs() * V::constant(INSTANT)).at_least(V::constant(1e-290));
         Arrivals {
             at_stop: step.accepted.without(short_of_stop),
             out_of_steps: step.live.without(within_portion),
-            too_short: match self.settings.method.fixed_step() {
-                None => step
-                    .live
-                    .without(LaneSet((V::load(&step.proposal) - resolution).positive_lanes())),
-                Some(_) => LaneSet::NONE,
-            },
+            too_short: step.live.without(resolved),
         }
     }
 }

@@ -44,8 +44,9 @@ impl<P: Pack> Engine<P> {
     }
 
     fn note_noise(&mut self, lane: usize) {
-        let velocities = &self.point.state[self.point.definition.layout.velocities()];
-        self.step.noise.lanes_mut()[lane] = self.constraints.monitors[lane].noise(velocities);
+        let velocities = self.point.definition.layout.velocities();
+        let noise = self.constraints.monitors[lane].noise(&self.point.state[velocities.clone()]);
+        velocities.zip(noise).for_each(|(i, noise)| self.tolerances.excuse(lane, i, noise));
     }
 
     /// Projects the lanes that have just moved, and fails those that cannot be.
@@ -110,7 +111,11 @@ impl<P: Pack> Engine<P> {
             let (time, monitor) = (step.time.lanes()[lane], &mut self.constraints.monitors[lane]);
             lane_of(&step.end_rates, lane, &mut self.rates);
             set_lane(&mut step.rates, lane, &self.rates);
-            let h = monitor.look_ahead(time, &self.rates).max(64.0 * self.clock.resolution(time));
+            self.point.time = time;
+            lane_of(&step.start, lane, &mut self.point.state);
+            let h = monitor
+                .look_ahead(&self.point, &self.rates)
+                .max(64.0 * self.clock.resolution(time));
             if monitor.extrapolation.is_some() {
                 self.constraints.extrapolating.insert(lane);
                 self.limits.pass_singularity(lane, h);

@@ -246,6 +246,7 @@ impl<P: Pack> Engine<P> {
         if settled.jumped {
             history.mark(self.point.time, 0);
             self.constraints.forget(lane);
+            self.limits.jump(lane);
         }
         let was_resting = self.rhs.resting.has(lane);
         self.store(lane);
@@ -255,9 +256,8 @@ impl<P: Pack> Engine<P> {
         self.follow(lane);
         self.step.fresh.insert(lane);
         if self.rhs.resting.has(lane) && !was_resting {
-            let (method, direction) = (&self.settings.method, self.clock.direction);
-            self.limits
-                .begin_rest(lane, || first_step(&self.point, &self.rates, method, direction));
+            let (method, span) = (&self.settings.method, self.limits.remaining(self.point.time));
+            self.limits.begin_rest(lane, || first_step(&self.point, &self.rates, method, span));
         }
         self.aim(lane);
     }

@@ -13,9 +13,10 @@ impl<P: Pack> Engine<P> {
     /// Starts a run in a lane. It may end at once.
     pub fn start(&mut self, lane: usize, model: &AnyModel) -> Result<(), Error> {
         start::begin(&mut self.point, model, self.clock.origin, self.settings.project)?;
+        self.stiffness.reset(lane);
+        self.tolerances.reset(lane, &mut self.step);
         self.check_motion(lane)?;
         self.budget.open(lane, self.clock.origin);
-        self.stiffness.reset(lane);
         // Idle lanes get the same numbers, since stale or zero ones can send a kernel down slow paths.
         if self.step.live.is_empty() && self.ended.is_empty() {
             (0..P::WIDTH).for_each(|lane| self.store(lane));
@@ -42,7 +43,12 @@ impl<P: Pack> Engine<P> {
         self.step.fresh.insert(lane);
         let length = self.settings.method.fixed_step().unwrap_or_else(|| {
             self.rhs.evaluations += 1;
-            first_step(&self.point, &self.rates, &self.settings.method, self.clock.direction)
+            first_step(
+                &self.point,
+                &self.rates,
+                &self.settings.method,
+                self.limits.remaining(self.point.time),
+            )
         });
         self.step.proposal.lanes_mut()[lane] = length;
         let caution = if self.point.held[self.definition().layout.rows.clone()].contains(&0.0) {
@@ -145,13 +151,9 @@ impl<P: Pack> Engine<P> {
             .map(|packs| packs.iter().map(|pack| pack.lanes()[lane]).collect::<Vec<_>>());
         let cause = match self.settings.method.fixed_step() {
             Some(_) => failure::not_finite(&self.point, &end, &end_rates),
-            None => failure::underflow(
-                &self.point,
-                &self.rates,
-                &end,
-                &end_rates,
-                self.settings.method.tolerance,
-            ),
+            None => failure::underflow(&self.point, &self.rates, &end, &end_rates, &|i| {
+                self.allowed(lane, i)
+            }),
         };
         self.fail(lane, cause);
     }

@@ -1,8 +1,12 @@
 //! Everything but accuracy that limits a step, and the choice of where each step ends.
 
+use crate::Method;
 use crate::clock::{Clock, INSTANT};
 use crate::method::Step;
 use crate::number::{LaneSet, Pack, Real};
+
+/// A step below this share of the time is not measured by the clock.
+const FINE: f64 = 256.0 * f64::EPSILON;
 
 pub(super) struct StepLimits<P> {
     clock: Clock,
@@ -15,16 +19,37 @@ pub(super) struct StepLimits<P> {
     h_max: P,
     /// The shortest lag, which no step may exceed.
     h_lag: P,
+    /// The caller's limit on every step.
+    h_user: f64,
+    /// The time since the lane last started or jumped.
+    elapsed: P,
+    /// How far the lane is ahead of its clock, after steps that are too short for that to show.
+    carry: P,
 }
 
 impl<P: Pack> StepLimits<P> {
-    pub fn new(clock: Clock, t_end: f64, fixed_step: Option<f64>) -> Self {
-        let (t_stop, h_max, h_lag) = (P::default(), P::default(), P::splat(f64::INFINITY));
-        Self { clock, fixed_step, t_end, t_stop, h_max, h_lag }
+    pub fn new(clock: Clock, t_end: f64, method: Method) -> Self {
+        let zero = P::default();
+        Self {
+            clock,
+            fixed_step: method.fixed_step(),
+            t_end,
+            t_stop: zero,
+            h_max: zero,
+            h_lag: P::splat(f64::INFINITY),
+            h_user: method.max_step.min(f64::MAX / 4.0),
+            elapsed: zero,
+            carry: zero,
+        }
     }
 
     pub fn t_end(&self) -> f64 {
         self.t_end
+    }
+
+    /// The rest of the run from `time`, with its sign.
+    pub fn remaining(&self, time: f64) -> f64 {
+        (self.t_end - time).copysign(self.clock.direction)
     }
 
     pub fn end_at(&mut self, time: f64) {
@@ -48,12 +73,18 @@ impl<P: Pack> StepLimits<P> {
     /// Steps that grow from a short one cannot miss the rhythm of a resting contact's force. A
     /// constraint row that is left out may be needed as soon as the mechanism moves.
     pub fn restart(&mut self, lane: usize, time: f64, first: f64, lag: f64, start: Caution) {
+        self.jump(lane);
         self.h_lag.lanes_mut()[lane] = lag;
         self.h_max.lanes_mut()[lane] = match start {
             Caution::None => f64::INFINITY,
             Caution::RestingContact => first,
             Caution::LostRank => (1e-7 * first).max(64.0 * self.clock.resolution(time)),
         };
+    }
+
+    /// For a lane whose state or equations have jumped, so that a fast transient may follow.
+    pub fn jump(&mut self, lane: usize) {
+        (self.elapsed.lanes_mut()[lane], self.carry.lanes_mut()[lane]) = (0.0, 0.0);
     }
 
     /// For a lane in which a contact has come to rest, and where a new run would try `first`.
@@ -82,10 +113,14 @@ impl<P: Pack> StepLimits<P> {
     }
 
     /// Chooses where each lane's step ends. One that would end within 1% of `t_stop` ends there.
+    ///
+    /// A step is usually the difference of two times on the clock. One that is too short for that keeps
+    /// its own length, and the clock follows as well as it can.
     #[inline(always)]
     pub fn plan<V: Real<Pack = P>>(&self, step: &mut Step<P>) {
         let (time, direction) = (V::load(&step.time), V::constant(self.clock.direction));
-        let h_max = V::load(&self.h_max).at_most(V::load(&self.h_lag));
+        let h_max =
+            V::load(&self.h_max).at_most(V::load(&self.h_lag)).at_most(V::constant(self.h_user));
         let (h, stretch) = match self.fixed_step {
             None => (V::load(&step.proposal), 1.01),
             Some(h) => {
@@ -99,18 +134,39 @@ impl<P: Pack> StepLimits<P> {
         };
         let (h, t_stop) = (h.at_most(h_max), V::load(&self.t_stop));
         let reach = (h * V::constant(stretch)).at_most(h_max) + time.abs() * V::constant(INSTANT);
-        let end =
-            ((t_stop - time) * direction - reach).if_positive(h.mul_add(direction, time), t_stop);
-        let end = V::load(&step.live.flags()).if_positive(end, time);
+        let (beyond, size) = ((t_stop - time) * direction - reach, h * direction);
+        let live = V::load(&step.live.flags());
+        let end = live
+            .if_positive(beyond.if_positive(time + (size + V::load(&self.carry)), t_stop), time);
+        let is_fine = time.abs().mul_sub(V::constant(FINE), h).at_most(beyond).at_most(live);
         end.store(&mut step.end_time);
-        (end - time).store(&mut step.size);
+        is_fine.if_positive(size, end - time).store(&mut step.size);
     }
 
-    /// Doubles `h_max` where `accepted` is 1, and gives the lanes that are short of `t_stop`.
+    /// Takes in a step, where `accepted` is 1, before the lanes move. Gives the lanes that are short of
+    /// `t_stop`, and those whose next step is long enough to make progress.
     #[inline(always)]
-    pub fn move_on<V: Real<Pack = P>>(&mut self, accepted: V, time: V) -> LaneSet {
+    pub fn move_on<V: Real<Pack = P>>(
+        &mut self,
+        step: &Step<P>,
+        accepted: V,
+    ) -> (LaneSet, LaneSet) {
+        let (time, end, size) = (V::load(&step.time), V::load(&step.end_time), V::load(&step.size));
+        let (unseen, carry) = (size - (end - time), V::load(&self.carry));
+        let is_fine = time.abs().mul_sub(V::constant(FINE), size.abs());
+        accepted
+            .if_positive(is_fine.if_positive(carry + unseen, V::constant(0.0)), carry)
+            .store(&mut self.carry);
+        let elapsed = size.abs().mul_add(accepted, V::load(&self.elapsed));
+        elapsed.store(&mut self.elapsed);
         (V::load(&self.h_max) * (accepted + V::constant(1.0))).store(&mut self.h_max);
-        LaneSet((V::load(&self.t_stop) - time).abs().positive_lanes())
+        let least =
+            (elapsed.at_most(time.abs()) * V::constant(INSTANT)).at_least(V::constant(1e-290));
+        let resolved = match self.fixed_step {
+            None => LaneSet((V::load(&step.proposal) - least).positive_lanes()),
+            Some(_) => step.live,
+        };
+        (LaneSet((V::load(&self.t_stop) - end).abs().positive_lanes()), resolved)
     }
 }
 

@@ -11,6 +11,7 @@ mod lanes;
 mod limits;
 mod singular;
 mod stiffness;
+mod tolerances;
 mod transition;
 
 use super::RunSettings;
@@ -24,6 +25,7 @@ use constraints::Constraints;
 use events::Events;
 use limits::StepLimits;
 use stiffness::StiffnessDetector;
+use tolerances::Tolerances;
 pub(crate) use transition::Transition;
 
 /// Why a lane is no longer live.
@@ -57,6 +59,7 @@ pub(crate) struct Engine<P> {
     /// Whether `dense` is that of the open step.
     interpolated: bool,
     limits: StepLimits<P>,
+    tolerances: Tolerances<P>,
     budget: Budget<P>,
     stiffness: StiffnessDetector<P>,
     constraints: Constraints<P>,
@@ -86,7 +89,8 @@ impl<P: Pack> Engine<P> {
             step: Step::new(dimension),
             dense: Dense::new(dimension),
             interpolated: false,
-            limits: StepLimits::new(clock, until, method.fixed_step()),
+            limits: StepLimits::new(clock, until, method),
+            tolerances: Tolerances::new(definition, method),
             budget: Budget::new(definition, method),
             stiffness: StiffnessDetector::default(),
             constraints: Constraints::new(definition),
@@ -180,7 +184,8 @@ impl<P: Pack> Engine<P> {
 
     /// The θ at which a lane's open step ends: 1, unless it has been cut.
     pub fn reach(&self, lane: usize) -> f64 {
-        (self.step.end_time.lanes()[lane] - self.time(lane)) / self.step.size.lanes()[lane]
+        let length = self.step.end_time.lanes()[lane] - self.time(lane);
+        (length / self.step.size.lanes()[lane]).min(1.0)
     }
 
     pub fn has_failed(&self, lane: usize) -> bool {

@@ -12,12 +12,16 @@ use crate::model::{Point, Role};
 const NEAR: f64 = 0.2;
 /// Nearer than this, the lane is extrapolated. Noise and truncation are then both about 10⁻⁹.
 const VERY_NEAR: f64 = 1e-3;
-/// How much of its reference length a row keeps from one step to the next.
+/// How much of its recent magnitude an entry keeps from one step to the next.
 const MEMORY: f64 = 0.99;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct RankMonitor {
-    /// The recent length of each row, against which one that vanishes is seen to.
+    /// The recent magnitude of each entry of A, against which a row that vanishes is seen to.
+    recent: Vec<f64>,
+    /// The unit of each velocity by its inertia, and as balanced for these entries.
+    inertial: Vec<f64>,
+    scales: Vec<f64>,
     lengths: Vec<f64>,
     matrix: Vec<f64>,
     flags: Vec<f64>,
@@ -35,22 +39,18 @@ impl RankMonitor {
     /// Chooses the rows at the start of a run.
     pub fn begin(&mut self, point: &mut Point) {
         // A start may itself be singular, so the rows' usual lengths are taken from nearby.
-        let (mut nearby, n) = (point.clone(), point.definition.layout.nq);
-        let size = point.state[..n].iter().fold(0.0, |most, q| q.abs().max(most));
-        for (i, q) in nearby.state[..n].iter_mut().enumerate() {
-            let unit = if size == 0.0 || point.definition.series[i].is_angle() {
-                1.0
-            } else {
-                size.min(1.0)
-            };
-            *q += 0.1 * unit * (1.0 + i as f64).sin();
-        }
-        let matrix = nearby.compute(Role::ConstraintMatrix, &[]);
-        let lengths: Vec<f64> = matrix
-            .chunks_exact(point.definition.layout.nv)
-            .map(|row| rank::length(row).max(0.0))
-            .collect();
-        *self = Self { flags: vec![0.0; lengths.len()], lengths, matrix, ..Self::default() };
+        let (nearby, rows) = (rank::nearby(point), vec![0.0; point.definition.constraints.len()]);
+        let (matrix, inertial) =
+            (nearby.compute(Role::ConstraintMatrix, &[]), rank::inertial_scales(&nearby));
+        *self = Self {
+            recent: matrix.iter().map(|entry| entry.abs().max(0.0)).collect(),
+            scales: inertial.clone(),
+            inertial,
+            lengths: rows.clone(),
+            flags: rows,
+            matrix,
+            ..Self::default()
+        };
         point.held[point.definition.layout.rows.clone()].fill(0.0);
         self.review(point);
         self.approaches = true;
@@ -61,8 +61,14 @@ impl RankMonitor {
     pub fn review(&mut self, point: &mut Point) {
         let layout = &point.definition.layout;
         point.run(Role::ConstraintMatrix, &[], &mut self.matrix);
-        for (length, row) in self.lengths.iter_mut().zip(self.matrix.chunks_exact(layout.nv)) {
-            *length = rank::length(row).max(MEMORY * *length);
+        for (recent, entry) in self.recent.iter_mut().zip(&self.matrix) {
+            *recent = entry.abs().max(MEMORY * *recent);
+        }
+        rank::balance(&self.recent, &self.inertial, &mut self.scales);
+        rank::scale_columns(&mut self.matrix, &self.scales);
+        for (length, row) in self.lengths.iter_mut().zip(self.recent.chunks_exact(layout.nv)) {
+            *length =
+                row.iter().zip(&self.scales).map(|(a, c)| (a * c).powi(2)).sum::<f64>().sqrt();
         }
         let (found, weakest) = rank::choose_rows(&mut self.matrix, &self.lengths, &mut self.flags);
         let held = &mut point.held[layout.rows.clone()];
@@ -78,20 +84,22 @@ impl RankMonitor {
         self.extrapolation = None;
     }
 
-    /// The error in the velocities that rounding alone may cause here. It lies across the
+    /// The error in each velocity that rounding alone may cause here. It lies across the
     /// constraints, where projection removes it, so step control must not chase it.
-    pub fn noise(&self, velocities: &[f64]) -> f64 {
-        let speed = velocities.iter().fold(0.0, |most, v| v.abs().max(most));
-        if self.distance < 0.1 * NEAR {
-            30.0 * f64::EPSILON * speed / self.distance.powi(2)
-        } else {
-            0.0
-        }
+    pub fn noise(&self, velocities: &[f64]) -> impl Iterator<Item = f64> {
+        let noise = 30.0 * f64::EPSILON * self.norm(velocities) / self.distance.powi(2);
+        self.inertial.iter().filter(|_| self.distance < 0.1 * NEAR).map(move |unit| unit * noise)
+    }
+
+    /// The length of the velocities, or of their rates, in their units.
+    fn norm(&self, values: &[f64]) -> f64 {
+        values.iter().zip(&self.inertial).map(|(v, unit)| (v / unit).powi(2)).sum::<f64>().sqrt()
     }
 
     /// After a review, and with the rates there: the longest that the next step may be. It may
     /// begin an extrapolation of that length.
-    pub fn look_ahead(&mut self, time: f64, rates: &[f64]) -> f64 {
+    pub fn look_ahead(&mut self, point: &Point, rates: &[f64]) -> f64 {
+        let (time, velocities) = (point.time, point.definition.layout.velocities());
         let (earlier_time, earlier_distance, earlier_rates) = &self.earlier;
         let (elapsed, mut longest) = (time - earlier_time, f64::INFINITY);
         if self.distance < NEAR && !earlier_rates.is_empty() && elapsed != 0.0 {
@@ -105,7 +113,9 @@ impl RankMonitor {
                     .map(|(now, then)| (now - then) / elapsed)
                     .collect();
                 // A mechanism that creeps up to the position, or locks at it, is not extrapolated.
-                if 2.0 * span * rank::length(&bend) < 0.1 * rank::length(rates) {
+                if 2.0 * span * self.norm(&rates[velocities.clone()])
+                    < 0.1 * self.norm(&point.state[velocities])
+                {
                     longest = 2.0 * span;
                     self.extrapolation = Some((longest, bend));
                 }
