@@ -136,7 +136,7 @@ pub enum Cause {
     },
     /// A condition in the equations turns back and forth without end.
     #[error(
-        "`{switch}` chatters: the motion is driven onto it from both sides, as by dry friction; smooth it, as with tanh(v / 1e-4) for sign(v)"
+        "`{switch}` chatters: the motion is driven onto it from both sides; smooth it, as with tanh(u / width) for sign(u) and a small width"
     )]
     #[non_exhaustive]
     Chatter {

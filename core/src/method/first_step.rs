@@ -4,12 +4,14 @@ use crate::Method;
 use crate::model::tape::with_scratch;
 use crate::model::{Inputs, Point, Role};
 
-/// For a run from `point` that is to last `span`, which has its sign and may be infinite.
-pub(crate) fn first_step(point: &Point, rates: &[f64], method: &Method, span: f64) -> f64 {
+/// The step to try where nothing moves yet. Step control soon mends it, in any unit of time.
+const BLIND: f64 = 1e-6;
+
+pub(crate) fn first_step(point: &Point, rates: &[f64], method: &Method, direction: f64) -> f64 {
     let exponent = 1.0 / (method.scheme().order() + 1) as f64;
     if method.follows_sizes() {
         // h = τ (0.01 tol)^(1 / (p + 1)), where one variable that happens to be near zero does not set τ.
-        let [shortest, longest] = time_scales(point, rates, span);
+        let Some([shortest, longest]) = time_scales(point, rates, direction) else { return BLIND };
         return shortest.max(1e-6 * longest) * (0.01 * method.tolerance.level()).powf(exponent);
     }
     // Hairer, Nørsett and Wanner I, §II.4. With norms in units of the tolerance, an Euler step of
@@ -23,25 +25,24 @@ pub(crate) fn first_step(point: &Point, rates: &[f64], method: &Method, span: f6
     };
     let (size, speed, mut bend) = (norm(state), norm(rates), 0.0);
     let probe =
-        if size > 1e-5 && speed > 1e-5 && speed.is_finite() { 0.01 * size / speed } else { 1e-6 };
-    change_of_rates(point, rates, probe.copysign(span), &mut |change| bend = norm(change) / probe);
+        if size > 1e-5 && speed > 1e-5 && speed.is_finite() { 0.01 * size / speed } else { BLIND };
+    change_of_rates(point, rates, probe * direction, &mut |change| bend = norm(change) / probe);
     (0.01 / speed.max(bend)).powf(exponent).min(100.0 * probe).max(1e-200)
 }
 
 /// The shortest and the longest of the times τᵢ = min(|xᵢ / ẋᵢ|, √|xᵢ / ẍᵢ|) in which a variable changes
-/// by its own size. Where no variable has one, both are a thousandth of the run.
-pub(crate) fn time_scales(point: &Point, rates: &[f64], span: f64) -> [f64; 2] {
-    let whole = if span.is_finite() && span != 0.0 { span.abs() } else { 1.0 };
+/// by its own size, if any variable has one.
+pub(crate) fn time_scales(point: &Point, rates: &[f64], direction: f64) -> Option<[f64; 2]> {
     let by_rate = |i: usize| (point.state[i] / rates[i]).abs();
     let is_time = |tau: &f64| *tau > 0.0 && tau.is_finite();
-    let probe = 1e-3 * (0..rates.len()).map(by_rate).filter(is_time).fold(1e-2 * whole, f64::min);
-    let mut range = None;
-    change_of_rates(point, rates, probe.copysign(span), &mut |change| {
+    let shortest = (0..rates.len()).map(by_rate).filter(is_time).reduce(f64::min);
+    let (probe, mut range) = (shortest.map_or(BLIND, |tau| 1e-3 * tau), None);
+    change_of_rates(point, rates, probe * direction, &mut |change| {
         let tau = |i: usize| by_rate(i).min((point.state[i] * probe / change[i]).abs().sqrt());
-        let ranges = (0..rates.len()).map(tau).filter(is_time).map(|tau| [tau.min(whole); 2]);
+        let ranges = (0..rates.len()).map(tau).filter(is_time).map(|tau| [tau; 2]);
         range = ranges.reduce(|[a, b], [c, d]| [a.min(c), b.max(d)]);
     });
-    range.unwrap_or([1e-3 * whole; 2])
+    range
 }
 
 /// Shows `see` by how much the rates change over an Euler step of `h`.

@@ -3,6 +3,10 @@
 //! A jump in the kth derivative at t reappears in the (k + 1)th at t + τ for each lag τ, and steps
 //! end at those *breakpoints* (Bellen and Zennaro, *Numerical Methods for Delay Differential
 //! Equations*, §2.1).
+//!
+//! A delay is *neutral* if its expression reads its own value, as `delay(der(x), τ)` may, or a contact's
+//! force. It cannot be computed again from the past state, so it is stored as a polynomial for each step.
+//! Its jumps do not grow smoother.
 
 use std::collections::VecDeque;
 
@@ -26,6 +30,45 @@ struct Segment {
     size: f64,
     dense: Dense<f64>,
     held: Vec<f64>,
+    /// The delayed expressions at each of the [`nodes`], where some delay is neutral.
+    samples: Vec<Vec<f64>>,
+}
+
+impl Segment {
+    fn new(step: &Interpolant, end_time: f64, held: &[f64]) -> Self {
+        let (time, size, dense) = (step.time, step.size, step.dense.clone());
+        Self { time, end_time, size, dense, held: held.to_vec(), samples: Vec::new() }
+    }
+
+    /// The barycentric formula Σ wₖ yₖ / (x − xₖ) ÷ Σ wₖ / (x − xₖ) (Berrut and Trefethen, *SIAM
+    /// Review* 46, 2004).
+    fn sampled(&self, delay: usize, time: f64) -> f64 {
+        let x = ((time - self.time) / (self.end_time - self.time)).clamp(0.0, 1.0);
+        let (mut sum, mut total) = (0.0, 0.0);
+        for ((node, weight), values) in nodes().zip(&self.samples) {
+            if x == node {
+                return values[delay];
+            }
+            (sum, total) = (sum + weight / (x - node) * values[delay], total + weight / (x - node));
+        }
+        sum / total
+    }
+}
+
+/// Twelve Chebyshev points within (0, 1), with their barycentric weights.
+fn nodes() -> impl Iterator<Item = (f64, f64)> {
+    (0..12).map(|k| {
+        let (sin, cos) = (std::f64::consts::PI * (f64::from(k) + 0.5) / 12.0).sin_cos();
+        ((1.0 - cos) / 2.0, if k % 2 == 0 { sin } else { -sin })
+    })
+}
+
+/// The latest try at a step that is longer than a lag.
+#[derive(Clone, Debug)]
+struct Trial {
+    segment: Segment,
+    end: Vec<f64>,
+    tries: u32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -34,9 +77,13 @@ pub(crate) struct History {
     lags: Vec<f64>,
     /// For each delay, the delays within its own expression.
     nested: Vec<Vec<usize>>,
+    neutral: Vec<bool>,
     /// Each delayed expression at the start.
     initial: Vec<f64>,
     segments: VecDeque<Segment>,
+    /// The length of the step that is being tried, less rounding; zero between steps.
+    open: f64,
+    trial: Option<Trial>,
     /// The times ahead at which a delayed value has a jump in its derivative of this order.
     breakpoints: VecDeque<(f64, usize)>,
     /// The highest order that the method would notice.
@@ -45,10 +92,14 @@ pub(crate) struct History {
 
 impl History {
     pub fn new(definition: &Definition, order: usize) -> Self {
-        let nested = nested_delays(definition);
+        let (nested, mut neutral) = (nested_delays(definition), Vec::new());
+        for (delay, inner) in nested.iter().enumerate() {
+            neutral.push(inner.iter().any(|&inner| inner >= delay || neutral[inner]));
+        }
         Self {
             order: order + nested.iter().filter(|inner| !inner.is_empty()).count(),
             nested,
+            neutral,
             ..Self::default()
         }
     }
@@ -71,12 +122,18 @@ impl History {
     pub fn take_lags(&mut self, point: &Point) -> Result<(), Error> {
         let lags = point.compute(Role::Lags, &[]);
         let known_from = self.segments.front().map_or(self.origin, |segment| segment.time);
-        for (&lag, delay) in lags.iter().zip(point.definition.delays.iter()) {
-            if !(lag.is_finite() && (lag == 0.0 || lag > 1e3 * INSTANT * point.time.abs())) {
+        for ((&lag, delay), &is_neutral) in
+            lags.iter().zip(point.definition.delays.iter()).zip(&self.neutral)
+        {
+            if !(lag.is_finite()
+                && (lag == 0.0
+                    || lag > 0.0 && !is_neutral
+                    || lag > 1e3 * INSTANT * point.time.abs()))
+            {
                 return Err(Error::invalid(
                     &**delay,
                     format!(
-                        "the lag must be finite, and zero or long enough for the clock, not {}",
+                        "the lag must be finite and not negative, and for a delay that reads itself long enough for the clock, not {}",
                         Short(lag)
                     ),
                 ));
@@ -88,34 +145,68 @@ impl History {
                 ));
             }
         }
-        self.lags = lags;
+        (self.lags, self.open, self.trial) = (lags, 0.0, None);
         self.mark(point.time, 0);
         Ok(())
     }
 
-    /// The longest step whose delayed values are all in the past.
-    pub fn longest_step(&self) -> f64 {
-        self.lags.iter().filter(|&&lag| lag > 0.0).fold(f64::INFINITY, |least, &lag| least.min(lag))
+    /// The shortest lag, and the shortest of a neutral delay.
+    pub fn shortest_lags(&self) -> [f64; 2] {
+        let lags = self.lags.iter().zip(&self.neutral).filter(|(lag, _)| **lag > 0.0);
+        lags.fold([f64::INFINITY; 2], |[any, neutral], (&lag, &is_neutral)| {
+            [any.min(lag), if is_neutral { neutral.min(lag) } else { neutral }]
+        })
     }
 
-    /// Adds a step that has been taken as far as `end_time`, and drops what no delay can reach.
-    pub fn push(&mut self, path: &Interpolant, end_time: f64, held: &[f64]) {
+    /// Says that a step of `size` from `time` is to be tried.
+    pub fn begin_step(&mut self, time: f64, size: f64) {
+        self.open = size - 4.0 * INSTANT * (time.abs() + size);
+    }
+
+    /// Whether that step is longer than a lag.
+    pub fn overlaps(&self) -> bool {
+        self.open > self.shortest_lags()[0]
+    }
+
+    /// Keeps a try at such a step for the next. Unless it ends within a tenth of `allowed` of the try
+    /// before, gives the number of tries so far.
+    pub fn try_step(
+        &mut self,
+        step: &Interpolant,
+        held: &[f64],
+        allowed: &[f64],
+    ) -> Result<(), u32> {
+        let before = self.trial.take().filter(|trial| trial.segment.end_time == step.end_time);
+        let tries = before.as_ref().map_or(0, |trial| trial.tries) + 1;
+        let segment = Segment::new(step, step.end_time, held);
+        self.trial = Some(Trial { segment, end: step.end.clone(), tries });
+        let agrees = |trial: Trial| {
+            (0..allowed.len()).all(|i| (trial.end[i] - step.end[i]).abs() <= 0.1 * allowed[i])
+        };
+        if before.is_some_and(agrees) { Ok(()) } else { Err(tries) }
+    }
+
+    /// Adds a step that has been taken as far as `end_time`, and drops what no delay can reach. `point`
+    /// holds what the lane holds, and is left somewhere in the step.
+    pub fn push(&mut self, interpolant: &Interpolant, end_time: f64, point: &mut Point) {
+        let mut segment = Segment::new(interpolant, end_time, &point.held);
+        for (node, _) in nodes().take_while(|_| self.neutral.contains(&true)) {
+            interpolant.place(node * (end_time - segment.time) / segment.size, point);
+            super::drive_point(point, self, segment.time);
+            segment.samples.push(point.compute(Role::Delayed, &[]));
+        }
+        (self.open, self.trial) = (0.0, None);
         let reach: f64 = if self.nested.iter().all(Vec::is_empty) {
             self.lags.iter().fold(0.0, |a, &b| b.max(a))
         } else {
             self.lags.iter().sum()
         };
-        while self.segments.get(1).is_some_and(|second| second.end_time < path.time - reach) {
+        while self.segments.get(1).is_some_and(|second| second.end_time < interpolant.time - reach)
+        {
             self.segments.pop_front();
         }
-        if end_time > path.time {
-            self.segments.push_back(Segment {
-                time: path.time,
-                end_time,
-                size: path.size,
-                dense: path.dense.clone(),
-                held: held.to_vec(),
-            });
+        if end_time > interpolant.time {
+            self.segments.push_back(segment);
         }
     }
 
@@ -123,17 +214,25 @@ impl History {
     pub fn cut_at(&mut self, time: f64) {
         self.segments.retain(|segment| segment.time < time);
         if let Some(last) = self.segments.back_mut() {
+            let whole = last.clone();
             last.end_time = last.end_time.min(time);
+            for ((node, _), values) in nodes().zip(&mut last.samples) {
+                let at = whole.time + node * (last.end_time - whole.time);
+                (0..values.len()).for_each(|delay| values[delay] = whole.sampled(delay, at));
+            }
         }
     }
 
     /// Notes that the derivative of this order of the state may jump at `time`.
     pub fn mark(&mut self, time: f64, order: usize) {
-        if order >= self.order || order > 1 && self.breakpoints.len() > MOST_BREAKPOINTS {
-            return;
-        }
-        for &lag in self.lags.iter().filter(|&&lag| lag > 0.0) {
+        for (&lag, &is_neutral) in self.lags.iter().zip(&self.neutral) {
+            let is_crowded =
+                self.breakpoints.len() > MOST_BREAKPOINTS && order > usize::from(!is_neutral);
+            let order = order.saturating_sub(usize::from(is_neutral));
             let (at, resolution) = (time + lag, INSTANT * (time.abs() + lag));
+            if order >= self.order || is_crowded || lag <= 16.0 * resolution {
+                continue;
+            }
             let place = self.breakpoints.partition_point(|&(other, _)| other < at - resolution);
             match self.breakpoints.get_mut(place) {
                 Some((other, known)) if *other <= at + resolution => *known = order.min(*known),
@@ -167,10 +266,20 @@ impl History {
             let resolution = 4.0 * INSTANT * (point.time.abs().max(self.origin.abs()) + lag);
             let nudge =
                 if point.time - step_start <= resolution { resolution } else { -resolution };
-            point.driven[delay] = if lag > 0.0 {
-                self.value(point, delay, point.time - lag, nudge)
-            } else {
+            point.driven[delay] = if lag == 0.0 {
                 point.compute(Role::Delayed, &[])[delay]
+            } else if lag < self.open {
+                // The present value, plus a difference G(t − τ) − G(t) that is small and smooth, so that
+                // a rough G will do.
+                let is_known = self.trial.is_some()
+                    || self.segments.back().is_some_and(|last| self.open < 8.0 * last.size);
+                let time = if is_known { point.time } else { step_start };
+                let [then, now] =
+                    [time - lag, time].map(|time| self.value(point, delay, time, 0.0));
+                point.compute(Role::Delayed, &[])[delay]
+                    + if self.segments.is_empty() { 0.0 } else { then - now }
+            } else {
+                self.value(point, delay, point.time - lag, nudge)
             };
         }
     }
@@ -182,6 +291,7 @@ impl History {
         let segment = self
             .segments
             .get(place)
+            .or(self.trial.as_ref().map(|trial| &trial.segment))
             .or(self.segments.back())
             .filter(|_| time + nudge >= self.origin);
         let mut value = self.initial[delay];
@@ -189,7 +299,10 @@ impl History {
             let (state, rest) = scratch.split_at_mut(point.state.len());
             let (driven, outputs) = rest.split_at_mut(point.driven.len());
             match (segment, definition.kernel(Role::Delayed), definition.kernel(Role::Before)) {
-                (Some(segment), Some(delayed), _) => {
+                (Some(segment), _, _) if self.neutral[delay] && !segment.samples.is_empty() => {
+                    value = segment.sampled(delay, time)
+                }
+                (Some(segment), Some(delayed), _) if !self.neutral[delay] => {
                     segment.dense.state(0, (time - segment.time) / segment.size, state);
                     for &inner in &self.nested[delay] {
                         driven[inner] = self.value(point, inner, time - self.lags[inner], nudge);
@@ -212,7 +325,7 @@ impl History {
     }
 }
 
-/// Follows the driven inputs through the tape of the delayed expressions.
+/// For each delayed expression, the driven inputs that it reads.
 fn nested_delays(definition: &Definition) -> Vec<Vec<usize>> {
     let mut nested = vec![Vec::new(); definition.delays.len()];
     let Some(tape) = definition.kernel(Role::Delayed).and_then(|kernel| kernel.tape()) else {
@@ -232,9 +345,7 @@ fn nested_delays(definition: &Definition) -> Vec<Vec<usize>> {
             Opcode::Load if operands[0] == Bank::Driven as usize => {
                 reads[target] = vec![operands[1]]
             }
-            Opcode::Store => {
-                nested[target] = all.into_iter().filter(|&inner| inner < target).collect()
-            }
+            Opcode::Store => nested[target] = all,
             Opcode::SinCos => (reads[target], reads[operands[1]]) = (all.clone(), all),
             _ => reads[target] = all,
         }

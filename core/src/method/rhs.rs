@@ -60,8 +60,7 @@ impl<P: Pack> RightHandSide<P> {
         if switches.is_empty() || rates.iter().all(|rate| is_finite(rate.lanes())) {
             return;
         }
-        // A branch need not be defined past its switch, as √x is not past x > 0. There the
-        // comparison decides, so that a step can reach across and the crossing be found.
+        // As in `Point::rates_into`, the comparison decides where a branch is not defined.
         for lane in 0..P::WIDTH {
             if rates.iter().any(|rate| !rate.lanes()[lane].is_finite()) {
                 self.load(lane, time, state);

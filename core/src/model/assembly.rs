@@ -2,15 +2,11 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::constraint::Level;
+use super::constraint::{Level, slack};
 use super::least_squares::{Iterate, LONGEST_TURN, Schedule, minimise};
 use super::point::Point;
 use super::{Definition, Role, rank};
 use crate::error::{Error, Remedy};
-
-/// How far off a constraint a start may be, in units of the constraint's gradient where that is
-/// above one.
-pub(crate) const SLACK: f64 = 1e-6;
 
 /// Solves the guesses, refuses a start that is still off the constraints unless `project` is set,
 /// removes what is left of the residuals, and flags the independent rows.
@@ -30,9 +26,11 @@ pub(crate) fn assemble(point: &mut Point, project: bool) -> Result<(), Error> {
     }
     solve(point, &Vec::from_iter(0..layout.nv));
     check(point, "no state near it meets all the constraints", &[])?;
-    let mut matrix = point.compute(Role::ConstraintMatrix, &[]);
-    let lengths: Vec<f64> = matrix.chunks_exact(layout.nv).map(rank::length).collect();
-    rank::choose_rows(&mut matrix, &lengths, &mut point.held[layout.rows]);
+    let independent = rank::independent_rows(point, &point.compute(Role::ConstraintMatrix, &[]));
+    point.held[layout.rows]
+        .iter_mut()
+        .zip(independent)
+        .for_each(|(flag, is)| *flag = f64::from(is));
     Ok(())
 }
 
@@ -56,20 +54,36 @@ pub(crate) fn guesses(definition: &Definition) -> Vec<usize> {
     (0..velocities.len()).filter(|&i| velocities[i].is_guess()).collect()
 }
 
-/// The constraint that is furthest from met if any is beyond [`SLACK`], as an index into the
-/// outputs of [`Role::Residuals`], with its residual.
+/// How large each output of [`Role::Residuals`] may be, for its constraint to count as met.
+pub(crate) fn allowed_residuals(point: &Point) -> Vec<f64> {
+    let (matrix, scales) =
+        (point.compute(Role::ConstraintMatrix, &[]), rank::inertial_scales(point));
+    let mut allowed = slack::of_terms(point, Role::Residuals);
+    for level in [Level::Positions, Level::Velocities] {
+        let part = allowed[level.residuals(&point.definition)].iter_mut();
+        for (allowed, row) in part.zip(matrix.chunks_exact(scales.len())) {
+            *allowed = allowed.max(slack::of_motion(point, level, row, &scales));
+        }
+    }
+    allowed
+}
+
+/// The constraint that is furthest from met, if any is not, as an index into the outputs of
+/// [`Role::Residuals`], with its residual.
 fn worst_residual(point: &Point) -> Option<(usize, f64)> {
-    let (residuals, matrix) = (point.compute(Role::Residuals, &[]), constraint_matrix(point));
-    let positional = residuals.len() - matrix.nrows();
-    let size = |i: usize| {
-        let gradient = matrix.row(if i < positional { i } else { i - positional }).norm();
-        if residuals[i].is_nan() { f64::INFINITY } else { residuals[i].abs() / gradient.max(1.0) }
+    let residuals = point.compute(Role::Residuals, &[]);
+    if residuals.iter().all(|&residual| residual == 0.0) {
+        return None;
+    }
+    let allowed = allowed_residuals(point);
+    let excess = |i: usize| (residuals[i] / allowed[i].max(f64::MIN_POSITIVE)).abs();
+    let worst = |level: Level| {
+        let unmet =
+            level.residuals(&point.definition).filter(|&i| excess(i).total_cmp(&1.0).is_gt());
+        unmet.max_by(|&a, &b| excess(a).total_cmp(&excess(b)))
     };
     // A fault in the positions explains one in the velocities.
-    let worst = |range: std::ops::Range<usize>| {
-        range.filter(|&i| size(i) > SLACK).max_by(|&a, &b| size(a).total_cmp(&size(b)))
-    };
-    worst(0..positional).or_else(|| worst(positional..residuals.len())).map(|i| (i, residuals[i]))
+    worst(Level::Positions).or_else(|| worst(Level::Velocities)).map(|i| (i, residuals[i]))
 }
 
 fn check(point: &Point, advice: &str, remedies: &[Remedy]) -> Result<(), Error> {
@@ -97,28 +111,64 @@ pub(crate) fn constraint_matrix(point: &Point) -> DMatrix<f64> {
     DMatrix::from_row_slice(rows, columns, &point.compute(Role::ConstraintMatrix, &[]))
 }
 
-/// Moves the positions onto the constraints along the `free` velocities, and then those velocities.
+/// Moves the positions onto the constraints along the `free` velocities, and then those velocities,
+/// as little as may be in the metric of M.
 fn solve(point: &mut Point, free: &[usize]) {
-    // Damping from the first step on keeps the solution near the guess.
-    let ladder: [f64; 22] = std::array::from_fn(|k| 10_f64.powi(k as i32 - 13));
-    let schedule = Schedule { ladder: &ladder, first: 4, descent: 1, most_iterations: 200 };
-    for level in [Level::Positions, Level::Velocities] {
-        let count = level.residuals(&point.definition).len();
-        if count > 0 && !free.is_empty() {
-            // In units of distance, so that no constraint outweighs another by how it was written.
-            let weight = |length: f64| if length > 1e-12 { length.recip() } else { 1.0 };
-            let matrix = constraint_matrix(point);
-            let weights = DVector::from_fn(count, |i, _| weight(matrix.row(i).norm()));
-            let problem = Problem { level, free, weights };
-            *point = minimise(problem.at(point.clone()), &schedule).point;
+    if free.is_empty() || point.definition.constraints.is_empty() {
+        return;
+    }
+    let inertial = rank::inertial_scales(point);
+    descend(point, free, &inertial);
+    // Damping hides a part that is very heavy beside the others, so that gets a second chance.
+    if worst_residual(point).is_some() {
+        let mut balanced = inertial.clone();
+        rank::balance(&point.compute(Role::ConstraintMatrix, &[]), &inertial, &mut balanced);
+        let mut second = point.clone();
+        descend(&mut second, free, &balanced);
+        if worst_residual(&second).is_none() {
+            *point = second;
         }
     }
 }
 
-/// The residuals of one level, as a function of some of its unknowns.
+fn descend(point: &mut Point, free: &[usize], scales: &[f64]) {
+    // Damping from the first step on keeps the solution near the guess.
+    let ladder: [f64; 22] = std::array::from_fn(|k| 10_f64.powi(k as i32 - 13));
+    let schedule = Schedule { ladder: &ladder, first: 4, descent: 1, most_iterations: 200 };
+    for level in [Level::Positions, Level::Velocities] {
+        // Each residual as a distance, so that no constraint outweighs another by how it was written.
+        let matrices = [constraint_matrix(point), constraint_matrix(&rank::nearby(point))];
+        let length = |matrix: &DMatrix<f64>, i: usize| {
+            free.iter().map(|&j| (matrix[(i, j)] * scales[j]).powi(2)).sum::<f64>().sqrt()
+        };
+        let weights = DVector::from_fn(level.residuals(&point.definition).len(), |i, _| {
+            let length = length(&matrices[0], i).max(length(&matrices[1], i));
+            if length > 0.0 { length.recip() } else { 0.0 }
+        });
+        if weights.is_empty() {
+            continue;
+        }
+        let problem = Problem { level, free, scales, weights };
+        let mut found = minimise(problem.at(point.clone()), &schedule);
+        // Damped steps come ever nearer to a solution of zero, and never reach it.
+        let mut snapped = found.point.clone();
+        let pairs = snapped.state.iter_mut().zip(&point.state);
+        pairs
+            .filter(|(new, old)| new.abs() < rank::ROUNDING * old.abs())
+            .for_each(|(new, _)| *new = 0.0);
+        let snapped = problem.at(snapped);
+        if snapped.residual.amax() <= found.residual.amax() {
+            found = snapped;
+        }
+        *point = found.point;
+    }
+}
+
+/// The residuals of one level, as a function of some of its unknowns in the units `scales`.
 struct Problem<'a> {
     level: Level,
     free: &'a [usize],
+    scales: &'a [f64],
     weights: DVector<f64>,
 }
 
@@ -145,12 +195,12 @@ impl Iterate for Attempt<'_> {
     }
 
     fn linearise(&self) -> Option<(DMatrix<f64>, ())> {
-        let Problem { free, weights, .. } = self.problem;
+        let Problem { free, weights, scales, .. } = self.problem;
         (self.residual.norm() != 0.0).then(|| {
             let matrix = constraint_matrix(&self.point);
             (
                 DMatrix::from_fn(weights.len(), free.len(), |i, j| {
-                    weights[i] * matrix[(i, free[j])]
+                    weights[i] * matrix[(i, free[j])] * scales[free[j]]
                 }),
                 (),
             )
@@ -158,9 +208,10 @@ impl Iterate for Attempt<'_> {
     }
 
     fn moved(&self, (): &(), change: &DVector<f64>) -> Option<Self> {
-        let (Problem { level, free, .. }, definition) = (self.problem, &self.point.definition);
+        let (Problem { level, free, scales, .. }, definition) =
+            (self.problem, &self.point.definition);
         let (mut point, mut whole) = (self.point.clone(), vec![0.0; definition.layout.nv]);
-        free.iter().zip(change).for_each(|(&i, &change)| whole[i] = change);
+        free.iter().zip(change).for_each(|(&i, &change)| whole[i] = change * scales[i]);
         point.shift(*level, &whole);
         let turns = definition.series.iter().zip(point.state.iter().zip(&self.point.state));
         let mut turns =
@@ -169,6 +220,9 @@ impl Iterate for Attempt<'_> {
     }
 
     fn negligible(&self) -> f64 {
-        1e-14 * self.point.state.iter().fold(0.0, |most, x| x.abs().max(most))
+        let Problem { level, free, scales, .. } = self.problem;
+        let values = &self.point.state[level.part(&self.point.definition)];
+        2.0 * f64::EPSILON
+            * free.iter().fold(0.0, |most, &i| (values[i] / scales[i]).abs().max(most))
     }
 }

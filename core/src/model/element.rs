@@ -3,13 +3,10 @@
 use super::{Definition, Inputs, Kernel, Role};
 use crate::number::{Dual, InMemory, LaneSet, Number, Pack, Real, dispatch};
 
-/// Convergence is quadratic, so after a relative correction this small, only rounding is left.
-const CONVERGED: f64 = 1e-9;
-
-pub(crate) trait Element: Copy + Default {
+pub(crate) trait Element: Copy + Default + PartialEq {
     fn evaluate(kernel: &Kernel, inputs: &Inputs<'_, Self>, outputs: &mut [Self]);
-    /// Subtracts a correction in `lanes`, and gives those in which it was not yet small.
-    fn correct(values: &mut [Self], correction: &[Self], lanes: LaneSet) -> LaneSet;
+    /// Takes a step of Newton's method in `lanes`, and gives those that need another.
+    fn correct(step: NewtonStep<'_, Self>, lanes: LaneSet) -> LaneSet;
 }
 
 impl<P: Pack> Element for P {
@@ -18,16 +15,12 @@ impl<P: Pack> Element for P {
         kernel.run(inputs, outputs);
     }
 
-    fn correct(values: &mut [Self], correction: &[Self], lanes: LaneSet) -> LaneSet {
+    fn correct(step: NewtonStep<'_, Self>, lanes: LaneSet) -> LaneSet {
         #[inline(always)]
-        fn on_lanes<V: Real<Pack: Pack>>(
-            values: &mut [V::Pack],
-            by: &[V::Pack],
-            lanes: LaneSet,
-        ) -> LaneSet {
-            lanes.and(LaneSet(subtract(values, by, V::load(&lanes.flags())).positive_lanes()))
+        fn on_lanes<V: Real<Pack: Pack>>(step: NewtonStep<'_, V::Pack>, lanes: LaneSet) -> LaneSet {
+            lanes.and(LaneSet(step.take(V::load(&lanes.flags())).positive_lanes()))
         }
-        dispatch!(P, |V| on_lanes::<V>(values, correction, lanes))
+        dispatch!(P, |V| on_lanes::<V>(step, lanes))
     }
 }
 
@@ -36,23 +29,46 @@ impl Element for Dual {
         kernel.duals(inputs, outputs);
     }
 
-    fn correct(values: &mut [Self], correction: &[Self], lanes: LaneSet) -> LaneSet {
-        let excess = subtract(values, correction, Self::constant(lanes.flags()));
-        lanes.and(LaneSet(excess.value.positive_lanes()))
+    fn correct(step: NewtonStep<'_, Self>, lanes: LaneSet) -> LaneSet {
+        lanes.and(LaneSet(step.take(Self::constant(lanes.flags())).value.positive_lanes()))
     }
 }
 
-/// Subtracts where `chosen` is positive, and gives max |δ| − 10⁻⁹ min(max |x|, 1).
-#[inline(always)]
-fn subtract<N: InMemory>(values: &mut [N::Stored], correction: &[N::Stored], chosen: N) -> N {
-    let (mut change, mut size) = (N::constant(0.0), N::constant(0.0));
-    for (value, correction) in values.iter_mut().zip(correction) {
-        let (old, correction) = (N::fetch(value), N::fetch(correction));
-        chosen.if_positive(old - correction, old).put(value);
-        (change, size) = (correction.abs().max(change), old.abs().max(size));
+/// x ← x − δ, with a test of convergence for each variable in its own units.
+pub(crate) struct NewtonStep<'a, E> {
+    pub values: &'a mut [E],
+    pub correction: &'a [E],
+    /// |δ| of the step before, or zero for a variable that has converged.
+    pub previous: &'a mut [E],
+    pub is_first: bool,
+}
+
+impl<E> NewtonStep<'_, E> {
+    /// Steps where `chosen` is positive. The result is positive where another step is needed.
+    ///
+    /// Convergence is quadratic, so only rounding is left after a δ below 10⁻⁹ of x, or below 10⁻⁴ of
+    /// the δ before. A δ that does not shrink is rounding itself.
+    #[inline(always)]
+    fn take<N: InMemory<Stored = E>>(self, chosen: N) -> N {
+        let mut pending = N::constant(0.0);
+        for ((value, correction), previous) in
+            self.values.iter_mut().zip(self.correction).zip(self.previous)
+        {
+            let (old, correction, before) =
+                (N::fetch(value), N::fetch(correction), N::fetch(previous));
+            chosen.if_positive(old - correction, old).put(value);
+            let size = correction.abs();
+            let mut margin = size - old.abs() * N::constant(1e-9);
+            if !self.is_first {
+                margin = margin
+                    .min(size - before * N::constant(1e-4))
+                    .min(before * N::constant(0.7) - size);
+            }
+            margin.if_positive(size, N::constant(0.0)).put(previous);
+            pending = margin.if_positive(margin, pending);
+        }
+        pending
     }
-    // Beyond 1 a coordinate may be an angle of many turns, whose size says nothing of curvature.
-    change - size.min(N::constant(1.0)) * N::constant(CONVERGED)
 }
 
 impl Definition {

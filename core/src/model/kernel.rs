@@ -43,6 +43,11 @@ pub(crate) trait Custom: Send + Sync {
     fn scalar(&self, inputs: &Inputs<'_, f64>, outputs: &mut [f64]);
     fn duals(&self, inputs: &Inputs<'_, Dual>, outputs: &mut [Dual]);
 
+    /// The tape of the model's own kernel, for one that is built on that.
+    fn underlying(&self) -> Option<&Tape> {
+        None
+    }
+
     fn lanes(&self, inputs: &Inputs<'_, Block>, outputs: &mut [Block]) {
         let banks = [inputs.state, inputs.held, inputs.driven, inputs.argument];
         let mut values = banks.map(|bank| vec![0.0; bank.len()]);
@@ -82,6 +87,14 @@ impl Kernel {
         match self {
             Self::Compiled(tape, _) => Some(tape),
             Self::Custom(_) => None,
+        }
+    }
+
+    /// Its tape, or that of the kernel that it is built on.
+    pub fn underlying(&self) -> Option<&Tape> {
+        match self {
+            Self::Compiled(tape, _) => Some(tape),
+            Self::Custom(kernel) => kernel.underlying(),
         }
     }
 

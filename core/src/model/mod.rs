@@ -7,6 +7,7 @@ pub(crate) mod constraint;
 pub(crate) mod definition;
 pub(crate) mod element;
 mod equations;
+pub(crate) mod features;
 pub(crate) mod kernel;
 pub(crate) mod least_squares;
 mod linear;

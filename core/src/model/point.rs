@@ -105,6 +105,22 @@ impl Point {
         Self { definition: definition.clone(), time: 0.0, state, held, driven }
     }
 
+    /// ẋ. A branch need not be defined on or past its switch, as 1 / t is not at the end of t > 0.
+    /// There the comparison decides, so that a step can reach across and the crossing be found.
+    pub(crate) fn rates_into(&self, rates: &mut [f64]) {
+        self.run(Role::Derivative, &[], rates);
+        if !self.definition.switches.is_empty() && rates.iter().any(|rate| !rate.is_finite()) {
+            self.unheld().run(Role::Derivative, &[], rates);
+        }
+    }
+
+    /// The same point, with every switch left to its comparison.
+    pub(crate) fn unheld(&self) -> Self {
+        let mut point = self.clone();
+        point.held[self.definition.layout.switches.clone()].fill(0.0);
+        point
+    }
+
     /// The model that starts here, with these parameters.
     pub(crate) fn to_model(&self) -> AnyModel {
         let mut model = AnyModel::with_defaults(self.definition.clone());

@@ -2,6 +2,8 @@
 
 pub(crate) use leastaction_runtime::Tape;
 
+use leastaction_runtime::instruction::{Bank, Instruction, Opcode, Program};
+
 use super::Inputs;
 use crate::number::{Block, Dual, Pack, Real, dispatch};
 
@@ -18,7 +20,7 @@ pub fn run_lanes(tape: &Tape, inputs: &Inputs<'_, Block>, outputs: &mut [Block])
 
 /// Runs a tape on every lane, in these registers.
 #[inline(never)]
-pub(super) fn interpret<P: Pack>(
+pub(crate) fn interpret<P: Pack>(
     tape: &Tape,
     inputs: &Inputs<'_, P>,
     registers: &mut [P],
@@ -41,6 +43,35 @@ pub(super) fn run_duals(tape: &Tape, inputs: &Inputs<'_, Dual>, outputs: &mut [D
     with_scratch(tape.registers, &mut |registers| {
         dispatch!(f64, |V| run::<V>(tape, inputs, registers, outputs))
     });
+}
+
+/// The tape with one term of each sum multiplied by the first or the second number of the argument, in
+/// no pattern. With 1 ± ε for those, the change in its outputs shows how much rounding they hold, as in
+/// Vignes's stochastic arithmetic (*Mathematics and Computers in Simulation* 35, 1993).
+pub(crate) fn with_rounding(tape: &Tape) -> Tape {
+    let spare = tape.registers as u32;
+    let load = |k| Instruction {
+        opcode: Opcode::Load,
+        target: spare + k,
+        operands: [Bank::Argument as u32, k, 0],
+    };
+    let mut instructions = vec![load(0), load(1)];
+    for (number, mut instruction) in tape.instructions().enumerate() {
+        use Opcode::{Add, Mul, MulAdd, MulSub, NegMulAdd, Sub};
+        if matches!(instruction.opcode, Add | Sub | MulAdd | MulSub | NegMulAdd) {
+            let term = std::mem::replace(
+                &mut instruction.operands[instruction.opcode.reads() - 1],
+                spare + 2,
+            );
+            instructions.push(Instruction {
+                opcode: Mul,
+                target: spare + 2,
+                operands: [term, spare + number.count_ones() % 2, 0],
+            });
+        }
+        instructions.push(instruction);
+    }
+    Program { instructions, registers: tape.registers + 3, outputs: tape.outputs }.encode()
 }
 
 /// Lends at least `length` values: from the stack, unless they would take more than 128 kB of it.

@@ -9,7 +9,9 @@ use super::{LANES, Real};
 pub struct Block(pub [f64; LANES]);
 
 /// One value for each trajectory in flight: `f64` for a single run, [`Block`] for an ensemble.
-pub(crate) trait Pack: Copy + Default + Send + Sync + std::fmt::Debug + 'static {
+pub(crate) trait Pack:
+    Copy + Default + PartialEq + Send + Sync + std::fmt::Debug + 'static
+{
     const WIDTH: usize;
     /// The whole pack in registers, on a processor with AVX2. Only [`dispatch!`] may name it.
     #[cfg(target_arch = "x86_64")]

@@ -125,6 +125,9 @@ impl Settings {
         }
         let ending = self.record(&mut engine, &mut path, grid.as_deref(), most_rows);
         (path.steps, path.evaluations) = (engine.steps(0), engine.evaluations());
+        if let Some(warning) = path.judge_tolerance(self.run.method) {
+            self.warn(&mut path, warning);
+        }
         path.stopped = matches!(ending, Ending::Stopped);
         match (path.cut_at_first_gap(), ending) {
             (Some(mut error), _) | (None, Ending::Failed(mut error)) => {
@@ -149,10 +152,15 @@ impl Settings {
         for warning in
             [news, engine.is_stiff(0).then_some(Warning::Stiff { time })].into_iter().flatten()
         {
-            if !path.warnings.iter().any(|known| discriminant(known) == discriminant(&warning)) {
-                (self.on_warning)(&warning);
-                path.warnings.push(warning);
-            }
+            self.warn(path, warning);
+        }
+    }
+
+    /// Gives each kind of warning once.
+    fn warn(&mut self, path: &mut Trajectory, warning: Warning) {
+        if !path.warnings.iter().any(|known| discriminant(known) == discriminant(&warning)) {
+            (self.on_warning)(&warning);
+            path.warnings.push(warning);
         }
     }
 

@@ -118,6 +118,6 @@ fn a_contact_with_two_rows_holds_in_both_directions() {
     contact::close(&mut point);
     let pressures = contact::support(&mut point);
     let found = [&point.state[..], &point.driven, &pressures].concat();
-    let expected = [5.0, 0.0, 0.0, 0.0, -1.0, 6.0, 3.0];
+    let expected = [5.0, 0.0, 0.0, 0.0, -1.0, 6.0, 6.0 / 2_f64.sqrt()];
     assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-10), "{found:?}");
 }

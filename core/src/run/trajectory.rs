@@ -5,6 +5,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::recorder::{Column, Sink};
+use crate::Method;
 use crate::error::{Cause, Error, Failure, Short};
 use crate::model::{Kind, Point, State, Variable};
 
@@ -65,6 +66,17 @@ impl Trajectory {
         self.columns.iter_mut().for_each(|column| column.truncate(row));
         self.stopped = false;
         Some(error)
+    }
+
+    /// The warning for a run by this method, if its absolute tolerance is over a hundredth of every
+    /// variable, and so far coarser than its relative one.
+    pub(super) fn judge_tolerance(&self, method: Method) -> Option<Warning> {
+        let [absolute, _] = method.absolute_tolerance();
+        let values = self.columns[..self.start.state.len()].iter().flatten();
+        let largest = values.fold(0.0, |most, x| x.abs().max(most));
+        let is_coarse = absolute > largest * (100.0 * method.tolerance.relative).max(0.01);
+        (is_coarse && largest > 0.0 && method.fixed_step().is_none())
+            .then_some(Warning::CoarseTolerance { absolute, largest })
     }
 
     pub(super) fn typed<S>(self) -> Trajectory<S> {
@@ -247,6 +259,14 @@ pub enum Warning {
         /// When that became clear.
         time: f64,
     },
+    /// The absolute tolerance that was set is not small beside any variable, so the results may be wrong.
+    #[non_exhaustive]
+    CoarseTolerance {
+        /// The absolute tolerance.
+        absolute: f64,
+        /// The largest magnitude of any variable.
+        largest: f64,
+    },
     /// The log of events is full. Later ones fire, and are not logged.
     #[non_exhaustive]
     LogFull {
@@ -264,6 +284,11 @@ impl fmt::Display for Warning {
                 f,
                 "the log reached its limit of {events} events at t = {}; later ones fire but are not logged",
                 Short(*time)
+            ),
+            Self::CoarseTolerance { absolute, largest } => write!(
+                f,
+                "the absolute tolerance is {}, and no variable exceeds {largest:.1e}, so the results may be wrong; set only the relative tolerance",
+                Short(*absolute)
             ),
             Self::Stiff { time } => write!(
                 f,

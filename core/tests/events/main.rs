@@ -3,6 +3,7 @@
 mod causes;
 mod contacts;
 mod delays;
+mod edges;
 mod ensembles;
 mod switches;
 mod when;

@@ -1,5 +1,6 @@
 //! The integration methods, against closed forms, published values and conservation laws.
 
+mod blind;
 mod failures;
 mod hand_written;
 mod lanes;

@@ -194,10 +194,11 @@ fn squared_error<V: Real<Pack: Pack>, T: Tableau>(
     tolerance: Tolerance,
 ) -> V {
     let (mut fine, mut coarse) = (V::constant(0.0), V::constant(0.0));
-    let size = V::load(&step.size);
+    let size = V::load(&step.size).abs();
     for (i, coarse_error) in coarse_errors[..k[0].len()].iter().enumerate() {
         let weight = size
             / step.allowed(tolerance.relative, i, V::load(&step.start[i]), V::load(&step.end[i]));
+        let weight = weight.at_most(V::constant(f64::MAX));
         let error = combine::<V>(T::ERROR, k, i) * weight;
         fine = error.mul_add(error, fine);
         if !T::COARSE.is_empty() {

@@ -24,6 +24,9 @@ pub(super) struct NewtonTolerance {
 }
 
 impl NewtonTolerance {
+    /// For a fixed step, which is solved as far as rounding allows.
+    pub const ROUNDING: Self = Self { relative: 1e-12, share: 1e-3 };
+
     #[inline(always)]
     pub fn allowed<V: Real>(self, step: &Step<V::Pack>, i: usize, a: V, b: V) -> V {
         let absolute =

@@ -17,7 +17,7 @@ use super::{Dense, Integrator, Step};
 use crate::method::RightHandSide;
 use crate::number::{LaneSet, Pack, Real, dispatch};
 use crate::{Error, Scheme};
-use control::Control;
+use control::{Control, NewtonTolerance};
 use newton::{Newton, load, weigh};
 use tableau::{FIVE_STAGES, PROBE, THREE_STAGES, Tableau};
 
@@ -122,7 +122,11 @@ impl<P: Pack, const S: usize> Radau<P, S> {
         }
         while !active.is_empty() {
             if !outdated.is_empty() {
-                self.newton.linearise::<V>(rhs, step, outdated, n);
+                let tolerance = self
+                    .control
+                    .as_ref()
+                    .map_or(NewtonTolerance::ROUNDING, |control| control.newton);
+                self.newton.linearise::<V>(rhs, step, outdated, tolerance, n);
             }
             if !unfactored.or(outdated).is_empty() {
                 self.newton.factor::<V>(step, unfactored.or(outdated), n);

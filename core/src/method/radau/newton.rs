@@ -79,19 +79,27 @@ impl<P: Pack, const S: usize> Newton<P, S> {
     }
 
     /// Takes the Jacobian at the middle stage in these lanes, and keeps it in the others.
+    ///
+    /// It is taken one `tolerance` further along the motion. At the foot of a root the slope would
+    /// otherwise be so steep that every correction looked converged, and the state would never move.
     #[inline(always)]
     pub fn linearise<V: Real<Pack = P>>(
         &mut self,
         rhs: &mut RightHandSide<P>,
         step: &Step<P>,
         lanes: LaneSet,
+        tolerance: NewtonTolerance,
         n: usize,
     ) {
         let (time, zero) = (self.time_of::<V>(step, S / 2), V::constant(0.0));
         self.jacobian.resize(n * n, P::default());
         let (state, direction) = self.states[..2 * n].split_at_mut(n);
         for i in 0..n {
-            (V::load(&step.start[i]) + V::load(&self.stages[i][S / 2])).store(&mut state[i]);
+            let x = V::load(&step.start[i]) + V::load(&self.stages[i][S / 2]);
+            let shift = (V::load(&step.rates[i]) * V::load(&step.size)).sign()
+                * tolerance.allowed(step, i, x, x);
+            let half_way = shift.abs().at_most(x.abs() * V::constant(0.5)) * shift.sign();
+            (x + (-x * shift.sign()).if_positive(half_way, shift)).store(&mut state[i]);
             direction[i] = P::default();
         }
         rhs.drive(&time, state);

@@ -16,21 +16,29 @@ pub(crate) struct Closed {
     pub tolerance: f64,
 }
 
-/// A rate this small, beside the velocities that make it up, is rounding.
-fn rate_noise(contact: &Contact, point: &Point) -> f64 {
+/// A contact's rate in units of √W, so that those of all contacts can be compared.
+fn speed(contact: &Contact) -> f64 {
+    contact.normal().rate / contact.normal().length()
+}
+
+/// The [`speed`] that rounding of the velocities explains.
+fn rounding(contacts: &[Contact], point: &Point) -> f64 {
     let velocities = &point.state[point.definition.layout.velocities()];
-    1e-13
-        * contact
-            .normal()
-            .gradient
-            .iter()
-            .zip(velocities)
-            .map(|(gradient, v)| (gradient * v).abs())
-            .sum::<f64>()
+    let of_contact = |contact: &Contact| {
+        let terms = contact.normal().gradient.iter().zip(velocities).map(|(g, v)| (g * v).abs());
+        1e-13 * terms.sum::<f64>().max(contact.normal().rate.abs()) / contact.normal().length()
+    };
+    contacts.iter().map(of_contact).filter(|noise| noise.is_finite()).fold(0.0, f64::max)
+}
+
+/// A [`speed`] that the resting contacts, which have just been closed, do not reach.
+pub(crate) fn drift(point: &Point) -> f64 {
+    let speeds = contact::resting(point).into_iter().map(|contact| 4.0 * speed(&contact).abs());
+    speeds.filter(|speed| speed.is_finite()).fold(0.0, f64::max)
 }
 
 /// Passes impacts on, one contact at a time, until no gap is closing in the `direction` of time.
-/// A rate below `noise` counts as none; it is raised to suit the rates found here.
+/// A speed below `noise` counts as none; it is raised to suit the rates found here.
 /// `struck` sees each contact's event, and the velocities after its impulse.
 pub(crate) fn collide(
     point: &mut Point,
@@ -42,15 +50,15 @@ pub(crate) fn collide(
     let mut contacts: Vec<Contact> =
         closed.iter().map(|closed| Contact::new(point, closed.place)).collect();
     contacts.retain(|contact| contact.normal().delassus(contact.normal()) > 0.0);
-    *noise = contacts
-        .iter()
-        .map(|contact| rate_noise(contact, point).max(1e-13 * contact.normal().rate.abs()))
-        .fold(*noise, f64::max);
+    *noise = noise.max(rounding(&contacts, point));
     let velocities = point.definition.layout.velocities();
+    let lengths: Vec<f64> = contacts.iter().map(|contact| contact.normal().length()).collect();
     let mut next = 0;
     for _ in 0..MOST_IMPACTS {
         let mut in_turn = (next..contacts.len()).chain(0..next);
-        let Some(hit) = in_turn.find(|&i| contacts[i].normal().rate * direction < -*noise) else {
+        let Some(hit) =
+            in_turn.find(|&i| contacts[i].normal().rate * direction < -*noise * lengths[i])
+        else {
             return Ok(());
         };
         let contact = contacts[hit].clone();
@@ -74,14 +82,22 @@ pub(crate) fn collide(
 
 /// Decides which of the closed contacts rest: those that press, and whose bounce would be lower than
 /// their tolerance or over within `brief`.
-pub(crate) fn choose_resting(point: &mut Point, closed: &[Closed], direction: f64, brief: f64) {
+pub(crate) fn choose_resting(
+    point: &mut Point,
+    closed: &[Closed],
+    direction: f64,
+    noise: f64,
+    brief: f64,
+) {
     let mut contacts: Vec<Contact> =
         closed.iter().map(|closed| Contact::new(point, closed.place)).collect();
-    let noise = contacts.iter().map(|contact| rate_noise(contact, point)).fold(0.0, f64::max);
+    let noise = noise.max(rounding(&contacts, point));
     let touching = point.definition.layout.touching.clone();
     point.held[touching].fill(0.0);
-    let mut still: Vec<bool> =
-        contacts.iter().map(|contact| contact.normal().rate * direction <= noise).collect();
+    let mut still: Vec<bool> = contacts
+        .iter()
+        .map(|contact| contact.normal().rate * direction <= noise * contact.normal().length())
+        .collect();
     contacts
         .iter()
         .zip(&still)

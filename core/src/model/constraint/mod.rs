@@ -4,8 +4,10 @@
 //! over the kind of number, so on dual numbers the same code gives the derivative of what a run does.
 
 pub(crate) mod contact;
+mod delassus;
 pub(crate) mod impact;
 mod projection;
+pub(crate) mod slack;
 
 use std::ops::Range;
 
@@ -22,6 +24,14 @@ pub(crate) enum Level {
 }
 
 impl Level {
+    /// Its part of the state vector.
+    pub fn part(self, definition: &Definition) -> Range<usize> {
+        match self {
+            Self::Positions => definition.layout.positions(),
+            Self::Velocities => definition.layout.velocities(),
+        }
+    }
+
     /// Its part of the outputs of [`Role::Residuals`](super::Role::Residuals).
     pub fn residuals(self, definition: &Definition) -> Range<usize> {
         let positional = definition.constraints.iter().filter(|row| row.positional).count();

@@ -7,11 +7,10 @@
 use std::ops::Range;
 
 use super::Level;
-use crate::model::assembly::SLACK;
-use crate::model::element::Element;
+use crate::model::element::{Element, NewtonStep};
 use crate::model::signature::ResponseArgument;
-use crate::model::{Definition, Inputs, Point, Role};
-use crate::number::{LaneSet, Pack};
+use crate::model::{Definition, Inputs, Point, Role, assembly};
+use crate::number::{LaneSet, Pack, set_lane};
 
 const MOST_ITERATIONS: usize = 12;
 
@@ -25,6 +24,9 @@ pub(crate) struct Projection<E> {
     /// δ, and room for N(q) δ.
     correction: Vec<E>,
     displacement: Vec<E>,
+    previous: Vec<E>,
+    /// How large each residual may be, as of the latest closer look at its lane.
+    allowed: Vec<E>,
 }
 
 impl<E: Element> Projection<E> {
@@ -36,6 +38,8 @@ impl<E: Element> Projection<E> {
         (rows > 0).then(|| Self {
             definition: definition.clone(),
             residuals: zeros(parts[1].end),
+            allowed: zeros(parts[1].end),
+            previous: zeros(layout.nq),
             parts,
             argument: zeros(layout.nv + rows),
             correction: zeros(layout.nv),
@@ -46,7 +50,7 @@ impl<E: Element> Projection<E> {
     /// Projects the positions and then the velocities of `lanes`. The other banks are in `inputs`.
     pub fn apply(&mut self, inputs: Inputs<'_, E>, state: &mut [E], lanes: LaneSet) {
         let mut moving = if self.parts[0].is_empty() { LaneSet::NONE } else { lanes };
-        for _ in 0..MOST_ITERATIONS {
+        for iteration in 0..MOST_ITERATIONS {
             if moving.is_empty() {
                 break;
             }
@@ -54,10 +58,20 @@ impl<E: Element> Projection<E> {
             self.solve(at, Level::Positions);
             let change =
                 self.definition.position_rates(at, &self.correction, &mut self.displacement);
-            moving = E::correct(&mut state[self.definition.layout.positions()], change, moving);
+            let (values, previous) =
+                (&mut state[self.definition.layout.positions()], &mut self.previous);
+            moving = E::correct(
+                NewtonStep { values, correction: change, previous, is_first: iteration == 0 },
+                moving,
+            );
         }
         self.solve(Inputs { state, ..inputs }, Level::Velocities);
-        E::correct(&mut state[self.definition.layout.velocities()], &self.correction, lanes);
+        let (values, previous) =
+            (&mut state[self.definition.layout.velocities()], &mut self.previous);
+        E::correct(
+            NewtonStep { values, correction: &self.correction, previous, is_first: true },
+            lanes,
+        );
     }
 
     fn solve(&mut self, at: Inputs<'_, E>, level: Level) {
@@ -73,11 +87,17 @@ impl<E: Element> Projection<E> {
 }
 
 impl<P: Pack> Projection<P> {
+    /// Takes the residuals that a lane may have from `point`.
+    pub fn allow(&mut self, lane: usize, point: &Point) {
+        set_lane(&mut self.allowed, lane, &assembly::allowed_residuals(point));
+    }
+
     /// The lanes in which some residual is so large that it needs a closer look.
     pub fn suspects(&mut self, at: Inputs<'_, P>) -> LaneSet {
         self.definition.run(Role::Residuals, &at, &mut self.residuals);
         let is_met = |lane: usize| {
-            self.residuals.iter().all(|residual| residual.lanes()[lane].abs() <= SLACK)
+            let mut pairs = self.residuals.iter().zip(&self.allowed);
+            pairs.all(|(residual, allowed)| residual.lanes()[lane].abs() <= allowed.lanes()[lane])
         };
         LaneSet((0..P::WIDTH).map(|lane| u32::from(!is_met(lane)) << lane).sum())
     }

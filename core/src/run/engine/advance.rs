@@ -9,6 +9,7 @@ struct Arrivals {
     at_stop: LaneSet,
     out_of_steps: LaneSet,
     too_short: LaneSet,
+    alarmed: LaneSet,
 }
 
 impl<P: Pack> Engine<P> {
@@ -47,16 +48,29 @@ impl<P: Pack> Engine<P> {
         dispatch!(P, |V| self.plan::<V>());
         let (wanted, end_time) = (self.step.proposal, self.step.end_time);
         (self.interpolated, self.rhs.step_start) = (false, self.step.time);
+        let has_delays = !self.rhs.definition.delays.is_empty();
+        for lane in if has_delays { self.step.live } else { LaneSet::NONE } {
+            let (time, size) = (self.time(lane), self.step.size.lanes()[lane]);
+            self.rhs.histories[lane].begin_step(time, size);
+        }
         self.integrator.attempt(&mut self.rhs, &mut self.step);
         self.step.fresh = LaneSet::NONE;
         self.extrapolate(&end_time);
         dispatch!(P, |V| self.review::<V>(&wanted));
         if self.settings.method.fixed_step().is_some() {
             for lane in self.step.live.without(self.step.accepted) {
-                self.fail_step(lane);
+                match self.find_edge(lane) {
+                    Some(_) => self.limits.retreat(lane, self.step.size.lanes()[lane].abs()),
+                    None => self.fail_step(lane),
+                }
             }
+        } else {
+            self.review_rejections();
+            self.refuse_blind_steps();
         }
-        self.review_rejections();
+        if has_delays {
+            self.iterate_overlaps(&wanted);
+        }
         if self.events.is_some() {
             self.cut_steps();
         }
@@ -64,21 +78,31 @@ impl<P: Pack> Engine<P> {
 
     /// Moves the accepted lanes to the end of the open step.
     pub(in crate::run) fn commit(&mut self) {
-        let Arrivals { at_stop, out_of_steps, too_short } = dispatch!(P, |V| self.move_on::<V>());
+        let Arrivals { at_stop, out_of_steps, too_short, alarmed } =
+            dispatch!(P, |V| self.move_on::<V>());
         self.keep_constraints();
         if self.events.is_some() {
             self.settle_steps(at_stop);
         } else {
             at_stop.and(self.step.live).for_each(|lane| self.end(lane, Ending::Done));
         }
+        for lane in alarmed.and(self.step.live) {
+            let error = (1e3 * self.method().tolerance.relative).clamp(1e-6, 1e-3);
+            if let Some(cause) = self.near_singularity(lane, error) {
+                self.fail(lane, cause);
+            }
+        }
         for lane in out_of_steps.and(self.step.live) {
             let times = [self.clock.origin, self.time(lane), self.t_end()];
             if let Err(cause) = self.budget.extend(lane, times) {
+                let cause = self.near_singularity(lane, 1e-9).unwrap_or(cause);
                 self.fail(lane, cause);
             }
         }
         for lane in too_short.and(self.step.live) {
-            self.fail_step(lane);
+            if !self.pass_edge(lane) {
+                self.fail_step(lane);
+            }
         }
     }
 
@@ -128,6 +152,7 @@ impl<P: Pack> Engine<P> {
             at_stop: step.accepted.without(short_of_stop),
             out_of_steps: step.live.without(within_portion),
             too_short: step.live.without(resolved),
+            alarmed: self.conditioning.alarmed(accepted, &step.size, &step.proposal),
         }
     }
 }

@@ -36,7 +36,8 @@ impl<P: Pack> Engine<P> {
 
     /// Chooses the constraint rows for a run from `self.point`.
     pub(super) fn choose_rows(&mut self, lane: usize) {
-        if self.constraints.projection.is_some() {
+        if let Some(projection) = &mut self.constraints.projection {
+            projection.allow(lane, &self.point);
             self.constraints.monitors[lane].begin(&mut self.point);
             self.note_noise(lane);
             self.constraints.extrapolating.remove(lane);
@@ -90,11 +91,15 @@ impl<P: Pack> Engine<P> {
         for lane in moved {
             self.load(lane);
             // The solver that assembles a start is slower and sturdier.
-            if suspects.has(lane)
-                && let Err(constraint) = assembly::regain(&mut self.point)
-            {
-                self.fail(lane, Cause::ConstraintLost { constraint });
-                continue;
+            if suspects.has(lane) {
+                if let Err(constraint) = assembly::regain(&mut self.point) {
+                    self.fail(lane, Cause::ConstraintLost { constraint });
+                    continue;
+                }
+                self.constraints
+                    .projection
+                    .iter_mut()
+                    .for_each(|each| each.allow(lane, &self.point));
             }
             self.constraints.monitors[lane].review(&mut self.point);
             self.note_noise(lane);

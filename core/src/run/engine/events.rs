@@ -6,9 +6,9 @@ use crate::Method;
 use crate::clock::Clock;
 use crate::error::{Cause, Error};
 use crate::method::{Interpolant, drive_point, first_step};
+use crate::model::Definition;
 use crate::model::Trigger;
 use crate::model::constraint::contact;
-use crate::model::{Definition, Role};
 use crate::number::{LaneSet, Pack, set_lane};
 use crate::run::Event;
 use crate::run::events::{
@@ -70,6 +70,7 @@ impl<P: Pack> Engine<P> {
     /// whether the run stops there.
     pub(super) fn settle_start(&mut self, lane: usize, occasion: Occasion) -> Result<bool, Error> {
         self.note_arrival(lane, occasion);
+        self.focus_events(lane);
         let Some(events) = &mut self.events else { return Ok(false) };
         let schedule = Schedule::new(&self.point, self.clock, occasion == Occasion::Change)?;
         let Events { memories, iteration, root_finder, .. } = &mut **events;
@@ -106,6 +107,55 @@ impl<P: Pack> Engine<P> {
         })
     }
 
+    /// Tells the event functions the tolerances and the rest of the run, for the lane in `self.point`.
+    fn focus_events(&mut self, lane: usize) {
+        let Some(events) = &mut self.events else { return };
+        let [_, share] = self.settings.method.absolute_tolerance();
+        for (i, absolute) in events.root_finder.functions.absolute.iter_mut().enumerate() {
+            *absolute = self.step.absolute[i].lanes()[lane].max(share * self.point.state[i].abs());
+        }
+        events.iteration.span = (self.limits.t_end() - self.point.time).abs();
+    }
+
+    /// Looks along the tangent of a lane whose steps fail, for a crossing a few such steps ahead. That is
+    /// how a motion meets an event at the edge of its equations' domain, such as h = 0 under √h.
+    pub(super) fn find_edge(&mut self, lane: usize) -> Option<(f64, LaneEvents)> {
+        self.load(lane);
+        self.focus_events(lane);
+        let Events { memories, root_finder, interpolant, .. } = self.events.as_deref_mut()?;
+        let h = self.step.size.lanes()[lane].abs();
+        let ahead = if self.settings.method.fixed_step().is_some() { 4.0 * h } else { 64.0 * h };
+        let ahead = ahead.max(16.0 * self.clock.resolution(self.point.time));
+        interpolant.follow_tangent(&self.point, &self.rates, ahead * self.clock.direction);
+        let (mut memory, mut point) = (memories[lane].clone(), self.point.clone());
+        let (history, relative) =
+            (&self.rhs.histories[lane], self.settings.method.tolerance.relative);
+        let theta =
+            root_finder.run(interpolant, 1.0, &mut point, history, &mut memory, relative)?;
+        (!memory.crossings.is_empty()).then_some((theta, memory))
+    }
+
+    /// For a lane whose steps have shrunk to nothing: does what is due at such an edge, if it is at one.
+    pub(super) fn pass_edge(&mut self, lane: usize) -> bool {
+        let (Some((theta, memory)), Some(events)) =
+            (self.find_edge(lane), self.events.as_deref_mut())
+        else {
+            return false;
+        };
+        let mut there = self.point.clone();
+        events.interpolant.place(theta, &mut there);
+        there.rates_into(&mut self.rates);
+        if self.rates.iter().all(|rate| rate.is_finite()) {
+            self.point = there;
+        }
+        events.memories[lane] = memory;
+        self.settle_step(lane);
+        if self.step.live.has(lane) {
+            self.restart(lane, false);
+        }
+        true
+    }
+
     fn follow(&mut self, lane: usize) {
         if let Some(Events { exclusion: Some(exclusion), memories, .. }) =
             self.events.as_deref_mut()
@@ -140,6 +190,7 @@ impl<P: Pack> Engine<P> {
 
     fn cut_step(&mut self, lane: usize, is_doubtful: bool) {
         self.load(lane);
+        self.focus_events(lane);
         let Some(Events { memories, root_finder, interpolant, cut, .. }) =
             self.events.as_deref_mut()
         else {
@@ -172,7 +223,7 @@ impl<P: Pack> Engine<P> {
                     &mut self.point,
                     history,
                     memory,
-                    self.settings.method.tolerance,
+                    self.settings.method.tolerance.relative,
                 )
                 .or(theta);
         }
@@ -192,7 +243,7 @@ impl<P: Pack> Engine<P> {
             cut.insert(lane);
         }
         if !self.point.definition.delays.is_empty() {
-            history.push(interpolant, step.end_time.lanes()[lane], &self.point.held);
+            history.push(interpolant, step.end_time.lanes()[lane], &mut self.point);
         }
     }
 
@@ -215,7 +266,7 @@ impl<P: Pack> Engine<P> {
                     &self.rhs.histories[lane],
                     self.step.time.lanes()[lane],
                 );
-                self.point.run(Role::Derivative, &[], &mut self.rates);
+                self.point.rates_into(&mut self.rates);
                 self.store(lane);
             }
         }
@@ -223,6 +274,7 @@ impl<P: Pack> Engine<P> {
 
     fn settle_step(&mut self, lane: usize) {
         self.note_arrival(lane, Occasion::Step);
+        self.focus_events(lane);
         let Some(Events { memories, iteration, root_finder, .. }) = self.events.as_deref_mut()
         else {
             return;
@@ -256,8 +308,9 @@ impl<P: Pack> Engine<P> {
         self.follow(lane);
         self.step.fresh.insert(lane);
         if self.rhs.resting.has(lane) && !was_resting {
-            let (method, span) = (&self.settings.method, self.limits.remaining(self.point.time));
-            self.limits.begin_rest(lane, || first_step(&self.point, &self.rates, method, span));
+            let (method, direction) = (&self.settings.method, self.clock.direction);
+            self.limits
+                .begin_rest(lane, || first_step(&self.point, &self.rates, method, direction));
         }
         self.aim(lane);
     }

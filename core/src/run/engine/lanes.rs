@@ -14,6 +14,7 @@ impl<P: Pack> Engine<P> {
     pub fn start(&mut self, lane: usize, model: &AnyModel) -> Result<(), Error> {
         start::begin(&mut self.point, model, self.clock.origin, self.settings.project)?;
         self.stiffness.reset(lane);
+        self.conditioning.reset(lane, &self.point);
         self.tolerances.reset(lane, &mut self.step);
         self.check_motion(lane)?;
         self.budget.open(lane, self.clock.origin);
@@ -34,7 +35,7 @@ impl<P: Pack> Engine<P> {
     }
 
     /// Goes on from `self.point`, whose rates are in `self.rates`, with no memory of earlier steps.
-    fn restart(&mut self, lane: usize, stopped: bool) {
+    pub(super) fn restart(&mut self, lane: usize, stopped: bool) {
         self.store(lane);
         if stopped {
             return self.end(lane, Ending::Stopped);
@@ -43,12 +44,7 @@ impl<P: Pack> Engine<P> {
         self.step.fresh.insert(lane);
         let length = self.settings.method.fixed_step().unwrap_or_else(|| {
             self.rhs.evaluations += 1;
-            first_step(
-                &self.point,
-                &self.rates,
-                &self.settings.method,
-                self.limits.remaining(self.point.time),
-            )
+            first_step(&self.point, &self.rates, &self.settings.method, self.clock.direction)
         });
         self.step.proposal.lanes_mut()[lane] = length;
         let caution = if self.point.held[self.definition().layout.rows.clone()].contains(&0.0) {
@@ -58,15 +54,15 @@ impl<P: Pack> Engine<P> {
         } else {
             Caution::None
         };
-        let lag = self.rhs.histories[lane].longest_step();
-        self.limits.restart(lane, self.point.time, length, lag, caution);
+        let lags = self.rhs.histories[lane].shortest_lags();
+        self.limits.restart(lane, self.point.time, length, lags, caution);
         self.aim(lane);
     }
 
     /// Sets the lane's `t_stop`, or ends it if it is at the end of the run.
     pub(super) fn aim(&mut self, lane: usize) {
         self.limits.stop_at(lane, self.next_pause(lane));
-        if self.time(lane) == self.t_end() {
+        if self.time(lane) == self.t_end().clamp(f64::MIN, f64::MAX) {
             self.end(lane, Ending::Done);
         }
     }
@@ -138,6 +134,13 @@ impl<P: Pack> Engine<P> {
         if self.point.held[self.point.definition.layout.touching.clone()].contains(&1.0) {
             self.rhs.resting.insert(lane);
         }
+    }
+
+    /// Takes back the open step of a lane, which is to try one of length `h` instead.
+    pub(super) fn retry(&mut self, lane: usize, h: f64) {
+        self.step.accepted.remove(lane);
+        self.step.fresh.insert(lane);
+        self.step.proposal.lanes_mut()[lane] = h;
     }
 
     pub(super) fn fail(&mut self, lane: usize, cause: Cause) {

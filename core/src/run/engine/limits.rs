@@ -3,10 +3,13 @@
 use crate::Method;
 use crate::clock::{Clock, INSTANT};
 use crate::method::Step;
-use crate::number::{LaneSet, Pack, Real};
+use crate::number::{LaneSet, Pack, Real, set_lane};
 
 /// A step below this share of the time is not measured by the clock.
 const FINE: f64 = 256.0 * f64::EPSILON;
+
+/// How many lags long a step must be, to be worth iterating on.
+const OVERLAP: f64 = 5.0;
 
 pub(super) struct StepLimits<P> {
     clock: Clock,
@@ -17,8 +20,9 @@ pub(super) struct StepLimits<P> {
     t_stop: P,
     /// The longest that the next step may be, for a passing reason. It doubles with every step.
     h_max: P,
-    /// The shortest lag, which no step may exceed.
-    h_lag: P,
+    /// The shortest lag, which a step exceeds only by so much that iterating on it pays, and the
+    /// shortest neutral one, which no step exceeds.
+    h_lag: [P; 2],
     /// The caller's limit on every step.
     h_user: f64,
     /// The time since the lane last started or jumped.
@@ -36,7 +40,7 @@ impl<P: Pack> StepLimits<P> {
             t_end,
             t_stop: zero,
             h_max: zero,
-            h_lag: P::splat(f64::INFINITY),
+            h_lag: [P::splat(f64::INFINITY); 2],
             h_user: method.max_step.min(f64::MAX / 4.0),
             elapsed: zero,
             carry: zero,
@@ -45,11 +49,6 @@ impl<P: Pack> StepLimits<P> {
 
     pub fn t_end(&self) -> f64 {
         self.t_end
-    }
-
-    /// The rest of the run from `time`, with its sign.
-    pub fn remaining(&self, time: f64) -> f64 {
-        (self.t_end - time).copysign(self.clock.direction)
     }
 
     pub fn end_at(&mut self, time: f64) {
@@ -61,7 +60,7 @@ impl<P: Pack> StepLimits<P> {
     }
 
     pub fn stop_at(&mut self, lane: usize, time: f64) {
-        self.t_stop.lanes_mut()[lane] = time;
+        self.t_stop.lanes_mut()[lane] = time.clamp(f64::MIN, f64::MAX);
     }
 
     pub fn h_max(&self, lane: usize) -> f64 {
@@ -72,9 +71,9 @@ impl<P: Pack> StepLimits<P> {
     ///
     /// Steps that grow from a short one cannot miss the rhythm of a resting contact's force. A
     /// constraint row that is left out may be needed as soon as the mechanism moves.
-    pub fn restart(&mut self, lane: usize, time: f64, first: f64, lag: f64, start: Caution) {
+    pub fn restart(&mut self, lane: usize, time: f64, first: f64, lags: [f64; 2], start: Caution) {
         self.jump(lane);
-        self.h_lag.lanes_mut()[lane] = lag;
+        set_lane(&mut self.h_lag, lane, &lags);
         self.h_max.lanes_mut()[lane] = match start {
             Caution::None => f64::INFINITY,
             Caution::RestingContact => first,
@@ -102,6 +101,11 @@ impl<P: Pack> StepLimits<P> {
         }
     }
 
+    /// For a lane whose fixed step of `h` has failed by passing the edge of the equations' domain.
+    pub fn retreat(&mut self, lane: usize, h: f64) {
+        self.h_max.lanes_mut()[lane] = h / 4.0;
+    }
+
     /// For a lane that nears a singular position, and may go `h` towards it.
     pub fn approach_singularity(&mut self, lane: usize, h: f64) {
         self.h_max.lanes_mut()[lane] = self.h_max(lane).min(h);
@@ -119,8 +123,7 @@ impl<P: Pack> StepLimits<P> {
     #[inline(always)]
     pub fn plan<V: Real<Pack = P>>(&self, step: &mut Step<P>) {
         let (time, direction) = (V::load(&step.time), V::constant(self.clock.direction));
-        let h_max =
-            V::load(&self.h_max).at_most(V::load(&self.h_lag)).at_most(V::constant(self.h_user));
+        let h_max = V::load(&self.h_max).at_most(V::constant(self.h_user));
         let (h, stretch) = match self.fixed_step {
             None => (V::load(&step.proposal), 1.01),
             Some(h) => {
@@ -132,8 +135,13 @@ impl<P: Pack> StepLimits<P> {
                 (((count * direction).mul_add(h, origin) - time).abs(), 1.0 + 1e-9)
             }
         };
-        let (h, t_stop) = (h.at_most(h_max), V::load(&self.t_stop));
-        let reach = (h * V::constant(stretch)).at_most(h_max) + time.abs() * V::constant(INSTANT);
+        let (lag, t_stop) = (V::load(&self.h_lag[0]), V::load(&self.t_stop));
+        let h_max = h_max.at_most(V::load(&self.h_lag[1]));
+        let h_max =
+            (h.at_most(h_max) - lag * V::constant(OVERLAP)).if_positive(h_max, h_max.at_most(lag));
+        let h = h.at_most(h_max);
+        let reach = (h * V::constant(stretch)).at_most(h_max)
+            + (time.abs() * V::constant(INSTANT)).at_most(h);
         let (beyond, size) = ((t_stop - time) * direction - reach, h * direction);
         let live = V::load(&step.live.flags());
         let end = live
@@ -162,10 +170,8 @@ impl<P: Pack> StepLimits<P> {
         (V::load(&self.h_max) * (accepted + V::constant(1.0))).store(&mut self.h_max);
         let least =
             (elapsed.at_most(time.abs()) * V::constant(INSTANT)).at_least(V::constant(1e-290));
-        let resolved = match self.fixed_step {
-            None => LaneSet((V::load(&step.proposal) - least).positive_lanes()),
-            Some(_) => step.live,
-        };
+        let next = V::load(if self.fixed_step.is_some() { &self.h_max } else { &step.proposal });
+        let resolved = LaneSet((next - least).positive_lanes());
         (LaneSet((V::load(&self.t_stop) - end).abs().positive_lanes()), resolved)
     }
 }

@@ -5,10 +5,13 @@
 
 mod advance;
 mod budget;
+mod conditioning;
 mod constraints;
 mod events;
 mod lanes;
 mod limits;
+mod overlap;
+mod pulses;
 mod singular;
 mod stiffness;
 mod tolerances;
@@ -21,9 +24,11 @@ use crate::model::{Definition, Point};
 use crate::number::{LaneSet, Pack, lane_of};
 use crate::{Error, Method};
 use budget::Budget;
+use conditioning::Conditioning;
 use constraints::Constraints;
 use events::Events;
 use limits::StepLimits;
+use pulses::PulseGuard;
 use stiffness::StiffnessDetector;
 use tolerances::Tolerances;
 pub(crate) use transition::Transition;
@@ -60,8 +65,11 @@ pub(crate) struct Engine<P> {
     interpolated: bool,
     limits: StepLimits<P>,
     tolerances: Tolerances<P>,
+    /// Absent where the equations hold nothing that could make a narrow pulse.
+    pulses: Option<Box<PulseGuard<P>>>,
     budget: Budget<P>,
     stiffness: StiffnessDetector<P>,
+    conditioning: Conditioning<P>,
     constraints: Constraints<P>,
     /// Absent where nothing can interrupt the smooth motion.
     events: Option<Box<Events<P>>>,
@@ -91,8 +99,10 @@ impl<P: Pack> Engine<P> {
             interpolated: false,
             limits: StepLimits::new(clock, until, method),
             tolerances: Tolerances::new(definition, method),
+            pulses: PulseGuard::new(definition).map(Box::new),
             budget: Budget::new(definition, method),
             stiffness: StiffnessDetector::default(),
+            conditioning: Conditioning::new(definition.layout.nq),
             constraints: Constraints::new(definition),
             events: definition
                 .is_hybrid()

@@ -14,7 +14,8 @@ use std::ops::Range;
 use super::Engine;
 use crate::Method;
 use crate::method::Step;
-use crate::model::{Definition, Point, Role};
+use crate::model::tape::{self, Tape};
+use crate::model::{Definition, Kernel, Point, Role};
 use crate::number::{LaneSet, Pack, Real};
 
 /// A member of a family has at least this share of the family's size, so that the far end of a chain
@@ -38,6 +39,8 @@ pub(super) struct Tolerances<P> {
     rejected: [LaneSet; 2],
     /// How often each lane has had two rejections in a row.
     setbacks: Vec<u32>,
+    /// The right-hand side [with rounding](tape::with_rounding), once that has been needed.
+    noisy: Option<Tape>,
 }
 
 impl<P: Pack> Tolerances<P> {
@@ -56,6 +59,7 @@ impl<P: Pack> Tolerances<P> {
             varies: method.follows_sizes() || !definition.constraints.is_empty(),
             rejected: Default::default(),
             setbacks: vec![0; P::WIDTH],
+            noisy: None,
         }
     }
 
@@ -148,7 +152,12 @@ impl<P: Pack> Engine<P> {
         self.load(lane);
         let h = self.step.proposal.lanes()[lane] * self.clock.direction;
         let sizes: Vec<f64> = (0..self.rates.len()).map(|i| self.size(lane, i)).collect();
-        for (i, error) in rounding(&self.point, &self.rates, &sizes, h).into_iter().enumerate() {
+        let tape = self.point.definition.kernel(Role::Derivative).and_then(Kernel::underlying);
+        let noisy = tape
+            .map(|tape| &*self.tolerances.noisy.get_or_insert_with(|| tape::with_rounding(tape)));
+        for (i, error) in
+            rounding(&self.point, &self.rates, &sizes, h, noisy).into_iter().enumerate()
+        {
             let matters = error > 0.01 * self.tolerances.share * sizes[i] && error.is_finite();
             self.tolerances.lasting[i].lanes_mut()[lane] =
                 if matters { 100.0 * error } else { 0.0 };
@@ -164,8 +173,8 @@ impl<P: Pack> Engine<P> {
 }
 
 /// The error h ν that rounding causes in each variable over a step of `h`, where ν is how much its rate
-/// changes when the time and the state change in their last digits.
-fn rounding(start: &Point, rates: &[f64], sizes: &[f64], h: f64) -> Vec<f64> {
+/// changes when the time, the state and the terms of its sums change in their last digits.
+fn rounding(start: &Point, rates: &[f64], sizes: &[f64], h: f64, noisy: Option<&Tape>) -> Vec<f64> {
     // A little way in, since at the start the terms that carry the rounding may all be zero.
     let times =
         sizes.iter().zip(rates).filter(|(size, _)| **size > 0.0).map(|(size, f)| size / f.abs());
@@ -173,10 +182,13 @@ fn rounding(start: &Point, rates: &[f64], sizes: &[f64], h: f64) -> Vec<f64> {
     let mut centre = Point { time: start.time + ahead, ..start.clone() };
     centre.state.iter_mut().zip(rates).for_each(|(x, rate)| *x += ahead * rate);
     let (there, mut moved) = (centre.compute(Role::Derivative, &[]), centre.clone());
-    let mut change = |shift: &dyn Fn(usize, f64) -> f64| {
+    let mut change = |shift: &dyn Fn(usize, f64) -> f64, error: f64| {
         moved.time = centre.time + shift(rates.len(), centre.time);
         (0..rates.len()).for_each(|i| moved.state[i] = centre.state[i] + shift(i, centre.state[i]));
-        let rates = moved.compute(Role::Derivative, &[]);
+        let mut rates = moved.compute(Role::Derivative, &[]);
+        if let Some(noisy) = noisy.filter(|_| error != 0.0) {
+            tape::run_scalar(noisy, &moved.inputs(&[1.0 + error, 1.0 - 2.0 * error]), &mut rates);
+        }
         rates.iter().zip(&there).map(|(a, b)| a - b).collect::<Vec<_>>()
     };
     let mut errors = vec![0.0_f64; rates.len()];
@@ -185,14 +197,15 @@ fn rounding(start: &Point, rates: &[f64], sizes: &[f64], h: f64) -> Vec<f64> {
             x * f64::EPSILON * 2_f64.copysign((pattern * (i + 1) as f64).sin()) * pattern
         };
         // The lesser of two opposite changes, since one of them may cross a jump in the equations.
-        let [up, down] = [1.0, -1.0].map(|sign| change(&|i, x| sign * digits(i, x)));
+        let [up, down] = [1.0, -1.0]
+            .map(|sign| change(&|i, x| sign * digits(i, x), sign * pattern * f64::EPSILON));
         for (i, error) in errors.iter_mut().enumerate() {
             let least = h * if up[i].abs() < down[i].abs() { up[i] } else { down[i] };
             *error = if least.abs() > error.abs() { least } else { *error };
         }
     }
     // A stiff variable forgets an error within a time 1 / λ, so its own is less by h λ.
-    let response = change(&|i, _| errors.get(i).copied().unwrap_or(0.0));
+    let response = change(&|i, _| errors.get(i).copied().unwrap_or(0.0), 0.0);
     let damped =
         |(error, response): (&f64, &f64)| error.abs() / (h * response / error).abs().max(1.0);
     errors.iter().zip(&response).map(damped).collect()

@@ -1,6 +1,5 @@
 //! Evaluates the gaps of one lane: at a point, and as bounds about it.
 
-use crate::method::control::Tolerance;
 use crate::model::tape::Tape;
 use crate::model::{Definition, Inputs, Point, Role};
 use crate::number::{Dual, Interval};
@@ -10,13 +9,15 @@ use leastaction_symbolic::instruction::{Bank, Opcode};
 pub(super) type Bounds = Dual<Interval>;
 
 /// The relative rounding error that a variable is taken to carry.
-pub(super) const ROUNDING: Tolerance = Tolerance { relative: 2.0 * f64::EPSILON, absolute: 0.0 };
+pub(super) const ROUNDING: f64 = 2.0 * f64::EPSILON;
 
 pub(crate) struct EventFunctions {
     tape: Option<Tape>,
     /// The components of the state that some gap reads.
     pub(super) reads: Vec<usize>,
     pub(super) reads_delays: bool,
+    /// The absolute tolerance of each variable, in the lane at hand.
+    pub absolute: Vec<f64>,
     pub(super) time: Bounds,
     pub(super) state: Vec<Bounds>,
     pub(super) driven: Vec<Bounds>,
@@ -44,6 +45,7 @@ impl EventFunctions {
             tape: tape.cloned(),
             reads: loads(Bank::State),
             reads_delays: !loads(Bank::Driven).is_empty(),
+            absolute: vec![0.0; layout.dimension],
             time: Bounds::default(),
             state: zeros(layout.dimension),
             driven: zeros(layout.driven()),
@@ -78,18 +80,20 @@ impl EventFunctions {
         }
     }
 
-    /// Bounds the gaps and their rates, for a state that is known only to `tolerance`.
-    pub(super) fn bound_about(&mut self, point: &Point, rates: &[f64], tolerance: Tolerance) {
-        let blurred =
-            |x: f64, by: Tolerance| Interval::about(x, by.absolute + by.relative * x.abs());
+    /// Bounds the gaps and their rates, for a state that is known only to a `relative` error plus a
+    /// `share` of the absolute tolerance.
+    pub(super) fn bound_about(&mut self, point: &Point, rates: &[f64], relative: f64, share: f64) {
+        let rounded = |x: f64| Interval::about(x, ROUNDING * x.abs());
         self.hold(point);
-        self.time = Dual::new(blurred(point.time, ROUNDING), Interval::exactly(1.0));
+        self.time = Dual::new(rounded(point.time), Interval::exactly(1.0));
         for &i in &self.reads {
+            let (x, absolute) = (point.state[i], share * self.absolute[i]);
             self.state[i] =
-                Dual::new(blurred(point.state[i], tolerance), blurred(rates[i], ROUNDING));
+                Dual::new(Interval::about(x, absolute + relative * x.abs()), rounded(rates[i]));
         }
         for (bounds, &value) in self.driven.iter_mut().zip(&point.driven) {
-            *bounds = Dual::new(blurred(value, tolerance), Interval::exactly(0.0));
+            *bounds =
+                Dual::new(Interval::about(value, relative * value.abs()), Interval::exactly(0.0));
         }
         self.bound();
     }

@@ -16,7 +16,6 @@
 use super::functions::Bounds;
 use super::state::{Crossing, Owner, Side};
 use super::{EventFunctions, LaneEvents, refine_bracket};
-use crate::method::control::Tolerance;
 use crate::method::{History, Interpolant};
 use crate::model::Trigger;
 use crate::model::{Definition, Point};
@@ -90,7 +89,7 @@ impl RootFinder {
         point: &mut Point,
         history: &History,
         memory: &mut LaneEvents,
-        tolerance: Tolerance,
+        relative: f64,
     ) -> Option<f64> {
         self.functions.hold(point);
         let segment = &mut Segment {
@@ -109,7 +108,7 @@ impl RootFinder {
             let is_smallest = to - from <= 4.0 * (interpolant.resolution() + f64::EPSILON * to);
             let verdict = self.judge(&segment.point.definition, memory);
             let is_flat = |search: &mut Self, segment: &mut Segment<'_>| {
-                search.is_flat(segment, memory, from, to, tolerance)
+                search.is_flat(segment, memory, from, to, relative)
             };
             if verdict == Verdict::Unknown
                 && !is_smallest
@@ -142,9 +141,7 @@ impl RootFinder {
             Interval::exactly((to - from) * interpolant.size),
         );
         for &i in &functions.reads {
-            self.shifted.clear();
-            self.shifted.extend_from_slice(interpolant.dense.component(i));
-            functions.state[i] = range_of_polynomial(&mut self.shifted, from, to - from);
+            functions.state[i] = interpolant.range(i, from, to, &mut self.shifted);
         }
         if segment.history.is_some() {
             // A delayed value is as smooth as the steps that it came from, so its curve bounds it.
@@ -207,7 +204,7 @@ impl RootFinder {
         memory: &LaneEvents,
         from: f64,
         to: f64,
-        tolerance: Tolerance,
+        relative: f64,
     ) -> bool {
         let is_clear = |bounds: &Bounds| {
             bounds.value.low > 0.0
@@ -216,7 +213,7 @@ impl RootFinder {
                 || bounds.slope.high < 0.0
         };
         let clear: Vec<bool> = self.functions.gaps.iter().map(is_clear).collect();
-        self.functions.bound_about(segment.point, &segment.interpolant.end, tolerance);
+        self.functions.bound_about(segment.point, &segment.interpolant.end, relative, 1.0);
         // Irrational places, which no period is likely to fit.
         [0.236_068, 0.618_034, 0.854_102, 1.0].into_iter().all(|part| {
             segment.gaps(from + part * (to - from), &mut self.probe);
@@ -300,24 +297,4 @@ impl RootFinder {
         }
         None
     }
-}
-
-/// Bounds a polynomial on `from..from + width`, and its derivative per that width. A Taylor shift
-/// first makes it Σ cₖ uᵏ with u in [0, 1].
-fn range_of_polynomial(coefficients: &mut [f64], from: f64, width: f64) -> Bounds {
-    let terms = coefficients.len();
-    for i in (0..terms - 1).filter(|_| from != 0.0) {
-        (i..terms - 1).rev().for_each(|k| coefficients[k] += from * coefficients[k + 1]);
-    }
-    // On [0, 1] a polynomial is a weighted mean of the partial sums of its coefficients.
-    let (mut value, mut slope, mut power) = (coefficients[0], 0.0, 1.0);
-    let mut bounds =
-        Dual::new(Interval::exactly(value), Interval::exactly(coefficients[1] * width));
-    for (k, coefficient) in coefficients.iter().enumerate().skip(1) {
-        power *= width;
-        (value, slope) = (value + coefficient * power, slope + k as f64 * coefficient * power);
-        bounds.value = Interval::new(bounds.value.low.min(value), bounds.value.high.max(value));
-        bounds.slope = Interval::new(bounds.slope.low.min(slope), bounds.slope.high.max(slope));
-    }
-    bounds
 }

@@ -45,6 +45,8 @@ pub(crate) struct EventState {
     pub zeno_count: u32,
     /// Whether its latest firing sent it back the way it came.
     pub bounced: bool,
+    /// Whether it is a switch that is not held while it stays within its hysteresis.
+    pub is_free: bool,
 }
 
 impl Default for EventState {
@@ -55,6 +57,7 @@ impl Default for EventState {
             last_crossing: f64::NAN,
             zeno_count: 0,
             bounced: false,
+            is_free: false,
         }
     }
 }

@@ -4,6 +4,7 @@ use super::super::EventFunctions;
 use super::super::state::Side;
 use super::{EventIteration, Firing, Lane, Occasion};
 use crate::error::Cause;
+use crate::method::time_scales;
 use crate::model::Trigger;
 use crate::model::{Definition, EventRule, Role};
 
@@ -136,7 +137,13 @@ impl EventIteration {
         }
         // x ← x₀ + (h / k) f(x) for k = 4, 3, 2, 1 is the Taylor polynomial of a linear motion by Horner's
         // rule. That sees the first few derivatives, which is all that a sign needs.
-        for length in [1e-8, 1e-6, 1e-4, 1e-2].map(|length| length * self.clock.direction) {
+        let by_span =
+            if self.span.is_normal() { [1e-6 * self.span, 0.1 * self.span] } else { [1e-12, 1e3] };
+        let [shortest, longest] =
+            time_scales(lane.point, lane.rates, self.clock.direction).unwrap_or(by_span);
+        let lengths = std::iter::successors(Some(1e-12 * shortest), |length| Some(30.0 * length));
+        for length in lengths.take_while(|&length| length < 0.3 * longest).take(64) {
+            let length = length * self.clock.direction;
             let mut probe = lane.point.clone();
             for part in [0.25, 1.0 / 3.0, 0.5, 1.0] {
                 let rates = probe.compute(Role::Derivative, &[]);

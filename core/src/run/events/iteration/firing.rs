@@ -1,14 +1,15 @@
 //! Runs the bodies of events, and the impacts of contacts.
 
 use super::super::state::Side;
-use super::{EventIteration, Firing, Lane};
+use super::{EventIteration, Firing, Lane, Occasion};
 use crate::error::Cause;
-use crate::model::assembly::{self, SLACK};
-use crate::model::constraint::contact::contacts;
+use crate::model::assembly;
+use crate::model::constraint::contact::{Contact, contacts};
 use crate::model::constraint::impact::{self, Closed};
 use crate::model::constraint::project;
+use crate::model::constraint::{Level, slack};
 use crate::model::signature::Jump;
-use crate::model::{Point, Role};
+use crate::model::{Point, Role, rank};
 use crate::run::Event;
 
 /// Of the impacts at one instant, this many get an entry in the log; the last takes in the rest.
@@ -60,9 +61,22 @@ impl EventIteration {
         Ok((changed, stops))
     }
 
-    /// A gap below which a bounce is not worth following: 10⁻³ atol, plus the noise with a margin.
+    /// Finds how near counts as closed: what 10⁻³ of the absolute tolerance does to the gap, or less if
+    /// the tolerance is loose. What is left of the gap and the speed of a resting contact counts too.
+    pub(super) fn measure_contacts(&mut self, lane: &mut Lane<'_>) {
+        let share = 1e-3 * (1e-6 / self.method.tolerance.relative).min(1.0);
+        lane.functions.bound_about(lane.point, lane.rates, 0.0, share);
+        let is_running = lane.occasion == Occasion::Step;
+        for (event, flag) in contacts(&lane.point.definition) {
+            let rests = is_running && lane.point.held[flag] > 0.0;
+            let left = if rests { 4.0 * self.estimates[event].value.abs() } else { 0.0 };
+            self.closeness[event] = lane.functions.spread(event).max(left);
+        }
+        self.rate_noise = if is_running { impact::drift(lane.point) } else { 0.0 };
+    }
+
     fn closeness(&self, event: usize) -> f64 {
-        1e-3 * self.method.tolerance.absolute.min(1e-6) + 64.0 * self.estimates[event].noise
+        self.closeness[event] + 64.0 * self.estimates[event].noise
     }
 
     pub(super) fn is_closed(&self, lane: &Lane<'_>, event: usize) -> bool {
@@ -72,9 +86,7 @@ impl EventIteration {
 
     /// Whether a closed contact is closing further.
     pub(super) fn is_striking(&self, lane: &Lane<'_>) -> bool {
-        self.closed(lane)
-            .iter()
-            .any(|closed| self.estimates[closed.place.0].rate < -closed.tolerance)
+        self.closed(lane).iter().any(|closed| self.estimates[closed.place.0].rate < 0.0)
     }
 
     fn closed(&self, lane: &Lane<'_>) -> Vec<Closed> {
@@ -116,12 +128,14 @@ impl EventIteration {
     pub(super) fn rest(&mut self, lane: &mut Lane<'_>) -> Result<bool, Cause> {
         let mut closed = self.closed(lane);
         closed.retain(|closed| Some(closed.place.0) != lane.memory.released);
-        for event in closed.iter().map(|closed| closed.place.0) {
-            let depth = -self.estimates[event].value;
-            if depth
-                > SLACK
-                    + lane.memory.states[event].hysteresis
-                    + 100.0 * self.tolerance_of(lane, event)
+        for &Closed { place, .. } in &closed {
+            let (event, depth) = (place.0, -self.estimates[place.0].value);
+            let explained = self.closeness(event) + lane.memory.states[event].hysteresis;
+            if depth > explained
+                && depth
+                    > explained
+                        + 100.0 * self.tolerance_of(lane, event)
+                        + overlap_allowed(lane.point, place)
             {
                 return Err(Cause::Overlap {
                     contact: lane.point.definition.events[event].label.to_string(),
@@ -140,7 +154,7 @@ impl EventIteration {
             .fixed_step()
             .filter(|_| self.method.scheme().order() == 1)
             .map_or(0.0, |step| 4.0 * step);
-        impact::choose_resting(lane.point, &closed, self.clock.direction, brief);
+        impact::choose_resting(lane.point, &closed, self.clock.direction, self.rate_noise, brief);
         Ok(before != lane.point.held[touching] || before.contains(&1.0))
     }
 
@@ -166,6 +180,13 @@ impl EventIteration {
         }
         Ok(())
     }
+}
+
+/// How far a contact may be broken by numbers that are given to six digits.
+fn overlap_allowed(point: &Point, place: (usize, usize)) -> f64 {
+    let (contact, scales) = (Contact::new(point, place), rank::inertial_scales(point));
+    let of_motion = slack::of_motion(point, Level::Positions, &contact.normal().gradient, &scales);
+    slack::of_terms(point, Role::Gaps)[place.0].max(of_motion)
 }
 
 fn entry(index: usize, before: Vec<f64>, point: &Point) -> Event {

@@ -23,7 +23,7 @@ use crate::clock::Clock;
 use crate::error::Cause;
 use crate::method::{History, drive_point};
 use crate::model::Trigger;
-use crate::model::{Definition, Point, Role};
+use crate::model::{Definition, Point};
 use crate::run::Event;
 
 /// Why a lane has paused.
@@ -81,8 +81,12 @@ pub(crate) struct EventIteration {
     /// The estimates on arrival.
     arrival: Vec<GapEstimate>,
     firings: Vec<Firing>,
+    /// For each contact among the events, the gap below which a bounce is not worth following.
+    closeness: Vec<f64>,
     jump: Vec<f64>,
-    /// How often impacts have armed a condition again, and the closing rate that is rounding to them.
+    /// How long the run still lasts.
+    pub span: f64,
+    /// How often impacts have armed a condition again, and the closing speed that is rounding to them.
     rounds: u32,
     rate_noise: f64,
     /// The events that have fired, where a log is kept.
@@ -107,7 +111,7 @@ impl Lane<'_> {
 
     fn refresh_rates(&mut self) {
         drive_point(self.point, self.history, self.point.time);
-        self.point.run(Role::Derivative, &[], self.rates);
+        self.point.rates_into(self.rates);
     }
 }
 
@@ -128,6 +132,8 @@ impl EventIteration {
             estimates,
             firings,
             jump,
+            closeness: vec![0.0; definition.events.len()],
+            span: 0.0,
             rounds: 0,
             rate_noise: 0.0,
             log: None,
@@ -161,6 +167,9 @@ impl EventIteration {
             .take_due(lane.point.time, self.clock, |event| self.firings[event] = Firing::Due);
         settled.jumped = self.turn_switches(lane)? | self.align_switches(lane);
         let has_contacts = !lane.point.definition.layout.touching.is_empty();
+        if has_contacts {
+            self.measure_contacts(lane);
+        }
         // What rests at the start is part of the start, and not something that then happens.
         if has_contacts
             && occasion != Occasion::Step
@@ -213,7 +222,7 @@ impl EventIteration {
     fn read(&mut self, lane: &mut Lane<'_>) {
         lane.refresh_rates();
         EventFunctions::values(lane.point, &mut self.values);
-        lane.functions.bound_about(lane.point, lane.rates, ROUNDING);
+        lane.functions.bound_about(lane.point, lane.rates, ROUNDING, 0.0);
         // The state at a cut carries the rounding of the whole polynomial up to it.
         let resolution =
             self.clock.resolution(lane.point.time) + 64.0 * f64::EPSILON * lane.memory.elapsed;
@@ -237,7 +246,7 @@ impl EventIteration {
 
     /// How much of a gap the integrator's error could account for.
     fn tolerance_of(&self, lane: &mut Lane<'_>, gap: usize) -> f64 {
-        lane.functions.bound_about(lane.point, lane.rates, self.method.tolerance);
+        lane.functions.bound_about(lane.point, lane.rates, self.method.tolerance.relative, 1.0);
         lane.functions.spread(gap)
     }
 
@@ -255,7 +264,10 @@ impl EventIteration {
             }
             // Between projections, a gap that a constraint holds at zero wanders by the tolerance.
             let wanders = drifts && estimate.rate == 0.0 && estimate.is_on_boundary();
-            let band = estimate.noise + if wanders { self.tolerance_of(lane, gap) } else { 0.0 };
+            let tolerances =
+                if lane.memory.states[gap].is_free { 100.0 } else { f64::from(wanders) };
+            let band = estimate.noise
+                + if tolerances > 0.0 { tolerances * self.tolerance_of(lane, gap) } else { 0.0 };
             let event_state = &mut lane.memory.states[gap];
             let margin = event_state
                 .signs()

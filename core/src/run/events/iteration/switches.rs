@@ -3,8 +3,9 @@
 use super::super::state::{Owner, Side};
 use super::{EventIteration, Lane};
 use crate::error::Cause;
+use crate::model::Role;
 
-/// This many turns in a row are chatter, if before each the gap's excursion |ġ| Δt since the last
+/// This many turns in a row have no end, if before each the gap's excursion |ġ| Δt since the last
 /// was within the tolerance.
 const ZENO_LIMIT: u32 = 40;
 
@@ -17,34 +18,63 @@ impl EventIteration {
             let Owner::Switch(flag) = Owner::of(&lane.point.definition, crossing.gap) else {
                 continue;
             };
-            let before = lane.rates.to_vec();
             lane.point.held[flag] = if crossing.upward { 1.0 } else { -1.0 };
             self.read(lane);
             turned = true;
 
-            // A kink, as in `abs`, cannot chatter: that takes a jump in the rates.
-            let largest = before.iter().fold(0.0, |most, rate| rate.abs().max(most));
-            let jumps = before
-                .iter()
-                .zip(&*lane.rates)
-                .any(|(before, after)| (before - after).abs() > 1e-9 * largest);
-            let arrival = self.arrival[crossing.gap];
-            let swing = arrival.rate.abs()
-                * (lane.point.time - lane.memory.states[crossing.gap].last_crossing).abs();
+            let (gap, arrival) = (crossing.gap, self.arrival[crossing.gap]);
+            let since = (lane.point.time - lane.memory.states[gap].last_crossing).abs();
             let is_slight =
-                jumps && swing <= self.tolerance_of(lane, crossing.gap) + 16.0 * arrival.noise;
-            let event_state = &mut lane.memory.states[crossing.gap];
-            (event_state.last_crossing, event_state.zeno_count) =
-                (lane.point.time, if is_slight { event_state.zeno_count + 1 } else { 0 });
+                arrival.rate.abs() * since <= self.tolerance_of(lane, gap) + 16.0 * arrival.noise;
+            let event_state = &mut lane.memory.states[gap];
+            event_state.zeno_count = if is_slight { event_state.zeno_count + 1 } else { 0 };
+            (event_state.last_crossing, event_state.is_free) = (lane.point.time, false);
             if event_state.zeno_count > ZENO_LIMIT {
-                let definition = &lane.point.definition;
-                return Err(Cause::Chatter {
-                    switch: definition.switches[flag - definition.layout.switches.start]
-                        .to_string(),
-                });
+                self.end_turning(lane, gap, flag, since)?;
             }
         }
         Ok(turned)
+    }
+
+    /// For a switch that turns without end. Where the equations are continuous across it, as at a kink
+    /// or a root, it is no longer held. Otherwise it chatters, unless the motion swings through it
+    /// with an impact each time, as a rocking block does. The last swing took the time `swing`.
+    fn end_turning(
+        &mut self,
+        lane: &mut Lane<'_>,
+        gap: usize,
+        flag: usize,
+        swing: f64,
+    ) -> Result<(), Cause> {
+        let (gradient, estimate) = (gradient(lane, gap), self.estimates[gap]);
+        if !is_continuous(lane, &gradient, estimate.value.abs() + estimate.band) {
+            let definition = &lane.point.definition;
+            let text = definition.switches[flag - definition.layout.switches.start].to_string();
+            let has_fired = |&(event, _): &(usize, bool)| {
+                (lane.point.time - lane.memory.states[event].last_crossing).abs() <= 4.0 * swing
+            };
+            let rocks = estimate.rate * self.arrival[gap].rate > 0.0
+                && self.conditions.iter().any(has_fired);
+            return Err(if rocks {
+                Cause::PileUp { event: text }
+            } else {
+                Cause::Chatter { switch: text }
+            });
+        }
+        // Exactly on the boundary a root's rate is zero, and steps can grow again.
+        for &(i, slope) in &gradient {
+            let mut moved = lane.point.clone();
+            moved.state[i] -= estimate.value / slope;
+            if moved.compute(Role::Gaps, &[])[gap] == 0.0 {
+                *lane.point = moved;
+                break;
+            }
+        }
+        let event_state = &mut lane.memory.states[gap];
+        (event_state.is_free, event_state.zeno_count, lane.point.held[flag]) = (true, 0, 0.0);
+        event_state.hysteresis = event_state.hysteresis.max(estimate.value.abs());
+        self.read(lane);
+        Ok(())
     }
 
     /// Sets each switch that is off its boundary, or has no side yet. One that is wrong about the
@@ -56,10 +86,14 @@ impl EventIteration {
         // One switch's gap may depend on another, so a change means another look.
         for _ in 0..=flags.len() {
             let mut again = false;
-            for (flag, estimate) in
-                lane.point.held[flags.clone()].iter_mut().zip(&self.estimates[first..])
+            let gaps = self.estimates[first..].iter().zip(&mut lane.memory.states[first..]);
+            for (flag, (estimate, event_state)) in
+                lane.point.held[flags.clone()].iter_mut().zip(gaps)
             {
-                let side = if !estimate.is_on_boundary() {
+                event_state.is_free &= estimate.value.abs() <= event_state.hysteresis;
+                let side = if event_state.is_free {
+                    0.0
+                } else if !estimate.is_on_boundary() {
                     estimate.value.signum()
                 } else if *flag == 0.0 && estimate.rate != 0.0 {
                     estimate.rate.signum()
@@ -84,4 +118,33 @@ impl EventIteration {
             _ => Side::Negative,
         };
     }
+}
+
+/// The derivatives ∂g/∂xᵢ of a gap that are not zero, each with its i.
+fn gradient(lane: &Lane<'_>, gap: usize) -> Vec<(usize, f64)> {
+    let slope = |&i: &usize| {
+        let mut point = lane.point.to_duals();
+        point.state[i].slope = 1.0;
+        (i, point.compute(Role::Gaps, &[])[gap].slope)
+    };
+    lane.functions.reads.iter().map(slope).filter(|(_, slope)| slope.is_normal()).collect()
+}
+
+/// Whether the rates differ far less across a thin layer about the boundary than across one that is a
+/// million times as thick. The point is within `distance` of the boundary, in units of the gap.
+fn is_continuous(lane: &Lane<'_>, gradient: &[(usize, f64)], distance: f64) -> bool {
+    let size = |i: usize| lane.point.state[i].abs() + lane.functions.absolute[i];
+    let reach: f64 = gradient.iter().map(|&(i, slope)| slope.abs() * size(i)).sum();
+    let rates = |layers: f64| {
+        let (mut point, share) =
+            (lane.point.unheld(), layers * (distance / reach).max(f64::EPSILON));
+        gradient.iter().for_each(|&(i, slope)| point.state[i] += share * size(i).copysign(slope));
+        point.compute(Role::Derivative, &[])
+    };
+    let [below, above, far_below, far_above] = [-4.0, 4.0, -4e6, 4e6].map(rates);
+    let is_smooth = |i: usize| {
+        let jump = (above[i] - below[i]).abs();
+        jump <= 0.1 * (far_above[i] - far_below[i]).abs() || jump <= 1e-12 * above[i].abs()
+    };
+    !gradient.is_empty() && (0..below.len()).all(is_smooth)
 }
