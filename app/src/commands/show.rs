@@ -23,7 +23,7 @@ pub(super) struct Show {
     /// The generated Rust
     #[arg(long, help_heading = "Forms")]
     rust: bool,
-    /// The momenta, the Hamiltonian and Hamilton's equations
+    /// The momenta, the Hamiltonian and Hamilton's equations; with --latex, as a LaTeX document
     #[arg(long, help_heading = "Forms")]
     hamiltonian: bool,
     /// Which quantities depend on which
@@ -37,7 +37,7 @@ pub(super) struct Show {
 impl Show {
     pub(super) fn execute(self, context: &Context) -> Result {
         let model = self.model.load(context)?;
-        let forms = self.forms(&model)?;
+        let forms = self.forms(&model, context.json)?;
         if !forms.is_empty() && !context.json {
             return forms.into_iter().try_for_each(|(_, text)| print_text(text));
         }
@@ -63,20 +63,28 @@ impl Show {
     }
 
     /// The forms that were asked for, each with its flag's name.
-    fn forms(&self, model: &AnyModel) -> Result<Vec<(&'static str, String)>> {
+    fn forms(&self, model: &AnyModel, json: bool) -> Result<Vec<(&'static str, String)>> {
         type Form = fn(Equations) -> String;
+        let latex: Form = match self.hamiltonian {
+            true => |equations| equations.hamiltonian_latex().into(),
+            false => |equations| equations.latex().into(),
+        };
+        // Text after a document would not be LaTeX, but JSON has a key for each.
+        let hamiltonian = self.hamiltonian && (json || !self.latex);
         let forms: [(_, _, Form); 5] = [
-            (self.latex, "latex", |equations| equations.latex().into()),
+            (self.latex, "latex", latex),
             (self.sympy, "sympy", |equations| equations.sympy().into()),
             (self.rust, "rust", |equations| equations.rust().into()),
-            (self.hamiltonian, "hamiltonian", |equations| equations.hamiltonian().into()),
+            (hamiltonian, "hamiltonian", |equations| equations.hamiltonian().into()),
             (self.deps, "deps", dependency_table),
         ];
         let write = |(_, flag, form): (_, _, Form)| {
             let refuse = |why| Error::input(format!("--{flag}: `{}` {why}", model.name()));
-            match model.equations().map(form) {
+            match model.equations().map(Equations::complete).map(form) {
                 None => Err(refuse("is written by hand, so it has no derived equations")),
-                Some(text) if text.is_empty() => Err(refuse("has no coordinates")),
+                Some(text) if text.is_empty() => {
+                    Err(refuse("has no coordinates, so no Hamiltonian"))
+                }
                 Some(text) => Ok((flag, text)),
             }
         };
@@ -96,7 +104,7 @@ fn overview(model: &AnyModel, parameters: &Valued, start: &Valued, units: &Units
         declarations(["output", ""], &computed, units),
     ];
     if let Some(equations) = model.equations() {
-        parts.push(equations.text().into());
+        parts.push(equations.complete().text().into());
         parts.push(format!(
             "{} operations in one evaluation of the derivative",
             equations.operations()
@@ -157,6 +165,7 @@ fn report(model: &AnyModel, parameters: &Valued, start: &Valued) -> Value {
         "series": model.series().iter().map(Variable::name).collect::<Vec<_>>(),
         "docs": documented.map(|one| (one.family().into(), json!(one.doc()))).collect::<Map<_, _>>(),
         "equations": equations.map(Equations::text),
+        "complete": equations.map(|equations| equations.complete().text()),
         "operations": equations.map(Equations::operations),
         "dependencies": dependencies.map(|(name, reads)| ((*name).into(), json!(reads))).collect::<Map<_, _>>(),
     })

@@ -64,6 +64,8 @@ pub struct Description {
     pub kernels: List<(Role, Tape)>,
     /// The equations, for people.
     pub listing: Listing,
+    /// The same with all else that decides the motion. It has no Rust or dependencies of its own.
+    pub complete: Listing,
 }
 
 impl Description {
@@ -196,6 +198,8 @@ pub struct Listing {
     pub rust: Text,
     /// The momenta, the Hamiltonian and Hamilton's equations; empty without coordinates.
     pub hamiltonian: Text,
+    /// The same as a whole LaTeX document.
+    pub hamiltonian_latex: Text,
     /// Each named quantity, with the names that it reads directly.
     pub dependencies: List<(Text, List<Text>)>,
     /// The arithmetic operations in one evaluation of [`Role::Derivative`].

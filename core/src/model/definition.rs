@@ -86,8 +86,8 @@ pub struct Parts {
     /// A hash of the declaration, or 0 for a system that is written by hand.
     pub(crate) digest: u64,
     pub(crate) recurrences: Option<CompiledSeries>,
-    /// Absent for a system that is written by hand.
-    listing: Option<Arc<(Listing, OnceLock<Equations>)>>,
+    /// Absent for a system that is written by hand. The second is the complete one.
+    listing: Option<Arc<([Listing; 2], OnceLock<Equations>)>>,
     /// By [`Role::index`].
     kernels: Vec<Option<Kernel>>,
 }
@@ -135,7 +135,8 @@ impl Parts {
     pub(crate) fn compiled(description: Description, native: &[(Role, Native)]) -> Self {
         let mut parts = Self::new(&description, description.nv > 0);
         parts.name = kebab_case(&description.name);
-        parts.listing = Some(Arc::new((description.listing, OnceLock::new())));
+        parts.listing =
+            Some(Arc::new(([description.listing, description.complete], OnceLock::new())));
         for (role, tape) in description.kernels.into_owned() {
             let code = native.iter().find(|entry| entry.0 == role).map(|entry| entry.1);
             parts.insert(role, Kernel::Compiled(tape, code.unwrap_or_default()));

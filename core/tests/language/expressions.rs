@@ -137,3 +137,25 @@ fn der_is_the_total_derivative() {
         &[("rates", &[35.0, 2.0, 0.0]), ("bend", &[-10.0]), ("spin", &[3.0, 0.0, 0.0])],
     );
 }
+
+#[test]
+fn a_steep_logistic_has_derivatives_of_every_kind() {
+    use leastaction::prelude::*;
+
+    model! {
+        struct Valve {
+            param k = 500, level = 4;
+            state x;
+            der(x) = 1 - 4 / (1 + exp(k * (level - x)));
+        }
+    }
+    for x in [0.0, 2.585, 9.0] {
+        let mut model = AnyModel::new(&Valve::default());
+        model.set("x", x).unwrap();
+        let slopes = model.at(0.0).unwrap().parameter_jacobian();
+        assert_close(slopes.as_slice(), &[0.0; 2], 1e-200);
+    }
+    // It comes to rest where the exponential is 3.
+    let path = Simulation::new(&Valve::default()).method(Taylor::new(1e-12)).until(5.0).unwrap();
+    assert_close(&[path.last().x], &[4.0 - 3_f64.ln() / 500.0], 1e-11);
+}

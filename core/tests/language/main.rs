@@ -11,6 +11,7 @@ mod expressions;
 mod listings;
 mod physics;
 mod rust_items;
+mod strict;
 
 use leastaction::{AnyModel, Model};
 

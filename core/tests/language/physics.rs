@@ -101,3 +101,17 @@ fn a_vector_constraint_may_have_a_component_that_always_holds() {
     }
     assert_starts(&Pinned::default(), &[("pin", &[-2.0, 0.0, 10.0])]);
 }
+
+#[test]
+fn a_rotation_that_a_parameter_spoils_stops_the_run() {
+    leastaction::model! {
+        struct Tilted {
+            param c = 0.6, s = 0.8;
+            coord a;
+            body 1 at [0, 0, 0], rotation rot_z(a) * [[1, 0, 0], [0, c, -s], [0, s, c]], inertia [1, 1, 1];
+        }
+    }
+    let start = |c, s| leastaction::AnyModel::new(&Tilted { c, s }).at(0.0).map(drop);
+    assert!(start(0.8, -0.6).is_ok());
+    assert!(start(0.8, 0.8).unwrap_err().to_string().contains("to be a rotation"));
+}

@@ -21,7 +21,7 @@ impl Site {
     }
 }
 
-/// One compile error.
+/// One compile error, or one warning.
 #[derive(Clone, Debug)]
 pub(crate) struct Mistake {
     pub site: Site,

@@ -3,7 +3,7 @@
 
 use leastaction_runtime::{Declaration, EventRule, Figure, Requirement};
 
-use crate::diagnostics::Site;
+use crate::diagnostics::{Mistake, Site};
 use crate::parse::syntax::Name;
 
 #[derive(Debug, Default)]
@@ -21,6 +21,8 @@ pub(crate) struct Interface {
     pub figures: Vec<Figure>,
     pub dimensions: usize,
     pub dependencies: Dependencies,
+    /// What is probably a mistake, and does not stop the model from compiling.
+    pub warnings: Vec<Mistake>,
 }
 
 impl Interface {

@@ -1,7 +1,7 @@
 //! The compiler from leastaction's model language to equations of motion.
 //!
 //! [`describe()`] and [`describe_text`] give a model's [`Description`]. Their stages are `parse`,
-//! `check`, [`derive`](mod@derive) and [`listing`]. [`expand`] is the whole of `model!`: it prints
+//! `check`, [`derive`](mod@derive) and `listing`. [`expand`] is the whole of `model!`: it prints
 //! that description, with native code and the model's structs beside it.
 
 mod check;
@@ -11,7 +11,7 @@ mod diagnostics;
 mod emit;
 mod interface;
 mod limits;
-pub mod listing;
+mod listing;
 pub mod mechanism;
 mod parse;
 
@@ -113,13 +113,16 @@ fn stages(tokens: &[Token], doc: &str) -> Compilation {
         check::check(tokens, &statements, diagnostics);
     let outcome = derived.ok_or_else(|| diagnostics.into_sorted()).map(|derived| {
         let native = emit::native_code(&derived);
-        let mut listing = listing::listing(&mut mechanism, &derived);
+        let digest = parse::token::digest(tokens);
+        let [mut listing, complete] =
+            listing::listings(&mut mechanism, &interface, &derived, digest);
         listing.rust = emit::readable(&mechanism.name, &interface, &derived, &native.types).into();
         listing::dependencies::add_derived(&mut interface, &derived);
         let description = Description {
             name: mechanism.name.into(),
             doc: doc.to_owned().into(),
-            digest: parse::token::digest(tokens),
+            digest,
+            complete,
             ..describe::body(&interface, &derived, listing)
         };
         (description, native)

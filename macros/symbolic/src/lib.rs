@@ -15,6 +15,7 @@ mod graph;
 mod lower;
 mod number;
 mod optimise;
+mod overflow;
 mod print;
 mod series;
 mod simplify;
@@ -22,8 +23,8 @@ mod spelling;
 
 pub use calculus::SparseRow;
 pub use graph::{
-    Condition, Expr, Function, Graph, HUGE, Kind, Level, NODE_LIMIT, Node, Order, Relation, TINY,
-    Test,
+    Condition, Expr, Function, Graph, HUGE, Kind, Level, NODE_LIMIT, Node, Order, Relation, Size,
+    TINY, Test,
 };
 pub use leastaction_runtime::instruction;
 pub use number::Number;

@@ -35,7 +35,7 @@ fn last<S: leastaction::State>(path: &Trajectory<S>, name: &str) -> f64 {
 #[test]
 fn the_equations_are_as_last_reviewed() {
     for model in all() {
-        let equations = model.equations().unwrap();
+        let equations = model.equations().unwrap().complete();
         let text =
             format!("{}\n\n{} operations", equations.text().trim_end(), equations.operations());
         insta::assert_snapshot!(model.name(), text);

@@ -25,10 +25,14 @@ fn show_prints_each_form_alone() {
     assert!(show("--sympy").contains("import"));
     assert!(show("--rust").contains("impl"));
     assert!(show("--hamiltonian").contains("H"));
+    let typeset = show("--hamiltonian --latex");
+    assert!(typeset.contains("H &=") && typeset.trim_end().ends_with("\\end{document}"));
     assert!(show("--deps").lines().any(|line| line.starts_with("p2") && line.contains("l2")));
     let shown = folder.json("show DoublePendulum --set m2=1/4");
     assert_eq!(shown["parameters"]["m2"], 0.25);
     assert!(shown["operations"].as_u64().unwrap() > 10);
+    assert!(shown["complete"].as_str().unwrap().starts_with(shown["equations"].as_str().unwrap()));
+    assert!(folder.text("show cannon").contains("\nEvents\n"));
     folder.fails(2, "show lorenz --hamiltonian", &["no coordinates"]);
 }
 

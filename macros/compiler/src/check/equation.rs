@@ -1,7 +1,7 @@
 //! What is said of variables once they are declared: `init`, equations and `require`.
 
 use leastaction_runtime::Requirement;
-use leastaction_symbolic::{Expr, Relation};
+use leastaction_symbolic::{Condition, Expr, Relation};
 
 use super::Checker;
 use super::quantity::{Needs, Quantity};
@@ -125,13 +125,18 @@ impl<'a> Checker<'a> {
             "requirements",
             source.site,
         )?;
-        let symbols = self.graph().symbols_in(&[flag]);
+        self.add_requirement(condition, flag, text);
+        Some(())
+    }
+
+    /// Has `condition`, which reads what `tested` reads, tested before every run.
+    pub(super) fn add_requirement(&mut self, condition: Condition, tested: Expr, text: String) {
+        let symbols = self.graph().symbols_in(&[tested]);
         let settable = |x: &Expr| {
             !matches!(self.quantities.get(x), None | Some(Quantity::Time | Quantity::Energy))
         };
         let reads = texts(symbols.into_iter().filter(settable).map(|x| self.outside_name(x, true)));
         self.interface.requirements.push(Requirement { text: text.into(), reads });
         self.mechanism.requirements.push(condition);
-        Some(())
     }
 }

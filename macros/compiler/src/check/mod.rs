@@ -12,7 +12,9 @@ mod label;
 mod names;
 mod operators;
 mod physics;
+mod probe;
 mod quantity;
+mod rigid;
 mod scope;
 mod statement;
 mod value;
@@ -32,6 +34,7 @@ use crate::parse::syntax::Statement;
 use crate::parse::token::{Token, written};
 use quantity::{Needs, Quantity};
 use scope::{Meaning, Scope};
+pub(crate) use value::member_names;
 
 /// A model after checking. With mistakes it is partial, and good only for a stub.
 pub(crate) struct Checked {
@@ -75,6 +78,7 @@ struct Checker<'a> {
     energy_site: Option<Site>,
     positions: Vec<physics::Point>,
     fields: Vec<physics::Point>,
+    rigid: Vec<rigid::BodySites>,
     written: Vec<Vec<Expr>>,
     /// Whether no mistake has hidden a variable, an inertia or a constraint.
     complete: bool,

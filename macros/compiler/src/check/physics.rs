@@ -6,6 +6,7 @@ use leastaction_symbolic::{Expr, Level};
 use super::Checker;
 use super::operators::aligned_with_zero;
 use super::quantity::{Needs, Quantity};
+use super::rigid::BodySites;
 use super::value::{Value, member_names};
 use crate::diagnostics::{Site, likeliest};
 use crate::interface::Located;
@@ -29,7 +30,8 @@ pub(super) struct Point {
     pub site: Site,
 }
 
-fn rows(entries: &[Expr]) -> [[Expr; 3]; 3] {
+/// A 3×3 matrix from its entries, by rows.
+pub(super) fn rows<T: Copy>(entries: &[T]) -> [[T; 3]; 3] {
     std::array::from_fn(|row| std::array::from_fn(|column| entries[3 * row + column]))
 }
 
@@ -60,6 +62,11 @@ impl<'a> Checker<'a> {
         let spin =
             source.attitude.as_ref().map_or(Some(Spin::None), |attitude| self.spin(attitude));
         let (mass, point, spin) = (mass?, point?, spin?);
+        if let Some(Attitude { value, inertia, .. }) = &source.attitude {
+            let [attitude, inertia] =
+                [value.site, inertia.site].map(|site| (site, self.text(site)));
+            self.rigid.push(BodySites { body: self.mechanism.bodies.len(), attitude, inertia });
+        }
         self.mechanism.bodies.push(Body { mass, position: point.components, spin });
         self.positions.push(point);
         let (rotation, dimensions) = match spin {

@@ -129,7 +129,7 @@ pub(super) fn indexed(name: &str, indices: &[usize]) -> String {
 }
 
 /// The name of each member of an array of this shape.
-pub(super) fn member_names(name: &str, shape: &[usize]) -> Vec<String> {
+pub(crate) fn member_names(name: &str, shape: &[usize]) -> Vec<String> {
     shape.iter().fold(vec![name.to_owned()], |names, &length| {
         names.iter().flat_map(|name| (0..length).map(move |i| indexed(name, &[i]))).collect()
     })

@@ -27,6 +27,7 @@ impl Checker<'_> {
         self.every_state_has_an_equation();
         self.gravity_fits_every_mass();
         self.physics_has_coordinates();
+        self.bodies_are_rigid();
     }
 
     fn something_is_declared(&mut self) {

@@ -3,8 +3,9 @@
 use super::constraints::Constraint;
 use super::kinetic::{Channel, Kinetic};
 use super::physics::{Physics, add};
-use super::solve::{Linkage, Network, Saddle, Symmetric};
+use super::solve::{Linkage, Network, Saddle, Symmetric, inertias};
 use leastaction_symbolic::{Expr, Function, Graph, Kind, Level, Simplification, SparseRow};
+use rustc_hash::FxHashSet;
 
 /// The effort spent on simplifying M and f.
 const EFFORT: usize = 25_000;
@@ -90,6 +91,14 @@ impl Equations {
         !physics.reads_velocities(graph, &entries)
     }
 
+    /// Whether each coordinate is itself a component of the position of a mass.
+    fn lengths(&self, physics: &Physics) -> Vec<bool> {
+        let points = self.kinetic.channels.iter().filter(|channel| channel.point.is_some());
+        let components: FxHashSet<Expr> =
+            points.map(|channel| channel.velocity.unsigned()).collect();
+        physics.velocities.iter().map(|velocity| components.contains(velocity)).collect()
+    }
+
     /// The ways to solve the equations that might be the cheapest. Each constraint has a flag.
     pub(super) fn solvers(
         &self,
@@ -103,6 +112,11 @@ impl Equations {
         let gradients: Vec<SparseRow> =
             constraints.iter().map(|constraint| constraint.gradient.clone()).collect();
         let mass = &self.forms[0].mass;
+        let inertias = if constraints.is_empty() {
+            Vec::new()
+        } else {
+            inertias(graph, self.simplest_mass(), &gradients, &self.lengths(physics))
+        };
         let mut trees = Vec::new();
         // Near the root, and for links with two angles, fewer joints can be cheaper.
         for least in [2, 3].into_iter().filter(|_| definite && !mass.is_diagonal()) {
@@ -110,7 +124,7 @@ impl Equations {
             if network.has_joints() {
                 let inertial = network.spread(graph, &self.general_forcing, &self.loads);
                 trees.push(Solver::General(
-                    Saddle::new(graph, &network, mass, &gradients, flags, true),
+                    Saddle::new(graph, &network, (mass, &inertias), &gradients, flags, true),
                     inertial,
                 ));
             }
@@ -119,7 +133,8 @@ impl Equations {
         if trees.is_empty() || mass.upper().1.len() <= DENSE * mass.size() {
             for Explicit { mass, inertial } in self.forms.iter().rev() {
                 let network = Network::explicit(mass, &gradients);
-                let saddle = Saddle::new(graph, &network, mass, &gradients, flags, definite);
+                let saddle =
+                    Saddle::new(graph, &network, (mass, &inertias), &gradients, flags, definite);
                 solvers.push(Solver::General(saddle, inertial.clone()));
             }
         }

@@ -21,6 +21,7 @@ pub(crate) mod tests;
 pub use error::DeriveError;
 pub use kernel::{Derived, Row};
 pub use leastaction_runtime::Role;
+pub(crate) use regularity::uniform;
 
 use crate::mechanism::{Event, Mechanism};
 use assembler::Assembler;
@@ -50,9 +51,11 @@ fn stages(mechanism: &mut Mechanism) -> Result<Derived, Vec<DeriveError>> {
     let graph = &mut mechanism.graph;
     let mut switches = Switches::default();
     physics.rewrite(|roots| Ok::<_, DeriveError>(switches.lock(graph, roots)))?;
-    let constraints = constraints(graph, &physics)?;
-    let mut equations = Equations::new(graph, &physics);
-    equations.simplify(graph);
+    // The equations as written come first, since the order of their nodes is that of a listing's terms.
+    let (mut constraints, mut equations) = equations_of(graph, &physics)?;
+    if physics.avoid_overflow(graph) {
+        (constraints, equations) = equations_of(graph, &physics)?;
+    }
     let definite = check_mass(mechanism, &equations, &constraints, &switches)?;
 
     let (mut assembler, row_flags, contact_forces) = lay_out(mechanism, &physics, &switches);
@@ -90,6 +93,16 @@ fn stages(mechanism: &mut Mechanism) -> Result<Derived, Vec<DeriveError>> {
             && physics.dissipation.is_empty()
             && physics.states.is_empty(),
     })
+}
+
+fn equations_of(
+    graph: &mut Graph,
+    physics: &Physics,
+) -> Result<(Vec<Constraint>, Equations), Vec<DeriveError>> {
+    let constraints = constraints(graph, physics)?;
+    let mut equations = Equations::new(graph, physics);
+    equations.simplify(graph);
+    Ok((constraints, equations))
 }
 
 /// Refuses a mass matrix that is singular everywhere, and tells whether it can be eliminated

@@ -33,7 +33,11 @@ impl Observer<'_> {
     }
 
     fn add(&mut self, role: Role, outputs: &[Expr]) -> Result<(), DeriveError> {
-        let outputs = self.resolver.resolve(&mut self.mechanism.graph, outputs)?;
+        let mut outputs = self.resolver.resolve(&mut self.mechanism.graph, outputs)?;
+        // A gap is bounded with intervals, which do best on the expression as written.
+        if role != Role::Gaps {
+            outputs = self.mechanism.graph.avoid_overflow(&outputs);
+        }
         self.assembler.add_if_any(&mut self.mechanism.graph, role, &outputs);
         Ok(())
     }

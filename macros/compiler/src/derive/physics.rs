@@ -6,6 +6,7 @@ use super::resolve::{Resolver, lineage};
 use crate::mechanism::{Body, Force, Mechanism, Spin};
 use leastaction_symbolic::{Expr, Graph};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::convert::Infallible;
 
 /// The bodies, forces and constraints, and the variables that they read.
 #[derive(Clone, Debug)]
@@ -104,6 +105,18 @@ impl Physics {
         let values = change(&slots.iter().map(|slot| **slot).collect::<Vec<_>>())?;
         slots.into_iter().zip(values).for_each(|(slot, value)| *slot = value);
         Ok(())
+    }
+
+    /// Puts every expression in a form that [does not overflow](Graph::avoid_overflow) needlessly.
+    /// Tells whether any has changed.
+    pub fn avoid_overflow(&mut self, graph: &mut Graph) -> bool {
+        let mut changed = false;
+        let Ok(()) = self.rewrite(|roots| {
+            let values = graph.avoid_overflow(roots);
+            changed = values != roots;
+            Ok::<_, Infallible>(values)
+        });
+        changed
     }
 
     fn reject_accelerations(&mut self, mechanism: &mut Mechanism) -> Result<(), DeriveError> {

@@ -109,7 +109,7 @@ impl<'a> Sampler<'a> {
 }
 
 /// A number in (−1, 1) from a seed, by the SplitMix64 hash.
-fn uniform(seed: u64) -> f64 {
+pub(crate) fn uniform(seed: u64) -> f64 {
     let mut bits = seed.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     bits = (bits ^ bits >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     bits = (bits ^ bits >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
@@ -162,19 +162,30 @@ fn null_space(mut matrix: Vec<Vec<f64>>, size: usize) -> Vec<Vec<usize>> {
     motions
 }
 
-/// Scales away the units of the coordinates, and then of the rows.
+/// Scales away the units of the coordinates and of the rows.
+///
+/// A coordinate with inertia has the scale √Mⱼⱼ. Each row takes its scale from the coordinates that
+/// have one, and gives one to those that have none, until all have.
 fn equilibrate(matrix: &mut [Vec<f64>], size: usize) {
-    let scale = |j: usize| {
-        let largest = matrix.iter().fold(0.0, |largest: f64, row| largest.max(row[j].abs()));
-        [matrix[j][j].abs().sqrt(), largest, 1.0]
-            .into_iter()
-            .find(|&scale| scale > 0.0)
-            .unwrap_or(1.0)
+    let mut scales: Vec<f64> = (0..size).map(|j| matrix[j][j].abs().sqrt()).collect();
+    let largest = |row: &[f64], scales: &[f64]| {
+        let known = row.iter().zip(scales).filter(|pair| *pair.1 > 0.0);
+        known.fold(0.0, |largest: f64, (entry, scale)| largest.max(entry.abs() / scale))
     };
-    let scales: Vec<f64> = (0..size).map(scale).collect();
+    while let Some(first) = scales.iter().position(|&scale| scale == 0.0) {
+        let known = scales.clone();
+        for row in matrix.iter() {
+            let length = largest(row, &known);
+            for j in (first..size).filter(|&j| known[j] == 0.0 && length > 0.0) {
+                scales[j] = scales[j].max(row[j].abs() / length);
+            }
+        }
+        if scales == known {
+            scales[first] = 1.0;
+        }
+    }
     for row in matrix {
-        row.iter_mut().zip(&scales).for_each(|(entry, scale)| *entry /= scale);
-        let largest = row.iter().fold(f64::MIN_POSITIVE, |largest, entry| largest.max(entry.abs()));
-        row.iter_mut().for_each(|entry| *entry /= largest);
+        let length = largest(row, &scales).max(f64::MIN_POSITIVE);
+        row.iter_mut().zip(&scales).for_each(|(entry, scale)| *entry = *entry / scale / length);
     }
 }

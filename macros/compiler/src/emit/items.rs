@@ -4,6 +4,7 @@ use leastaction_runtime::{Counts, Declaration, Layout};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
+use crate::diagnostics::Mistake;
 use crate::interface::{Interface, Located};
 use crate::parse::Header;
 
@@ -64,8 +65,32 @@ fn nested(values: &[f64], shape: &[usize]) -> TokenStream {
     quote!([#(#members),*])
 }
 
+/// The same place in the source, marked as the work of a macro. Lints on names and on dead code
+/// pass over such a place, so no `allow` is needed, which a user's `forbid` would refuse.
+fn generated(span: Span) -> Span {
+    Span::call_site().located_at(span)
+}
+
+/// Each warning as the use of a deprecated constant, which is how a macro warns in stable Rust.
+fn warnings(header: &Header, model: &Interface, spans: &[Span]) -> TokenStream {
+    let attributes = header.attributes_named(&["cfg", "allow"]);
+    let warning = |Mistake { site, message }: &Mistake| {
+        let used = Ident::new("DOUBTFUL_MODEL", spans[site.first]);
+        quote! {
+            #attributes
+            const _: () = {
+                #[deprecated(note = #message)]
+                const DOUBTFUL_MODEL: () = ();
+                #used
+            };
+        }
+    };
+    model.warnings.iter().map(warning).collect()
+}
+
 /// A field's name, raw if it is a keyword of any edition.
 fn identifier(name: &str, span: Span) -> Ident {
+    let span = generated(span);
     let plain = Ident::new(name, span);
     let is_keyword = name == "gen" || syn::parse2::<Ident>(plain.to_token_stream()).is_err();
     if is_keyword { Ident::new_raw(name, span) } else { plain }
@@ -163,7 +188,7 @@ fn methods(core: &TokenStream, state: &Ident, model: &Interface, layout: &Layout
 
         #(#methods)*
 
-        /// The equations of motion. They display as text, fit for a snapshot.
+        /// The equations of motion. They display as text, and `complete()` is fit for a snapshot.
         #[must_use]
         pub fn equations() -> #rt::Equations {
             #rt::typed::equations(__leastaction::definition())
@@ -190,14 +215,16 @@ pub(crate) fn items(
         .chain(fields(&model.states, "first-order variable"))
         .chain(fields(&model.discretes, "discrete variable"))
         .collect();
-    let state = format_ident!("{}State", header.name, span = header.name.span());
+    let state = format_ident!("{}State", header.name, span = generated(header.name.span()));
     let (module, layout) = module.unwrap_or_else(|| stub(model));
     let structs = structs(header, &state, &parameters, &variables);
     let traits = traits(core, &header.name, &state, &parameters, &variables);
     let (name, methods) = (&header.name, methods(core, &state, model, &layout));
     let conditions = header.attributes_named(&["cfg"]);
+    let warnings = warnings(header, model, spans);
     quote! {
         #structs
+        #warnings
 
         #conditions
         // A model's `pi` has become its digits by now.
@@ -205,7 +232,6 @@ pub(crate) fn items(
         const _: () = {
             // A module, so that none of the user's items is in scope.
             mod __leastaction {
-                #[allow(unused_imports)]
                 use ::core::option::Option::{None, Some};
                 use #core::__private as rt;
                 #module
@@ -213,7 +239,6 @@ pub(crate) fn items(
 
             #traits
 
-            #[allow(dead_code)]
             impl #name {
                 #methods
             }
@@ -248,13 +273,11 @@ fn structs(
         #doc
         #derives
         #(#attributes)*
-        #[allow(non_snake_case)]
         #visibility struct #name { #(#parameters),* }
 
         #[doc = #state_doc]
         #derives
         #shared
-        #[allow(non_snake_case, dead_code)]
         #visibility struct #state { #(#variables),* }
     }
 }
@@ -282,7 +305,6 @@ fn traits(
         }
 
         #[automatically_derived]
-        #[allow(unused_variables)]
         impl #core::Model for #name {
             type State = #state;
 
@@ -298,7 +320,6 @@ fn traits(
         }
 
         #[automatically_derived]
-        #[allow(unused_variables, unused_mut)]
         impl #core::State for #state {
             #[inline]
             fn from_values(values: &[::core::primitive::f64]) -> Self {

@@ -46,13 +46,13 @@ structs! {
     Description {
         name doc digest parameters coordinates states discretes outputs nq nv captured switches
         hoisted requirements constraints events delays figures dimensions quadratic autonomous
-        conservative kernels listing
+        conservative kernels listing complete
     }
     Declaration { name doc shape defaults angle guess hint }
     Requirement { text reads }
     ConstraintRow { label positional }
     EventRule { label trigger writes stops }
-    Listing { text latex formulas sympy rust hamiltonian dependencies operations }
+    Listing { text latex formulas sympy rust hamiltonian hamiltonian_latex dependencies operations }
 }
 
 literals! {

@@ -1,9 +1,11 @@
 //! The equations in LaTeX.
 
 use super::names::{Names, escape};
+use super::page::Page;
 use super::sheet::{Detail, Sheet, Subject};
+use super::statements::{Statement, sections};
 use super::text::OMITTED;
-use leastaction_symbolic::Graph;
+use crate::mechanism::Mechanism;
 
 /// The length of source beyond which the next term goes on a new line of the page.
 const WIDTH: usize = 220;
@@ -15,13 +17,10 @@ const DISPLAY: usize = 20;
 type Equation = (String, Vec<String>);
 
 /// A whole document, and each of its formulas.
-pub(super) fn latex(
-    graph: &mut Graph,
-    title: &str,
-    sheet: &Sheet,
-    names: &Names,
-) -> (String, Vec<String>) {
-    let printed = names.print(graph, &sheet.values);
+pub(super) fn latex(mechanism: &mut Mechanism, page: &Page) -> (String, Vec<String>) {
+    let Page { sheet, names, .. } = page;
+    let rates: Vec<_> =
+        sheet.physics.states.iter().map(|&x| mechanism.graph.time_derivative(x)).collect();
     let left = |subject: &Subject| match *subject {
         Subject::Mass(i, j) if sheet.physics.positions.len() < 10 => {
             format!("M_{{{}{}}}", i + 1, j + 1)
@@ -30,34 +29,53 @@ pub(super) fn latex(
         Subject::Forcing(i) => format!("f_{{{}}}", i + 1),
         Subject::Lagrangian => "L".into(),
         Subject::Applied(i) => format!("Q_{{{}}}", i + 1),
-        Subject::Constraint => "0".into(),
-        Subject::Rate(i) => names.symbol(graph.time_derivative(sheet.physics.states[i])).into(),
+        Subject::Constraint(i) => page.constraint_label(mechanism, i) + "0",
+        Subject::Rate(i) => names.symbol(rates[i]).into(),
     };
     let mut equations = heading(sheet, names);
-    equations.extend(sheet.subjects.iter().map(left).zip(printed.terms));
-    equations.extend(printed.parts);
+    let terms = sheet.values.iter().map(|&value| page.terms(value).to_vec());
+    equations.extend(sheet.subjects.iter().map(left).zip(terms));
+    equations.extend(page.parts.iter().cloned());
+    let mut formulas: Vec<String> =
+        equations.iter().map(|(left, terms)| formula(left, terms)).collect();
 
-    let displays = equations.chunks(DISPLAY).map(|equations| {
-        let lines: Vec<String> = equations.iter().map(aligned).collect();
-        format!("\\begin{{align*}}\n{}\n\\end{{align*}}\n", lines.join(" \\\\\n"))
-    });
-    let note = match sheet.detail {
-        Detail::Omitted => format!("{OMITTED}\n"),
+    let mut body = displays(&equations.iter().map(aligned).collect::<Vec<_>>());
+    match sheet.detail {
+        Detail::Omitted => body += &format!("{OMITTED}\n"),
         Detail::Explicit if sheet.physics.positions.len() > 1 => {
-            "$M$ is symmetric, and is zero where it is not given.\n".into()
+            body += "$M$ is symmetric, and is zero where it is not given.\n";
         }
-        _ => String::new(),
-    };
-    let document = format!(
+        _ => {}
+    }
+    for (title, statements) in sections(mechanism, page) {
+        let lines: Vec<String> = statements.iter().map(flush_left).collect();
+        body += &format!("\\subsection*{{{title}}}\n{}", displays(&lines));
+        formulas.push(page.words(title));
+        formulas.extend(statements.iter().map(|each| formula(&each.left, &each.terms)));
+    }
+    body.extend(page.stand_in());
+    formulas.extend(page.stand_in().map(|sentence| page.words(sentence.trim_end())));
+    (document(&mechanism.name, &body), formulas)
+}
+
+fn formula(left: &str, terms: &[String]) -> String {
+    if terms.is_empty() { left.into() } else { format!("{left} = {}", terms.join(" ")) }
+}
+
+pub(super) fn document(title: &str, body: &str) -> String {
+    format!(
         "\\documentclass{{article}}\n\\usepackage{{amsmath}}\n\\allowdisplaybreaks\n\\begin{{document}}\n\
-         \\section*{{{}}}\n{}{note}\\end{{document}}\n",
+         \\section*{{{}}}\n{body}\\end{{document}}\n",
         escape(title),
-        displays.collect::<String>(),
-    );
-    (
-        document,
-        equations.iter().map(|(left, terms)| format!("{left} = {}", terms.join(" "))).collect(),
     )
+}
+
+/// Lines that each have one `&`, in as many displays as they need.
+pub(super) fn displays(lines: &[String]) -> String {
+    let display = |lines: &[String]| {
+        format!("\\begin{{align*}}\n{}\n\\end{{align*}}\n", lines.join(" \\\\\n"))
+    };
+    lines.chunks(DISPLAY).map(display).collect()
 }
 
 fn heading(sheet: &Sheet, names: &Names) -> Vec<Equation> {
@@ -83,8 +101,17 @@ fn heading(sheet: &Sheet, names: &Names) -> Vec<Equation> {
     equations
 }
 
-fn aligned((left, terms): &Equation) -> String {
-    let (mut text, mut used) = (format!("{left} &="), 0);
+pub(super) fn aligned((left, terms): &Equation) -> String {
+    with_terms(format!("{left} &="), terms)
+}
+
+fn flush_left(Statement { left, terms, indented }: &Statement) -> String {
+    let indent = if *indented { r"\qquad" } else { "" };
+    with_terms(format!("&{indent} {left}{}", if terms.is_empty() { "" } else { " =" }), terms)
+}
+
+fn with_terms(mut text: String, terms: &[String]) -> String {
+    let mut used = 0;
     for term in terms {
         if used > 0 && used + term.len() > WIDTH {
             text.push_str(" \\\\\n  &\\quad");

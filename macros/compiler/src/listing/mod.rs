@@ -3,8 +3,12 @@
 pub(crate) mod dependencies;
 mod hamilton;
 mod latex;
+mod legendre;
 mod names;
+mod page;
+mod rules;
 mod sheet;
+mod statements;
 mod sympy;
 #[cfg(test)]
 mod tests;
@@ -12,37 +16,60 @@ mod text;
 
 use crate::derive::{Derived, Role};
 use crate::describe::texts;
+use crate::interface::Interface;
 use crate::mechanism::Mechanism;
-pub use leastaction_runtime::Listing;
+use hamilton::Hamilton;
+use leastaction_runtime::Listing;
 use leastaction_symbolic::instruction::Program;
 use leastaction_symbolic::{Expr, Notation};
 use names::Names;
+use page::Page;
+use rules::Rules;
 use sheet::Sheet;
 
-/// Writes out the equations of a model that has been derived. Its Rust and its dependencies are
-/// left empty.
-pub fn listing(mechanism: &mut Mechanism, derived: &Derived) -> Listing {
+/// Writes out a model that has been derived: its equations of motion alone, and then all that
+/// decides its motion. Their Rust and their dependencies are left empty.
+pub(crate) fn listings(
+    mechanism: &mut Mechanism,
+    interface: &Interface,
+    derived: &Derived,
+    digest: u64,
+) -> [Listing; 2] {
     let operations = derived.kernel(Role::Derivative).map_or(0, Program::operations);
     // Derivation has succeeded once, so only the graph's limit can stop it now.
     let Some(sheet) = Sheet::of(mechanism) else {
-        return Listing {
-            text: format!("{}\n", text::OMITTED).into(),
+        return [
+            text::OMITTED.to_owned(),
+            format!("{}\n{}", text::OMITTED, rules::stand_in(digest)),
+        ]
+        .map(|text| Listing {
+            text: (text + "\n").into(),
             operations,
             ..Listing::default()
-        };
+        });
     };
-    let [plain, typeset, python] = [Notation::Text, Notation::Latex, Notation::Python]
-        .map(|notation| Names::new(mechanism, notation, &sheet.values));
-    let (latex, formulas) = latex::latex(&mut mechanism.graph, &mechanism.name, &sheet, &typeset);
-    Listing {
-        text: text::text(&mut mechanism.graph, &sheet, &plain).into(),
-        latex: latex.into(),
-        formulas: texts(formulas),
-        sympy: sympy::sympy(mechanism, &sheet, &python).into(),
-        hamiltonian: hamilton::hamiltonian(mechanism, &sheet, derived.quadratic).into(),
-        operations,
-        ..Listing::default()
-    }
+    let program = sheet.explicit(&mut mechanism.graph);
+    let mut write = |complete: bool| {
+        let rules = complete.then(|| Rules::new(mechanism, interface, &sheet, digest));
+        let rules = rules.as_ref();
+        let [plain, typeset] = [Notation::Text, Notation::Latex]
+            .map(|notation| Page::new(mechanism, notation, &sheet, rules));
+        let python =
+            Page::new(mechanism, Notation::Python, program.as_ref().unwrap_or(&sheet), rules);
+        let (latex, formulas) = latex::latex(mechanism, &typeset);
+        let hamilton = Hamilton::new(mechanism, &sheet, derived.quadratic, rules);
+        Listing {
+            text: text::text(mechanism, &plain).into(),
+            latex: latex.into(),
+            formulas: texts(formulas),
+            sympy: sympy::sympy(mechanism, &python).into(),
+            hamiltonian: hamilton.text(mechanism).into(),
+            hamiltonian_latex: hamilton.latex(mechanism).into(),
+            operations,
+            ..Listing::default()
+        }
+    };
+    [write(false), write(true)]
 }
 
 /// `g > 0` as text, for each gap g.
@@ -50,7 +77,7 @@ pub(crate) fn comparisons(mechanism: &mut Mechanism, gaps: &[Expr]) -> Vec<Strin
     if gaps.is_empty() {
         return Vec::new();
     }
-    let names = Names::new(mechanism, Notation::Text, gaps);
+    let names = Names::new(mechanism, Notation::Text, gaps, false);
     let printed = names.print(&mut mechanism.graph, gaps);
     printed.terms.iter().map(|terms| format!("{} > 0", terms.join(" "))).collect()
 }

@@ -15,17 +15,32 @@ const RESERVED: &str = "False None True and as assert async await break class co
     while with yield sp print __name__ __debug__ M f L Q q q_dot rates parameters constraints momenta \
     _state _rate";
 
+/// The further names that a complete program defines or calls.
+const RESERVED_IF_COMPLETE: &str =
+    "multipliers captured delays events outputs start guesses angles requirements dict";
+
+/// What the name of a momentum has after that of its coordinate.
+pub(super) const MOMENTUM: &str = "_momentum";
+
 /// Prints the expressions of one model in one notation.
 pub(super) struct Names {
     notation: Notation,
     spellings: FxHashMap<Expr, String>,
+    /// The name of each symbol as text, with primes if an earlier symbol has the same.
+    distinct: FxHashMap<Expr, String>,
     /// What the names of shared parts begin with, which no symbol's does.
     prefix: String,
 }
 
 impl Names {
-    /// Names for every symbol under `roots`, and for the model's own.
-    pub fn new(mechanism: &mut Mechanism, notation: Notation, roots: &[Expr]) -> Self {
+    /// Names for every symbol under `roots`, and for the model's own. No two are alike, except in
+    /// the text of a listing that is not `complete`.
+    pub fn new(
+        mechanism: &mut Mechanism,
+        notation: Notation,
+        roots: &[Expr],
+        complete: bool,
+    ) -> Self {
         let mut roots = roots.to_vec();
         roots.push(mechanism.time);
         roots.extend(mechanism.parameters.iter().map(|parameter| parameter.symbol));
@@ -38,28 +53,56 @@ impl Names {
         );
         let mut taken: FxHashSet<String> = FxHashSet::default();
         if notation == Notation::Python {
-            taken.extend(RESERVED.split_whitespace().map(str::to_owned));
+            let reserved = [RESERVED, if complete { RESERVED_IF_COMPLETE } else { "" }].join(" ");
+            taken.extend(reserved.split_whitespace().map(str::to_owned));
         }
-        let mut spellings = FxHashMap::default();
-        for symbol in graph.symbols_in(&roots) {
-            let mut spelling = match notation {
-                Notation::Text => plain(graph, symbol),
-                Notation::Latex => latex(graph, symbol),
-                Notation::Python => python(&plain(graph, symbol)),
+        let symbols = graph.symbols_in(&roots);
+        let ambiguous = if notation == Notation::Latex {
+            ambiguous(graph, &symbols)
+        } else {
+            FxHashSet::default()
+        };
+        let (mut spellings, mut distinct) = (FxHashMap::default(), FxHashMap::default());
+        let mut named = FxHashSet::default();
+        let coordinates: FxHashSet<&str> =
+            mechanism.coordinates.iter().map(|q| anatomy(graph, q.position).0).collect();
+        for symbol in symbols {
+            let name = plain(graph, symbol);
+            let spelling = match notation {
+                Notation::Text if !complete => {
+                    taken.insert(name.clone());
+                    name.clone()
+                }
+                Notation::Text => claim(&mut taken, name.clone(), '\''),
+                Notation::Latex => {
+                    let (stem, rest, dots) = anatomy(graph, symbol);
+                    let set =
+                        |stem, dots| latex(stem, rest, dots, ambiguous.contains(&(stem, rest)));
+                    let spelling =
+                        match stem.strip_suffix(MOMENTUM).filter(|q| coordinates.contains(q)) {
+                            Some(q) => format!("{}_{{{}}}", latex("p", "", dots, false), set(q, 0)),
+                            None => set(stem, dots),
+                        };
+                    claim(&mut taken, spelling, '\'')
+                }
+                Notation::Python => claim(&mut taken, python(&name), '_'),
             };
-            while !taken.insert(spelling.clone()) && notation == Notation::Python {
-                spelling.push('_');
-            }
             spellings.insert(symbol, spelling);
+            distinct.insert(symbol, claim(&mut named, name, '\''));
         }
         let is_free = |prefix: &String| !taken.iter().any(|name| is_numbered(name, prefix));
         let prefixes = (1..).flat_map(|count| ["u", "w", "z"].map(|letter| letter.repeat(count)));
         let prefix = prefixes.into_iter().find(is_free).expect("the symbols are finitely many");
-        Self { notation, spellings, prefix }
+        Self { notation, spellings, distinct, prefix }
     }
 
     pub fn symbol(&self, symbol: Expr) -> &str {
         &self.spellings[&symbol]
+    }
+
+    /// A name as text that no other symbol has, whatever the notation.
+    pub fn name(&self, symbol: Expr) -> &str {
+        &self.distinct[&symbol]
     }
 
     pub fn print(&self, graph: &mut Graph, roots: &[Expr]) -> Printed {
@@ -70,6 +113,24 @@ impl Names {
         let symbol = |_: &Graph, symbol| self.symbol(symbol).to_owned();
         Printer { notation: self.notation, symbol: &symbol, part: &part }.print(graph, roots)
     }
+}
+
+/// Takes a spelling, with as many marks after it as make it new.
+fn claim(taken: &mut FxHashSet<String>, mut spelling: String, mark: char) -> String {
+    while !taken.insert(spelling.clone()) {
+        spelling.push(mark);
+    }
+    spelling
+}
+
+/// The names that LaTeX would set as it does another, as it would `m1`, `m_1` and `m[1]`.
+fn ambiguous<'a>(graph: &'a Graph, symbols: &[Expr]) -> FxHashSet<(&'a str, &'a str)> {
+    let mut groups: FxHashMap<String, FxHashSet<(&str, &str)>> = FxHashMap::default();
+    for &symbol in symbols {
+        let (stem, rest, _) = anatomy(graph, symbol);
+        groups.entry(latex(stem, rest, 0, false)).or_default().insert((stem, rest));
+    }
+    groups.into_values().filter(|group| group.len() > 1).flatten().collect()
 }
 
 /// Whether a name is a prefix and then a number, in any of the notations.
@@ -93,18 +154,30 @@ pub(super) fn plain(graph: &Graph, symbol: Expr) -> String {
     }
 }
 
-/// An identifier. Python takes some distinct letters to be one, so only Greek ones are kept.
+/// An identifier. Python takes some distinct letters to be one, such as µ and μ. So the usual Latin,
+/// Greek and Cyrillic letters are kept, and any other is given by its number.
 fn python(name: &str) -> String {
-    let is_kept = |c: char| c.is_ascii_alphanumeric() || c == '_' || GREEK.contains(c);
-    let words: Vec<&str> = name.split(|c| !is_kept(c)).filter(|word| !word.is_empty()).collect();
-    let name = words.join("_");
+    let spell = |c: char| match c {
+        '\0'..='\x7f' | 'À'..='ÿ' | 'Ά'..='ώ' | 'Ѐ'..='ԯ' => c.to_string(),
+        _ => format!("u{:04x}", u32::from(c)),
+    };
+    let words =
+        name.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    let name: String = words.collect::<Vec<_>>().join("_").chars().map(spell).collect();
     if name.starts_with(|c: char| !c.is_ascii_digit()) { name } else { format!("s{name}") }
 }
 
-fn latex(graph: &Graph, symbol: Expr) -> String {
-    let (stem, rest, dots) = anatomy(graph, symbol);
+/// A symbol from its [`anatomy`]. If it is `verbatim`, nothing becomes a subscript or a Greek letter.
+fn latex(stem: &str, rest: &str, dots: usize, verbatim: bool) -> String {
+    let dotted = |head: String| match dots {
+        0 => head,
+        dots => format!("\\{}ot{{{head}}}", "d".repeat(dots.min(4))),
+    };
     if rest.starts_with('(') {
-        return format!("\\text{{{}}}", escape(&plain(graph, symbol)));
+        return dotted(format!("\\text{{{}}}", escape(&[stem, rest].concat())));
+    }
+    if verbatim {
+        return dotted(format!("\\textit{{{}}}", escape(&[stem, rest].concat())));
     }
     // `m1`, `x_max` and `l[2]` all have subscripts.
     let digits = stem.trim_end_matches(|c: char| c.is_ascii_digit()).len();
@@ -115,10 +188,7 @@ fn latex(graph: &Graph, symbol: Expr) -> String {
     let indices = rest.split(['[', ']']);
     let subscripts: Vec<String> =
         [tail].into_iter().chain(indices).filter(|s| !s.is_empty()).map(word).collect();
-    let head = match dots {
-        0 => word(head),
-        dots => format!("\\{}ot{{{}}}", "d".repeat(dots.min(4)), word(head)),
-    };
+    let head = dotted(word(head));
     if subscripts.is_empty() { head } else { format!("{head}_{{{}}}", subscripts.join(",")) }
 }
 

@@ -14,6 +14,9 @@ const EXPLICIT: usize = 4_000;
 /// The most nodes that are printed at all.
 pub(super) const PRINTED: usize = 12_000;
 
+/// The most nodes in M and f for a program to be given them, however they read.
+const PROGRAM: usize = 20_000;
+
 /// The effort spent on each attempt to simplify.
 const EFFORT: usize = 12_000;
 
@@ -24,7 +27,7 @@ pub(super) enum Subject {
     Forcing(usize),
     Lagrangian,
     Applied(usize),
-    Constraint,
+    Constraint(usize),
     Rate(usize),
 }
 
@@ -40,6 +43,7 @@ pub(super) enum Detail {
 }
 
 /// The equations of a model, without the switches that the kernels have.
+#[derive(Clone)]
 pub(super) struct Sheet {
     pub physics: Physics,
     pub equations: Equations,
@@ -61,8 +65,8 @@ impl Sheet {
             values: Vec::new(),
         };
         sheet.add_mechanics(graph);
-        for residual in sheet.physics.constraints.clone() {
-            sheet.push(Subject::Constraint, residual);
+        for (i, residual) in sheet.physics.constraints.clone().into_iter().enumerate() {
+            sheet.push(Subject::Constraint(i), residual);
         }
         for i in 0..sheet.physics.rates.len() {
             sheet.push(Subject::Rate(i), sheet.physics.rates[i]);
@@ -105,6 +109,25 @@ impl Sheet {
         }
     }
 
+    /// A sheet that gives L, with M and f added as they were derived. SymPy would take minutes to
+    /// derive those of a robot's arm, since it differentiates a shared part wherever it occurs.
+    pub fn explicit(&self, graph: &mut Graph) -> Option<Self> {
+        let Explicit { mass, inertial } = &self.equations.forms[0];
+        if self.detail != Detail::Lagrangian {
+            return None;
+        }
+        let (places, entries) = mass.upper();
+        let values = [entries, add(graph, inertial, &self.equations.active)].concat();
+        if graph.order(&values).steps.len() > PROGRAM {
+            return None;
+        }
+        let subjects = places.into_iter().map(|(i, j)| Subject::Mass(i, j));
+        let mut sheet = self.clone();
+        sheet.subjects.extend(subjects.chain((0..mass.size()).map(Subject::Forcing)));
+        sheet.values.extend(values);
+        Some(sheet)
+    }
+
     pub fn has_constraints(&self) -> bool {
         !self.physics.constraints.is_empty()
     }
@@ -129,7 +152,7 @@ pub(super) fn shortest(graph: &mut Graph, roots: &[Expr]) -> Vec<Expr> {
 }
 
 /// How many symbols and functions each root has when written out in full.
-fn lengths(graph: &mut Graph, roots: &[Expr]) -> Vec<f64> {
+pub(super) fn lengths(graph: &mut Graph, roots: &[Expr]) -> Vec<f64> {
     let order = graph.order(roots);
     let mut lengths: Vec<f64> = Vec::with_capacity(order.steps.len());
     for &(x, at) in &order.steps {

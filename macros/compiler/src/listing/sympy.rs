@@ -1,7 +1,8 @@
 //! The equations as a Python program for SymPy.
 
-use super::names::{Names, plain};
-use super::sheet::{Detail, Sheet, Subject};
+use super::page::Page;
+use super::rules::{Cause, Rule, Rules};
+use super::sheet::{Detail, Subject};
 use super::text::OMITTED;
 use crate::mechanism::Mechanism;
 use leastaction_symbolic::Expr;
@@ -23,7 +24,8 @@ if __name__ == \"__main__\":
     print(\"rates =\", rates)
 ";
 
-pub(super) fn sympy(mechanism: &mut Mechanism, sheet: &Sheet, names: &Names) -> String {
+pub(super) fn sympy(mechanism: &mut Mechanism, page: &Page) -> String {
+    let Page { sheet, names, .. } = page;
     let mut lines = vec![
         format!(
             "# {}: M q_ddot = f + constraint forces. Each of `constraints` is zero,",
@@ -32,50 +34,118 @@ pub(super) fn sympy(mechanism: &mut Mechanism, sheet: &Sheet, names: &Names) -> 
         "# and `rates` has the time derivative of each first-order variable.".into(),
         "import sympy as sp\n".into(),
     ];
+    lines.extend(page.stand_in().map(|sentence| format!("# {sentence}")));
     if sheet.detail == Detail::Omitted {
         return format!("{}\nraise SystemExit({OMITTED:?})\n", lines.join("\n"));
     }
-    lines.extend(declarations(mechanism, sheet, names));
-    let printed = names.print(&mut mechanism.graph, &sheet.values);
-    lines.extend(printed.parts.iter().map(|(name, terms)| format!("{name} = {}", terms.join(" "))));
+    lines.extend(declarations(mechanism, page));
+    lines.extend(page.parts.iter().map(|(name, terms)| format!("{name} = {}", terms.join(" "))));
     let n = sheet.physics.positions.len();
-    lines.push(match sheet.detail {
-        Detail::Lagrangian => format!("Q = sp.zeros({n}, 1)"),
-        _ => format!("M = sp.zeros({n}, {n})\nf = sp.zeros({n}, 1)"),
-    });
+    let is_explicit =
+        sheet.detail == Detail::Explicit || sheet.subjects.contains(&Subject::Forcing(0));
+    lines.extend((sheet.detail == Detail::Lagrangian).then(|| format!("Q = sp.zeros({n}, 1)")));
+    lines.extend(is_explicit.then(|| format!("M = sp.zeros({n}, {n})\nf = sp.zeros({n}, 1)")));
     lines.push("constraints = []\nrates = {}".into());
-    for (subject, terms) in sheet.subjects.iter().zip(&printed.terms) {
-        let value = terms.join(" ");
+    for (subject, &value) in sheet.subjects.iter().zip(&sheet.values) {
+        let value = page.value(value);
         lines.push(match *subject {
             Subject::Mass(i, j) if i == j => format!("M[{i}, {i}] = {value}"),
             Subject::Mass(i, j) => format!("M[{i}, {j}] = M[{j}, {i}] = {value}"),
             Subject::Forcing(i) => format!("f[{i}] = {value}"),
             Subject::Lagrangian => format!("L = {value}"),
             Subject::Applied(i) => format!("Q[{i}] = {value}"),
-            Subject::Constraint => format!("constraints.append({value})"),
+            Subject::Constraint(_) => format!("constraints.append({value})"),
             Subject::Rate(i) => {
                 format!("rates[{}] = sp.S({value})", names.symbol(sheet.physics.states[i]))
             }
         });
     }
-    let derivation = if sheet.detail == Detail::Lagrangian { FROM_LAGRANGIAN } else { "" };
+    if let Some(rules) = page.rules.filter(|rules| !rules.values.is_empty()) {
+        lines.extend(collections(mechanism, page, rules));
+    }
+    let derivation = if is_explicit { "" } else { FROM_LAGRANGIAN };
     format!("{}\n{derivation}{REPORT}", lines.join("\n"))
 }
 
-fn declarations(mechanism: &mut Mechanism, sheet: &Sheet, names: &Names) -> Vec<String> {
+/// A Python string.
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', " "))
+}
+
+/// `name = [`, or another pair of brackets, with an item on each line.
+fn collection(name: &str, [open, close]: [char; 2], items: impl Iterator<Item = String>) -> String {
+    let items: String = items.map(|item| format!("\n    {item},")).collect();
+    format!("{name} = {open}{items}{}{close}", if items.is_empty() { "" } else { "\n" })
+}
+
+/// What a complete listing adds, as lists and dictionaries.
+fn collections(mechanism: &Mechanism, page: &Page, rules: &Rules) -> [String; 9] {
+    const LIST: [char; 2] = ['[', ']'];
+    const DICTIONARY: [char; 2] = ['{', '}'];
+    let symbol = |x: Expr| page.names.symbol(x).to_owned();
+    let or_none = |value: Option<String>| value.unwrap_or("None".into());
+    let multipliers = mechanism.constraints.iter().enumerate().map(|(i, constraint)| {
+        format!("{}: {}", symbol(constraint.reaction), or_none(page.constraint_name(i).map(quoted)))
+    });
+    let delays = mechanism.delays.iter().map(|delay| {
+        let [value, lag] = [delay.value, delay.lag].map(|x| expression(page, x));
+        let before = or_none(delay.before.map(|x| expression(page, x)));
+        format!("{}: dict(value={value}, lag={lag}, before={before})", symbol(delay.symbol))
+    });
+    let captures = mechanism.captures.iter().map(|each| entry(page, [each.symbol, each.value]));
+    let outputs = (rules.outputs.iter())
+        .map(|(name, value)| format!("{}: {}", quoted(name), expression(page, *value)));
+    let starts = || rules.starts.iter();
+    [
+        collection("multipliers", DICTIONARY, multipliers),
+        collection("captured", DICTIONARY, captures),
+        collection("delays", DICTIONARY, delays),
+        collection("events", LIST, rules.events.iter().map(|rule| event(page, rule))),
+        collection("outputs", DICTIONARY, outputs),
+        collection("start", DICTIONARY, starts().map(|x| entry(page, [x.variable, x.value]))),
+        collection("guesses", LIST, starts().filter(|x| x.guess).map(|x| symbol(x.variable))),
+        collection("angles", LIST, starts().filter(|x| x.angle).map(|x| symbol(x.variable))),
+        collection("requirements", LIST, rules.requirements.iter().map(|x| page.condition(x))),
+    ]
+}
+
+fn expression(page: &Page, x: Expr) -> String {
+    format!("sp.S({})", page.value(x))
+}
+
+fn entry(page: &Page, [symbol, value]: [Expr; 2]) -> String {
+    format!("{}: {}", page.names.symbol(symbol), expression(page, value))
+}
+
+fn event(page: &Page, rule: &Rule) -> String {
+    let (name, value) = (quoted(&rule.label), |x| expression(page, x));
+    let cause = match rule.cause {
+        Cause::When(ref condition) => format!("when={}", page.condition(condition)),
+        Cause::Every { period, first } => {
+            format!("every={}, first={}", value(period), value(first))
+        }
+        Cause::Contact { gap, restitution, touching } => {
+            let [gap, restitution, touching] = [gap, restitution, touching].map(value);
+            return format!(
+                "dict(name={name}, gap={gap}, restitution={restitution}, touching={touching})"
+            );
+        }
+    };
+    let jump: Vec<String> = rule.assignments.iter().map(|&pair| entry(page, pair)).collect();
+    let [guard, stop] = [&rule.guard, &rule.stop].map(|logic| page.condition(logic));
+    format!("dict(name={name}, {cause}, guard={guard}, jump={{{}}}, stop={stop})", jump.join(", "))
+}
+
+fn declarations(mechanism: &mut Mechanism, page: &Page) -> Vec<String> {
+    let Page { sheet, names, .. } = page;
     let physics = &sheet.physics;
     let parameters: Vec<Expr> =
         mechanism.parameters.iter().map(|parameter| parameter.symbol).collect();
-    let all = [&[physics.time][..], &parameters, &physics.state(), &sheet.values].concat();
+    let added = page.rules.map_or(&[][..], |rules| &rules.values);
+    let all = [&[physics.time][..], &parameters, &physics.state(), &sheet.values, added].concat();
     let symbols = mechanism.graph.symbols_in(&all);
-    let quoted = |symbol| {
-        plain(&mechanism.graph, symbol)
-            .replace('\\', "\\\\")
-            .replace('"', "\\\"")
-            .replace('\n', " ")
-    };
     let declare = |&symbol: &Expr| {
-        format!("{} = sp.Symbol(\"{}\", real=True)", names.symbol(symbol), quoted(symbol))
+        format!("{} = sp.Symbol({}, real=True)", names.symbol(symbol), quoted(names.name(symbol)))
     };
     let mut lines: Vec<String> = symbols.iter().map(declare).collect();
 

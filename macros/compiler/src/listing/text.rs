@@ -1,20 +1,23 @@
 //! The equations as plain text.
 
 use super::names::Names;
-use super::sheet::{Detail, Sheet, Subject};
-use leastaction_symbolic::{Expr, Graph};
+use super::page::Page;
+use super::sheet::{Detail, Subject};
+use super::statements::{Statement, sections};
+use crate::mechanism::Mechanism;
+use leastaction_symbolic::Expr;
 
 /// The column beyond which the next term goes on a new line.
 const WIDTH: usize = 100;
 
 pub(super) const OMITTED: &str = "The equations are too long to list.";
 
-pub(super) fn text(graph: &mut Graph, sheet: &Sheet, names: &Names) -> String {
-    let printed = names.print(graph, &sheet.values);
+pub(super) fn text(mechanism: &Mechanism, page: &Page) -> String {
+    let Page { sheet, names, .. } = page;
     let coordinate = |i: usize| names.symbol(sheet.physics.positions[i]);
-    let mut blocks = vec![heading(sheet, names)];
+    let mut blocks = vec![heading(page)];
     let mut last = None;
-    for (subject, terms) in sheet.subjects.iter().zip(&printed.terms) {
+    for (subject, &value) in sheet.subjects.iter().zip(&sheet.values) {
         if last.replace(std::mem::discriminant(subject)) != Some(std::mem::discriminant(subject)) {
             blocks.push(String::new());
         }
@@ -23,17 +26,33 @@ pub(super) fn text(graph: &mut Graph, sheet: &Sheet, names: &Names) -> String {
             Subject::Forcing(i) => format!("f[{}]", coordinate(i)),
             Subject::Lagrangian => "L".into(),
             Subject::Applied(i) => format!("Q[{}]", coordinate(i)),
-            Subject::Constraint => "0".into(),
+            Subject::Constraint(i) => page.constraint_label(mechanism, i) + "0",
             Subject::Rate(i) => format!("der({})", names.symbol(sheet.physics.states[i])),
         };
-        blocks.last_mut().expect("there is a heading").push_str(&equation(&left, terms));
+        blocks
+            .last_mut()
+            .expect("there is a heading")
+            .push_str(&equation(&left, page.terms(value)));
     }
-    blocks.push(definitions(&printed.parts));
     blocks.retain(|block| !block.is_empty());
-    if blocks.is_empty() { "Nothing changes between events.\n".into() } else { blocks.join("\n") }
+    if blocks.is_empty() {
+        blocks.push("Nothing changes between events.\n".into());
+    }
+    for (title, statements) in sections(mechanism, page) {
+        blocks.push(format!("{title}\n{}", statements.iter().map(statement).collect::<String>()));
+    }
+    blocks.push(definitions(&page.parts));
+    blocks.extend(page.stand_in());
+    blocks.retain(|block| !block.is_empty());
+    blocks.join("\n")
 }
 
-fn heading(sheet: &Sheet, names: &Names) -> String {
+fn statement(Statement { left, terms, indented }: &Statement) -> String {
+    let left = format!("{}{left}", if *indented { "    " } else { "" });
+    if terms.is_empty() { left + "\n" } else { equation(&left, terms) }
+}
+
+fn heading(Page { sheet, names, rules, .. }: &Page) -> String {
     if sheet.detail == Detail::Omitted {
         return format!("{OMITTED}\n");
     }
@@ -52,14 +71,14 @@ fn heading(sheet: &Sheet, names: &Names) -> String {
     };
     format!(
         "M q_ddot = f{reactions}, where q = ({}).\n{note}",
-        list(names, &sheet.physics.positions)
+        list(names, &sheet.physics.positions, rules.is_some())
     )
 }
 
-fn list(names: &Names, symbols: &[Expr]) -> String {
+fn list(names: &Names, symbols: &[Expr], in_full: bool) -> String {
     let spelled: Vec<&str> = symbols.iter().map(|&symbol| names.symbol(symbol)).collect();
     match spelled[..] {
-        [first, second, _, _, _, _, _, _, _, _, _, _, .., last] => {
+        [first, second, _, _, _, _, _, _, _, _, _, _, .., last] if !in_full => {
             format!("{first}, {second}, ..., {last}")
         }
         _ => spelled.join(", "),

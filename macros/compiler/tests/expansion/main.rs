@@ -2,6 +2,7 @@
 
 mod limits;
 mod mutations;
+mod readers;
 
 use proc_macro2::{TokenStream, TokenTree};
 

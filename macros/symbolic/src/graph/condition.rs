@@ -43,6 +43,11 @@ impl Condition {
         Self { test: Test::Positive, gap: flag, margin: None }
     }
 
+    /// The test, and the gap that passes it where the condition holds.
+    pub fn parts(self) -> (Test, Expr) {
+        (self.test, self.gap)
+    }
+
     /// Whether it is false where its [margin](Graph::margin) is zero.
     pub fn is_strict(self) -> bool {
         self.margin.is_none_or(|margin| margin.strict)

@@ -8,11 +8,13 @@ mod condition;
 mod evaluate;
 mod functions;
 mod node;
+mod size;
 mod walk;
 
 pub use condition::{Condition, Relation};
 pub use evaluate::{HUGE, TINY};
 pub use node::{Expr, Function, Kind, Level, Node, Test};
+pub use size::Size;
 pub use walk::Order;
 
 use crate::Number;

@@ -47,8 +47,11 @@ impl Notation {
     /// A number's numerator and denominator. One that was written as a decimal is shown as one.
     fn fraction(self, number: Number) -> (String, String) {
         let value = number.to_f64();
-        let decimal =
-            if (1e-5..1e7).contains(&value) { format!("{value}") } else { format!("{value:e}") };
+        let decimal = if value == 0.0 || (1e-5..1e7).contains(&value) {
+            format!("{value}")
+        } else {
+            format!("{value:e}")
+        };
         let is_decimal =
             self != Self::Python && decimal.len() < 12 && Number::parse(&decimal) == Some(number);
         match number {
@@ -95,7 +98,17 @@ impl Notation {
     fn ends_in_power(self, text: &str) -> bool {
         let tail =
             if self == Self::Latex { text.rsplit("\\right").next().unwrap_or(text) } else { text };
-        tail.contains('^') || tail.contains("**")
+        let has_bare_power = || {
+            let mut depth = 0;
+            text.char_indices().any(|(at, letter)| {
+                let rest = &text[at..];
+                depth += i32::from(letter == '{' || rest.starts_with("\\left"));
+                depth -= i32::from(letter == '}' || rest.starts_with("\\right"));
+                letter == '^' && depth == 0
+            })
+        };
+        // In LaTeX the last bracket may lie within the exponent.
+        tail.contains('^') || tail.contains("**") || has_bare_power()
     }
 
     fn bracket(self, text: &str) -> String {
@@ -154,14 +167,8 @@ impl Notation {
         }
     }
 
-    /// `then` where the two sides compare as `test` says, and `otherwise` elsewhere.
-    pub(super) fn select(
-        self,
-        test: Test,
-        [left, right]: [&str; 2],
-        then: &str,
-        otherwise: &str,
-    ) -> String {
+    /// That the two sides compare as `test` says.
+    pub fn comparison(self, test: Test, [left, right]: [&str; 2]) -> String {
         let reversed = left == "0";
         let (left, right) = if reversed { (right, left) } else { (left, right) };
         let relation = match (test, reversed) {
@@ -172,16 +179,33 @@ impl Notation {
             (Test::Zero, _) => ["==", "=", "Eq"],
         }[self as usize];
         match self {
-            Self::Text => {
-                format!("(if {left} {relation} {right} {{ {then} }} else {{ {otherwise} }})")
-            }
-            Self::Latex => format!(
-                "\\left(\\begin{{cases}} {then} & {left} {relation} {right} \\\\ {otherwise} & \\text{{otherwise}} \\end{{cases}}\\right)"
-            ),
-            Self::Python => format!(
-                "sp.Piecewise(({then}, sp.{relation}({left}, {right})), ({otherwise}, True))"
-            ),
+            Self::Python => format!("sp.{relation}({left}, {right})"),
+            _ => format!("{left} {relation} {right}"),
         }
+    }
+
+    /// `then` where the two sides compare as `test` says, and `otherwise` elsewhere.
+    pub(super) fn select(
+        self,
+        test: Test,
+        sides: [&str; 2],
+        then: &str,
+        otherwise: &str,
+    ) -> String {
+        let condition = self.comparison(test, sides);
+        match self {
+            Self::Text => format!("(if {condition} {{ {then} }} else {{ {otherwise} }})"),
+            Self::Latex => format!(
+                "\\left(\\begin{{cases}} {then} & {condition} \\\\ {otherwise} & \\text{{otherwise}} \\end{{cases}}\\right)"
+            ),
+            Self::Python => format!("sp.Piecewise(({then}, {condition}), ({otherwise}, True))"),
+        }
+    }
+
+    /// A floating-point number, with all its digits.
+    pub fn decimal(self, value: f64) -> String {
+        let sign = if value < 0.0 { "-" } else { "" };
+        format!("{sign}{}", self.fraction(Number::Rounded(value.abs())).0)
     }
 }
 

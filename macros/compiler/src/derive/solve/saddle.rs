@@ -4,16 +4,17 @@
 //! wherever M is so on the allowed motions. Elimination then needs no exchanges, provided that
 //! each multiplier comes after its coordinates; and its pivot vanishes only if earlier rows imply
 //! its own.
+//!
+//! The weight of a row is ρ = 1 / Σ Aⱼ²/dⱼ, where dⱼ is the [inertia](super::inertias) that coordinate j
+//! has under the constraints. With a far smaller ρ, the acceleration of a light coordinate would be
+//! a small difference of large forces. With a far larger one, rounding would lose its inertia.
 
 use super::elimination::{Divisor, Elimination};
 use super::{Network, Symmetric, pivoting};
-use leastaction_symbolic::{Expr, Function, Graph, Level, SparseRow, Test};
+use leastaction_symbolic::{Expr, Function, Graph, Level, SparseRow};
 
 /// The fraction of its natural size below which a multiplier's pivot counts as zero.
 const VANISHING: f64 = 1e-12;
-
-/// The fraction of a row's inertia below which one of its coordinates counts as massless.
-const MASSLESS: f64 = 1e-9;
 
 /// One row of A.
 #[derive(Clone, Debug)]
@@ -41,7 +42,8 @@ pub(crate) struct Saddle {
 #[derive(Clone, Debug)]
 enum Factorisation {
     Definite(Elimination),
-    Pivoting(Symmetric),
+    /// The matrix, and the inertia of each coordinate.
+    Pivoting(Symmetric, Vec<Expr>),
 }
 
 impl Saddle {
@@ -49,20 +51,19 @@ impl Saddle {
     pub fn new(
         graph: &mut Graph,
         network: &Network,
-        mass: &Symmetric,
+        (mass, inertias): (&Symmetric, &[Expr]),
         gradients: &[SparseRow],
         flags: &[Expr],
         definite: bool,
     ) -> Self {
         let (coordinates, variables) = (mass.size(), network.inertia.size());
-        let total = inertia(graph, mass, 0..coordinates, Expr::ONE);
         let row = |((entries, form), flag): ((&SparseRow, &SparseRow), &Expr)| {
-            let delassus = delassus(graph, mass, entries, total);
+            let delassus = delassus(graph, entries, inertias);
             let is_heavy = |&(j, _): &(usize, Expr)| {
                 let diagonal = mass.get(j, j);
                 mass.degree(j) == 0
-                    && !diagonal.is_zero()
                     && graph.level(diagonal) == Level::Constant
+                    && inertias[j] == diagonal.unsigned()
             };
             let rho = if !definite || entries.iter().all(is_heavy) {
                 Expr::ZERO
@@ -96,7 +97,7 @@ impl Saddle {
         let factorisation = if definite {
             Factorisation::Definite(eliminate(graph, network, matrix, &rows, coordinates))
         } else {
-            Factorisation::Pivoting(matrix)
+            Factorisation::Pivoting(matrix, inertias.to_vec())
         };
         Self { coordinates, variables, rows, factorisation }
     }
@@ -113,7 +114,9 @@ impl Saddle {
         }
         let mut values = match &self.factorisation {
             Factorisation::Definite(elimination) => elimination.solve(graph, right),
-            Factorisation::Pivoting(matrix) => self.solve_with_exchanges(graph, matrix, &right),
+            Factorisation::Pivoting(matrix, inertias) => {
+                self.solve_with_exchanges(graph, matrix, inertias, &right)
+            }
         };
         values.drain(self.coordinates..self.variables);
         values[self.coordinates..].iter_mut().for_each(|multiplier| *multiplier = -*multiplier);
@@ -124,28 +127,34 @@ impl Saddle {
         &self,
         graph: &mut Graph,
         matrix: &Symmetric,
+        inertias: &[Expr],
         right: &[Expr],
     ) -> Vec<Expr> {
         let mut system = pivoting::augmented(matrix, right);
         // Where its flag is 0, a row becomes the equation λ = 0.
         for (multiplier, row) in (self.coordinates..).zip(&self.rows) {
             system[multiplier].iter_mut().for_each(|entry| *entry = graph.mul(row.flag, *entry));
-            system[multiplier][multiplier] = graph.sub(Expr::ONE, row.flag);
+            let dropped = graph.sub(Expr::ONE, row.flag);
+            system[multiplier][multiplier] = graph.mul(dropped, row.delassus);
+        }
+        // Each equation is divided by the root of its natural size, so that all have one unit and
+        // their entries can be compared. A multiplier's pivot then has the size of that root.
+        let sizes = inertias.iter().copied().chain(self.rows.iter().map(|row| row.delassus));
+        let root = |size| {
+            let root = graph.call(Function::Sqrt, size);
+            graph.call(Function::Frozen, root)
+        };
+        let roots: Vec<Expr> = sizes.map(root).collect();
+        for (equation, &root) in system.iter_mut().zip(&roots) {
+            equation.iter_mut().for_each(|entry| *entry = graph.div(*entry, root));
         }
         pivoting::solve(graph, system, |graph, column, pivot| {
-            match column.checked_sub(self.coordinates) {
-                None => Divisor::Value(pivot),
-                Some(row) => {
-                    // The pivot is of the size of A M⁻¹ Aᵀ, or of A if its row came from above.
-                    let entries: Vec<Expr> =
-                        self.rows[row].entries.iter().map(|entry| entry.1).collect();
-                    let length = graph.norm(&entries);
-                    let scale = graph.min(length, self.rows[row].delassus);
-                    let size = graph.call(Function::Abs, pivot);
-                    let margin = margin(graph, size, scale);
-                    Divisor::unless_vanishing(graph, pivot, margin)
-                }
+            if column < self.coordinates {
+                return Divisor::Value(pivot);
             }
+            let size = graph.call(Function::Abs, pivot);
+            let margin = margin(graph, size, roots[column]);
+            Divisor::unless_vanishing(graph, pivot, margin)
         })
     }
 }
@@ -155,29 +164,12 @@ fn margin(graph: &mut Graph, size: Expr, scale: Expr) -> Expr {
     graph.mul_add(-vanishing, scale, size)
 }
 
-/// The sum of some diagonal entries' magnitudes, or `fallback` where that is zero.
-fn inertia(
-    graph: &mut Graph,
-    mass: &Symmetric,
-    among: impl Iterator<Item = usize>,
-    fallback: Expr,
-) -> Expr {
-    let sizes: Vec<Expr> = among.map(|j| graph.call(Function::Abs, mass.get(j, j))).collect();
-    let sum = graph.sum(sizes);
-    graph.branch(Test::Positive, sum, sum, fallback)
-}
-
-/// Σ Aⱼ²/Mⱼⱼ, in which a massless coordinate borrows the inertia of the others in the row.
-fn delassus(graph: &mut Graph, mass: &Symmetric, row: &SparseRow, total: Expr) -> Expr {
-    let local = inertia(graph, mass, row.iter().map(|entry| entry.0), total);
-    let least = graph.float(MASSLESS);
+/// Σ Aⱼ²/dⱼ
+fn delassus(graph: &mut Graph, row: &SparseRow, inertias: &[Expr]) -> Expr {
     let mut sum = Expr::ZERO;
     for &(j, entry) in row {
-        let own = graph.call(Function::Abs, mass.get(j, j));
-        let excess = if own.is_zero() { own } else { graph.mul_add(-least, local, own) };
-        let inertia = graph.branch(Test::Positive, excess, own, local);
         let square = graph.mul(entry, entry);
-        let term = graph.div(square, inertia);
+        let term = graph.div(square, inertias[j]);
         sum = graph.add(sum, term);
     }
     graph.call(Function::Nonzero, sum)

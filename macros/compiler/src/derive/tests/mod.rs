@@ -4,7 +4,10 @@ mod constraints;
 mod cost;
 mod events;
 mod lagrangians;
+mod overflow;
 mod random;
+mod rigid;
+mod scales;
 mod switches;
 
 use super::{Derived, Role};
