@@ -18,8 +18,8 @@ use std::collections::{BTreeMap, BTreeSet};
 /// The fraction of its reflected inertia below which a coordinate's own inertia is not used.
 const LIGHT: f64 = 1e-3;
 
-/// The most rows that are combined to eliminate coordinates which they share.
-const COMBINED: usize = 3;
+/// The most earlier rows with which a row is combined.
+const NEIGHBOURS: usize = 6;
 
 /// The most entries in the combinations that end with any one row.
 const ENTRIES: usize = 120;
@@ -43,12 +43,16 @@ pub(crate) fn inertias(
     };
     let typical: Vec<Expr> = sizes.iter().zip(&own).map(typical).collect();
 
-    let is_length = |j: usize| lengths[j] || own[j].is_zero();
+    // A point of a linkage may have no mass. Its coordinates are lengths if the rest of the row's are.
+    let relation = |graph: &mut Graph, row: &SparseRow| {
+        let is_linkage = row.iter().all(|&(j, _)| lengths[j] || own[j].is_zero());
+        relation(graph, row, |j| is_linkage || lengths[j])
+    };
     let relations: Vec<Relation> =
-        (breadth_first(rows).into_iter()).map(|i| relation(graph, &rows[i], is_length)).collect();
-    let pinned: BTreeSet<usize> =
-        rows.iter().filter(|row| row.len() == 1).map(|row| row[0].0).collect();
+        (breadth_first(rows).into_iter()).map(|i| relation(graph, &rows[i])).collect();
     let relations = with_combinations(graph, &relations);
+    let pinned: BTreeSet<usize> =
+        relations.iter().filter(|row| row.len() == 1).flat_map(Relation::keys).copied().collect();
     // Towards the first row and back, which carries every inertia all over a tree.
     let mut reflected = typical.clone();
     for relation in relations.iter().rev().chain(relations.iter().skip(1)) {
@@ -99,67 +103,98 @@ fn breadth_first(rows: &[SparseRow]) -> Vec<usize> {
     order
 }
 
-/// Entries that are all along lengths, as those of a rod are, have one size as the rod turns.
+/// The sizes of a row's entries.
+///
+/// Those of a rod all have its length as a factor, which does not matter. So its entries along
+/// lengths get one size, as they have while it turns, and the variables are left out of all.
 fn relation(graph: &mut Graph, row: &SparseRow, is_length: impl Fn(usize) -> bool) -> Relation {
     let (columns, entries): (Vec<usize>, Vec<Expr>) = row.iter().copied().unzip();
     let mut sizes = graph.sizes(&entries);
-    let turns = |size: &Size| graph.level(size.value) > Level::Parameter;
-    let is_rod = sizes.iter().all(turns) && columns.iter().all(|&j| is_length(j));
-    if is_rod {
-        sizes.fill(Size::ONE);
+    let values: Vec<Expr> = sizes.iter().map(|size| size.value).collect();
+    let lengths: Vec<usize> = (0..row.len()).filter(|&at| is_length(columns[at])).collect();
+    if !lengths.is_empty() && values.iter().all(|&value| graph.level(value) > Level::Parameter) {
+        let mut fixed = graph.rewrite(&values, |graph, x, _| {
+            let is_variable = graph.node(x).kind.arity() == 0 && graph.level(x) > Level::Parameter;
+            is_variable.then_some(Expr::ZERO)
+        });
+        let common = graph.sum(lengths.iter().map(|&at| fixed[at]));
+        let common = if lengths.len() == row.len() { Expr::ONE } else { common };
+        lengths.iter().for_each(|&at| fixed[at] = common);
+        let is_usable = |x: &Expr| graph.constant_value(*x).is_none_or(f64::is_normal);
+        if fixed.iter().all(is_usable) {
+            sizes = fixed.into_iter().map(|value| Size { value, steady: true }).collect();
+        }
     }
     columns.into_iter().zip(sizes).collect()
 }
 
-/// Each row, followed by what it gives with earlier ones when shared coordinates are eliminated.
-/// Two rods hold a light knee in a plane, though neither does so alone.
+/// Each row, followed by what it gives with one or two earlier rows that close a loop with it. Two
+/// rods hold a light knee in a plane, though neither does so alone.
 fn with_combinations(graph: &mut Graph, rows: &[Relation]) -> Vec<Relation> {
-    let overlap = |a: &Relation, b: &Relation| a.keys().filter(|j| b.contains_key(j)).count();
     let mut all = Vec::new();
     for (i, row) in rows.iter().enumerate() {
-        let earlier = rows[..i].iter().rev().filter(|other| overlap(row, other) > 1);
-        let group: Vec<&Relation> = [row].into_iter().chain(earlier).take(COMBINED).collect();
+        let meets = |a: &Relation, b: &Relation| a.keys().any(|j| b.contains_key(j));
+        let earlier = rows[..i].iter().rev().filter(|other| meets(row, other));
+        let earlier: Vec<&Relation> = earlier.take(NEIGHBOURS).collect();
+        let mut groups: Vec<Vec<&Relation>> = earlier.iter().map(|&a| vec![row, a]).collect();
+        for (at, &a) in earlier.iter().enumerate() {
+            groups.extend(earlier[..at].iter().filter(|b| meets(a, b)).map(|&b| vec![row, a, b]));
+        }
         let mut found = vec![row.clone()];
-        for count in 2..=group.len() {
-            eliminate(graph, &group[..count], 0, &mut found);
+        for group in &groups {
+            for columns in eliminations(group) {
+                if found.iter().map(Relation::len).sum::<usize>() < ENTRIES {
+                    found.push(combine(graph, group, &columns));
+                }
+            }
         }
         all.append(&mut found);
     }
     all
 }
 
-/// Adds the single rows that these come to, by every choice of coordinates from `first` on.
-fn eliminate(graph: &mut Graph, rows: &[&Relation], first: usize, found: &mut Vec<Relation>) {
-    if let [row] = rows {
-        return found.push((*row).clone());
+/// The ways to choose one coordinate fewer than there are rows, from those that they share. There
+/// are none unless the rows close a loop, in which each shares at least two.
+fn eliminations(rows: &[&Relation]) -> Vec<Vec<usize>> {
+    let is_shared = |j: &&usize| rows.iter().filter(|row| row.contains_key(j)).count() > 1;
+    if rows.iter().any(|row| row.keys().filter(is_shared).count() < 2) {
+        return Vec::new();
     }
-    let columns: BTreeSet<usize> = rows.iter().flat_map(|row| row.keys()).copied().collect();
-    for &column in columns.range(first..) {
-        let (with, without): (Vec<&Relation>, Vec<&Relation>) =
-            rows.iter().partition(|row| row.contains_key(&column));
-        if with.len() > 1 && found.iter().map(Relation::len).sum::<usize>() < ENTRIES {
-            let combined: Vec<Relation> =
-                with[1..].iter().map(|row| combine(graph, with[0], row, column)).collect();
-            let rest: Vec<&Relation> = combined.iter().chain(without).collect();
-            eliminate(graph, &rest, column + 1, found);
-        }
-    }
+    let shared: BTreeSet<usize> =
+        rows.iter().flat_map(|row| row.keys()).filter(is_shared).copied().collect();
+    let choices = |&j: &usize| match rows.len() {
+        2 => vec![vec![j]],
+        _ => shared.range(j + 1..).map(|&k| vec![j, k]).collect(),
+    };
+    shared.iter().take(ENTRIES).flat_map(choices).collect()
 }
 
-/// The sizes in b[column] a − a[column] b.
-fn combine(graph: &mut Graph, a: &Relation, b: &Relation, column: usize) -> Relation {
-    let mut sum = Relation::new();
-    for (row, factor) in [(a, b[&column]), (b, a[&column])] {
-        for (&j, size) in row.iter().filter(|entry| *entry.0 != column) {
-            let (term, total) = (size.times(graph, factor), sum.entry(j).or_insert(Size::ZERO));
-            *total = total.plus(graph, term);
+/// The combination of rows that has no entry in these columns. By Cramer's rule, its entry in
+/// another column is the determinant of that column and these.
+fn combine(graph: &mut Graph, rows: &[&Relation], columns: &[usize]) -> Relation {
+    let others: BTreeSet<usize> = rows.iter().flat_map(|row| row.keys()).copied().collect();
+    let entry = |j: usize| (j, permanent(graph, rows, &[&[j], columns].concat()));
+    let entries = others.into_iter().filter(|j| !columns.contains(j)).map(entry);
+    entries.filter(|entry| !entry.1.value.is_zero()).collect()
+}
+
+/// The size of a determinant: the sum of its terms, without their signs.
+fn permanent(graph: &mut Graph, rows: &[&Relation], columns: &[usize]) -> Size {
+    let Some((first, rest)) = columns.split_first() else { return Size::ONE };
+    let mut sum = Size::ZERO;
+    for (i, row) in rows.iter().enumerate() {
+        if let Some(entry) = row.get(first) {
+            let minor = permanent(graph, &[&rows[..i], &rows[i + 1..]].concat(), rest);
+            let term = entry.times(graph, minor);
+            sum = sum.plus(graph, term);
         }
     }
     sum
 }
 
 /// Raises the inertia of each coordinate of a relation to what the others reflect on it. Those
-/// that are `pinned` by a row of their own cannot give way, so they add nothing to the sum.
+/// that are `pinned` by a relation of their own cannot give way, so they add nothing to the sum,
+/// unless all are pinned.
 fn reflect(
     graph: &mut Graph,
     relation: &Relation,
@@ -169,8 +204,10 @@ fn reflect(
 ) {
     let before: Vec<(usize, Size, Expr)> =
         relation.iter().map(|(&j, &size)| (j, size, inertias[j])).collect();
+    let all_pinned = relation.keys().all(|k| pinned.contains(k));
     for &(j, size, inertia) in &before {
-        let others = || before.iter().filter(|other| other.0 != j && !pinned.contains(&other.0));
+        let counts = |k: usize| k != j && (all_pinned || !pinned.contains(&k));
+        let others = || before.iter().filter(|other| counts(other.0));
         // A twin, such as the y of the same point, reflects no more than j has already.
         let has_twin = others().any(|&(k, other, its)| {
             other == size && its == inertia && (own[k] == own[j] || inertia.is_zero())

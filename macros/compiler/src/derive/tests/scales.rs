@@ -116,6 +116,14 @@ fn a_light_crank_drives_a_heavy_piston_by_a_rod() {
 }
 
 #[test]
+fn a_loop_of_three_rows_ties_light_gears_to_a_heavy_one() {
+    let body = "coord a, b, d, x; mass m at [x]; force m * L^2 / T^2 on a;
+        kinetic j * m * L^2 * (der(a)^2 + der(b)^2 + der(d)^2) / 2;
+        constraint c * L * (a + b) = 3 * c * x; constraint L * (b + d) = 5 * x; constraint L * (d + a) = 4 * x;";
+    check(body, &RATIOS, |length, j| [1.0, 2.0, 3.0, length].map(|x| x / (1.0 + 14.0 * j)).into());
+}
+
+#[test]
 fn an_indefinite_lagrangian_keeps_its_constraints_in_any_units() {
     let body =
         "coord x, a, b; lagrangian m * (der(x)^2 - L^2 * der(a)^2 / 4 + j * L^2 * der(b)^2) / 2;
