@@ -4,17 +4,21 @@
 //! A quotient or a logarithm then needs no large number:
 //!
 //! ```text
-//! 1/(1 + eᵘ) = e⁻ᵘ/(e⁻ᵘ + 1)        ln(1 + eᵘ) = ln(e⁻ᵘ + 1) + u
+//! 1/(1 + m eˢ) = e⁻ˢ/(e⁻ˢ + m)        ln(1 + m eˢ) = ln(e⁻ˢ + m) + s
 //! ```
 //!
-//! These are identities, so derivatives of every order are right too. Until u passes [`STEEP`] the
-//! shift is 0, and the mantissa is the part as it was written.
+//! These are identities, so derivatives of every order are right too. For eᵘ, the shift is what u has
+//! beyond [`STEEP`]. Until then the mantissa is the part as it was written. Both are continuous, so
+//! intervals still bound the result closely.
 
 use crate::{Expr, Function, Graph, Kind, Level, Number, TINY, Test};
 use rustc_hash::FxHashMap;
 
-/// The exponent beyond which an exponential is shifted. The fifth power of e¹²⁸ is still finite.
-const STEEP: i64 = 128;
+/// The exponent beyond which an exponential is shifted. The twentieth power of e³² is still finite.
+const STEEP: i64 = 32;
+
+/// e to the [`STEEP`]: the mantissa of a shifted exponential.
+const MANTISSA: f64 = 78_962_960_182_680.69;
 
 /// The largest constant exponent with which a power of a moderate number counts as moderate.
 const MILD_POWER: f64 = 16.0;
@@ -132,7 +136,7 @@ impl Rewriter {
     }
 
     fn exponential(&mut self, graph: &mut Graph, u: Expr) -> Scaled {
-        self.growth(graph, u, u, |graph, exponent| graph.call(Function::Exp, exponent))
+        self.growth(graph, u, [u, Expr::ONE], |graph, exponent| graph.call(Function::Exp, exponent))
     }
 
     /// aᵇ = eᵘ, with u = b ln a.
@@ -142,22 +146,31 @@ impl Rewriter {
         }
         let logarithm = graph.call(Function::Ln, base);
         let u = graph.mul(exponent, logarithm);
-        Some(self.growth(graph, u, exponent, |graph, exponent| graph.pow(base, exponent)))
+        Some(
+            self.growth(graph, u, [exponent, logarithm], |graph, exponent| {
+                graph.pow(base, exponent)
+            }),
+        )
     }
 
-    /// eᵘ, which is `raise(exponent)`. One call gives the mantissa where u is mild, and with the
-    /// opposite exponent it gives e⁻ˢ where u is steep.
+    /// eᵘ, which is `raise(exponent)` for u = `exponent` × `logarithm`. One call gives the mantissa
+    /// where u is mild. Where it is steep, u is mirrored in [`STEEP`], and the call gives m e⁻ˢ.
     fn growth(
         &mut self,
         graph: &mut Graph,
         u: Expr,
-        exponent: Expr,
+        [exponent, logarithm]: [Expr; 2],
         raise: impl FnOnce(&mut Graph, Expr) -> Expr,
     ) -> Scaled {
         let steep = steepness(graph, u);
-        let exponent = graph.branch(Test::Positive, steep, -exponent, exponent);
+        let (limit, two) = (graph.integer(STEEP), graph.integer(2));
+        let mirrored = graph.mul_add(two, limit, -u);
+        let mirrored = graph.div(mirrored, logarithm);
+        let exponent = graph.branch(Test::Positive, steep, mirrored, exponent);
         let power = raise(graph, exponent);
-        let [mantissa, shift, decay] = [(Expr::ONE, power), (u, Expr::ZERO), (power, Expr::ONE)]
+        let largest = graph.float(MANTISSA);
+        let decay = graph.div(power, largest);
+        let [mantissa, shift, decay] = [(largest, power), (steep, Expr::ZERO), (decay, Expr::ONE)]
             .map(|(shifted, mild)| graph.branch(Test::Positive, steep, shifted, mild));
         self.decays.insert(shift, decay);
         Scaled { mantissa, shift }
@@ -196,9 +209,10 @@ fn hyperbolic(graph: &mut Graph, function: Function, u: Expr) -> Scaled {
     let size = graph.call(Function::Abs, u);
     let steep = steepness(graph, size);
     let sign = if function == Function::Sinh { graph.call(Function::Sign, u) } else { Expr::ONE };
-    let (half, mild) = (graph.scale(Number::ratio(1, 2), sign), graph.call(function, u));
+    let (half, mild) =
+        (graph.scale(Number::rounded(MANTISSA / 2.0), sign), graph.call(function, u));
     Scaled {
         mantissa: graph.branch(Test::Positive, steep, half, mild),
-        shift: graph.branch(Test::Positive, steep, size, Expr::ZERO),
+        shift: graph.branch(Test::Positive, steep, steep, Expr::ZERO),
     }
 }
