@@ -2,9 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use rayon::ThreadPool;
-
-use crate::ensemble::workers;
+use crate::ensemble::Pool;
 use crate::error::Short;
 use crate::model;
 use crate::run::{Engine, RunSettings};
@@ -55,8 +53,8 @@ impl Setup {
         self.check(until)
     }
 
-    pub fn pool(&self) -> Result<ThreadPool, Error> {
-        workers::pool(self.threads)
+    pub fn pool(&self) -> Result<Pool, Error> {
+        Pool::of(self.threads)
     }
 
     /// The one series with this name.

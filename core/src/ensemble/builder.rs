@@ -131,7 +131,8 @@ impl<'a, M: Model> Ensemble<'a, M> {
         self
     }
 
-    /// How many threads to use; by default, or with 0, one for each core.
+    /// How many threads to use. By default, or with 0, there is one for each core; but a study that
+    /// is run from within a `rayon` pool, as in a `par_iter`, uses the threads of that pool.
     pub fn threads(mut self, threads: usize) -> Self {
         self.settings.threads = threads;
         self

@@ -204,7 +204,7 @@ impl Reader<'_> {
         self.verify()?;
         let layout = OutputGrid { model, samples, times, series };
         ensure(index < count && count <= u32::MAX.into() && samples > 0 && layout.cells() > 0)?;
-        let part = Part::new(layout, fingerprint, index as u32, count as u32, None);
+        let part = Part::new(layout, fingerprint, index as u32, count as u32, 0);
         ensure((part.chunks().start..=part.chunks().end).contains(&next))?;
         Ok(Part { next, ..part })
     }

@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
 
-use rayon::ThreadPool;
-
+use super::Pool;
 use super::failures::Failures;
 use super::reduce::{Bins, Moments, Tree};
 use super::workers::Chunk;
@@ -130,8 +128,8 @@ pub struct Part {
     pub(super) tally: Tally,
     /// Absent in an exact study, and before the pilot.
     pub(super) bins: Option<Bins>,
-    /// The threads of the study that last worked on it.
-    pub(super) pool: Option<Arc<ThreadPool>>,
+    /// How many threads the study that last worked on it asked for.
+    pub(super) threads: usize,
 }
 
 impl Part {
@@ -140,7 +138,7 @@ impl Part {
         fingerprint: u64,
         index: u32,
         count: u32,
-        pool: Option<Arc<ThreadPool>>,
+        threads: usize,
     ) -> Self {
         let mut part = Self {
             layout,
@@ -150,7 +148,7 @@ impl Part {
             next: 0,
             tally: Tally::default(),
             bins: None,
-            pool,
+            threads,
         };
         part.next = part.chunks().start;
         part
@@ -259,10 +257,7 @@ impl Part {
                 "statistics need every sample; finish the parts and join them",
             ));
         }
-        match &self.pool {
-            Some(pool) => pool.install(|| Statistics::new(self)),
-            None => Statistics::new(self),
-        }
+        Pool::of(self.threads)?.install(|| Statistics::new(self))
     }
 }
 

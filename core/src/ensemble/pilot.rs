@@ -9,12 +9,13 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use super::Study;
 use super::draws::seeding::mix;
 use super::reduce::bins::{Table, key, table, value};
 use super::reduce::{Bins, TILE, edges};
 use super::shape::wrap;
 use super::workers::{Chunk, Job, lock};
+use super::{Pool, Study};
+use crate::Error;
 
 /// The fewest samples that place the bins well enough for quantiles within 0.5% in rank.
 pub(super) const SMALLEST: usize = 2048;
@@ -23,7 +24,7 @@ pub(super) const SMALLEST: usize = 2048;
 const FEW_TURNS: f64 = 2.0 * TAU;
 
 /// The bins, and the pilot's chunks if they are also the study's first chunks and `reuse` wants them.
-pub(super) fn run(study: &Study<'_>, reuse: bool) -> (Bins, BTreeMap<u64, Chunk>) {
+pub(super) fn run(study: &Study<'_>, reuse: bool) -> Result<(Bins, BTreeMap<u64, Chunk>), Error> {
     let (layout, mixed) = (&study.layout, study.draws.are_mixed());
     let size = layout.pilot_size();
     // A grid or a list may be in any order, so there each sample comes from a stretch of its own.
@@ -54,8 +55,8 @@ pub(super) fn run(study: &Study<'_>, reuse: bool) -> (Bins, BTreeMap<u64, Chunk>
     let mut kept = std::mem::take(&mut *lock(&kept));
 
     replace_failures(study, &mut kept, &sample_at);
-    let bins = study.pool.install(|| place_bins(study, &kept));
-    (bins, if reuse { kept } else { BTreeMap::new() })
+    let bins = Pool::of(study.threads)?.install(|| place_bins(study, &kept));
+    Ok((bins, if reuse { kept } else { BTreeMap::new() }))
 }
 
 /// Where many samples fail, too few are left to place the later bins. Then further samples, up to an

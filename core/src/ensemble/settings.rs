@@ -1,11 +1,9 @@
 //! Checks a study's settings against its model and the limits.
 
-use std::sync::Arc;
-
+use super::Pool;
 use super::draws::{Change, Draws, Sampler, Source};
 use super::part::{OutputGrid, Tracked};
 use super::study::{Progress, Study};
-use super::workers;
 use crate::run::{Plan, RunSettings};
 use crate::{AnyModel, Error, Kind, Remedy};
 
@@ -58,8 +56,12 @@ impl<'a> Settings<'a> {
         let plan = Plan::new(&model, self.run, end, every, indices)?;
         let layout =
             OutputGrid { model: model.name().into(), samples, times: plan.times.to_vec(), series };
+        if self.threads > 0 {
+            // A number that cannot be had is bad input, to be told before the work.
+            Pool::of(self.threads)?;
+        }
         Ok(Study {
-            pool: Arc::new(workers::pool(self.threads)?),
+            threads: self.threads,
             model,
             draws,
             plan,

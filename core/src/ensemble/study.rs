@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
-
-use rayon::ThreadPool;
 
 use super::draws::Draws;
 use super::draws::seeding::{digest, mix};
@@ -47,7 +45,7 @@ pub struct Study<'a> {
     pub(super) layout: OutputGrid,
     pub(super) every: f64,
     pub(super) lanes: bool,
-    pub(super) pool: Arc<ThreadPool>,
+    pub(super) threads: usize,
     pub(super) progress: Option<Progress<'a>>,
 }
 
@@ -171,13 +169,7 @@ impl Study<'_> {
                 format!("there is no number {index} among {count}, counting from 0"),
             ));
         }
-        Ok(Part::new(
-            self.layout.clone(),
-            self.fingerprint(),
-            index,
-            count,
-            Some(self.pool.clone()),
-        ))
+        Ok(Part::new(self.layout.clone(), self.fingerprint(), index, count, self.threads))
     }
 
     /// Runs more of a part's samples: all that are left, or as many as begin within `budget`.
@@ -216,14 +208,14 @@ impl Study<'_> {
                 "it is of another model, other settings or another kind of processor",
             ));
         }
-        part.pool = Some(self.pool.clone());
+        part.threads = self.threads;
         let chunks = part.next..part.chunks().end;
         let mut ready = BTreeMap::new();
         if part.bins.is_none() && !self.layout.is_exact() && !chunks.is_empty() {
             let holds_pilot = self.layout.samples_of(chunks.clone()).end
                 >= self.layout.pilot_size()
                 && chunks.start == 0;
-            let (bins, kept) = pilot::run(self, holds_pilot);
+            let (bins, kept) = pilot::run(self, holds_pilot)?;
             (part.bins, ready) = (Some(bins), kept);
         }
         let (bins, tally) = (part.bins.as_ref(), Mutex::new(&mut part.tally));
@@ -258,7 +250,9 @@ impl Study<'_> {
             method.max_steps,
             u64::from(*project),
         ];
-        let hash = numbers.into_iter().fold(self.draws.fingerprint(&self.model), mix);
+        let longest_step = method.max_step.is_finite().then(|| method.max_step.to_bits());
+        let hash =
+            numbers.into_iter().chain(longest_step).fold(self.draws.fingerprint(&self.model), mix);
         let names = [arithmetic(), &method.scheme().to_string()];
         names.iter().fold(hash, |hash, name| digest(hash, name.as_bytes()))
     }

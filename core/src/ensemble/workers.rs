@@ -1,32 +1,22 @@
 //! Runs chunks of samples on every thread.
+//!
+//! No worker waits for another. On a pool that others use too, the one that it waited for could be
+//! further down its own stack. A worker with nothing to do leaves, and is replaced when there is work.
 
 use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::Scope;
 
-use super::Study;
 use super::reduce::{BLANK, Reducer};
+use super::{Pool, Study};
+use crate::AnyModel;
 use crate::run::{Batch, Outcome};
-use crate::{AnyModel, Error};
 
-const MOST_THREADS: usize = 4096;
-
-pub(crate) fn pool(threads: usize) -> Result<ThreadPool, Error> {
-    if threads > MOST_THREADS {
-        return Err(Error::invalid(
-            "threads",
-            format!("{threads} is past the limit of {MOST_THREADS}"),
-        ));
-    }
-    // Events and implicit methods get as much stack as they have on a main thread.
-    let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20);
-    builder
-        .build()
-        .map_err(|error| Error::invalid("threads", format!("they cannot be started: {error}")))
-}
+/// For each worker, how many chunks may be begun and not yet seen in order. It bounds the memory.
+const LEAD: u64 = 2;
 
 /// A lock that a panic elsewhere does not spoil; the pool passes that panic on.
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -75,66 +65,136 @@ pub(super) struct Job<'j> {
     pub any_order: &'j (dyn Fn(u64, &mut Chunk, &mut Reducer) + Sync),
 }
 
-/// What the threads share.
-struct Queue<'j> {
-    /// The next chunk to begin, and those that need no running.
-    waiting: Mutex<(u64, BTreeMap<u64, Chunk>)>,
-    turn: Mutex<Turn<'j>>,
-    turn_passed: Condvar,
+/// What the workers share.
+struct Crew<'c, 'j> {
+    study: &'c Study<'c>,
+    sample_at: &'j (dyn Fn(u64) -> u64 + Sync),
+    any_order: &'j (dyn Fn(u64, &mut Chunk, &mut Reducer) + Sync),
+    counted: bool,
+    ordered: bool,
+    size: usize,
+    queue: Mutex<Queue<'j>>,
 }
 
-struct Turn<'j> {
-    chunk: u64,
-    visit: Option<InOrder<'j>>,
+struct Queue<'j> {
+    chunks: Range<u64>,
+    deadline: Option<Instant>,
+    /// The next chunk to begin.
+    next: u64,
+    ready: BTreeMap<u64, Chunk>,
+    /// The next chunk to be seen in order, and those that wait for their turn.
+    turn: u64,
+    waiting: BTreeMap<u64, Chunk>,
+    /// Absent while a worker has it.
+    visitor: Option<InOrder<'j>>,
+    /// Chunks whose memory can be used again.
+    spare: Vec<Chunk>,
+    workers: usize,
     ended: bool,
+}
+
+enum Task<'j> {
+    Run { number: u64, chunk: Chunk, is_ready: bool },
+    Visit { number: u64, chunk: Chunk, visitor: InOrder<'j> },
 }
 
 impl Job<'_> {
     /// Returns the first chunk that was not done.
-    pub fn run(mut self, study: &Study<'_>) -> u64 {
-        let (first, ordered) = (self.chunks.start, self.in_order.is_some());
-        let queue = Queue {
-            waiting: Mutex::new((first, std::mem::take(&mut self.ready))),
-            turn: Mutex::new(Turn { chunk: first, visit: self.in_order, ended: false }),
-            turn_passed: Condvar::new(),
-        };
-        let Self { chunks, sample_at, deadline, counted, any_order, .. } = self;
-        study.pool.broadcast(|_| {
-            let _alarm = EndOnPanic(&queue);
-            let (mut batch, mut reducer, mut chunk) = (None, None, Chunk::default());
-            while let Some((number, ready)) = queue.take(&chunks, deadline) {
-                if let Some(ready) = ready {
-                    chunk = ready;
-                } else {
-                    let batch = batch.get_or_insert_with(|| {
-                        Batch::new(&study.model, &study.plan, study.lanes)
-                            .expect("the plan has tried the method")
-                    });
-                    integrate(
-                        study,
-                        batch,
-                        study.layout.samples_of(number..number + 1),
-                        sample_at,
-                        &mut chunk,
-                    );
-                    study
-                        .progress
-                        .iter()
-                        .filter(|_| counted)
-                        .for_each(|advanced| advanced(chunk.outcomes.len() as u64));
-                }
-                chunk.blank(study.layout.times.len());
-                if ordered && queue.visit(number, &chunk).is_break() {
-                    break;
-                }
-                any_order(
-                    number,
-                    &mut chunk,
-                    reducer.get_or_insert_with(|| Reducer::new(study.layout.angles())),
-                );
-            }
+    pub fn run(self, study: &Study<'_>) -> u64 {
+        let Self { chunks, sample_at, ready, deadline, counted, in_order, any_order } = self;
+        let (first, ordered) = (chunks.start, in_order.is_some());
+        let most = usize::try_from(chunks.end.saturating_sub(first)).unwrap_or(usize::MAX).max(1);
+        let queue = Mutex::new(Queue {
+            chunks,
+            deadline,
+            next: first,
+            ready,
+            turn: first,
+            waiting: BTreeMap::new(),
+            visitor: in_order,
+            spare: Vec::new(),
+            workers: 1,
+            ended: false,
         });
-        if ordered { lock(&queue.turn).chunk } else { lock(&queue.waiting).0 }
+        let mut crew = Crew { study, sample_at, any_order, counted, ordered, size: 1, queue };
+        match Pool::of(study.threads) {
+            Ok(pool) => pool.install(|| {
+                crew.size = rayon::current_num_threads().min(most);
+                rayon::scope(|scope| {
+                    (1..crew.size).for_each(|_| crew.recruit(scope));
+                    crew.work(Some(scope));
+                });
+            }),
+            // One thread gives the same results.
+            Err(_) => crew.work(None),
+        }
+        let queue = lock(&crew.queue);
+        if ordered { queue.turn } else { queue.next }
+    }
+}
+
+impl<'j> Crew<'_, 'j> {
+    /// Adds a worker, if there is room for one.
+    fn recruit<'s>(&'s self, scope: &Scope<'s>) {
+        let mut queue = lock(&self.queue);
+        if queue.workers < self.size {
+            queue.workers += 1;
+            scope.spawn(|scope| self.work(Some(scope)));
+        }
+    }
+
+    fn work<'s>(&'s self, scope: Option<&Scope<'s>>) {
+        let _alarm = EndOnPanic(&self.queue);
+        let (mut batch, mut reducer, mut used) = (None, None, None);
+        while let Some(task) = self.take(used.take()) {
+            let (number, mut chunk) = match task {
+                Task::Run { number, mut chunk, is_ready } => {
+                    if !is_ready {
+                        self.run_chunk(&mut batch, number, &mut chunk);
+                    }
+                    chunk.blank(self.study.layout.times.len());
+                    if self.ordered {
+                        lock(&self.queue).waiting.insert(number, chunk);
+                        continue;
+                    }
+                    (number, chunk)
+                }
+                Task::Visit { number, chunk, visitor } => {
+                    if visitor(number, &chunk).is_break() {
+                        lock(&self.queue).ended = true;
+                        continue;
+                    }
+                    lock(&self.queue).pass_turn(visitor);
+                    scope.into_iter().for_each(|scope| self.recruit(scope));
+                    (number, chunk)
+                }
+            };
+            let reducer = reducer.get_or_insert_with(|| Reducer::new(self.study.layout.angles()));
+            (self.any_order)(number, &mut chunk, reducer);
+            used = Some(chunk);
+        }
+    }
+
+    /// A worker's next task; without one it leaves. It hands back the chunk that it has `used`.
+    fn take(&self, used: Option<Chunk>) -> Option<Task<'j>> {
+        let mut queue = lock(&self.queue);
+        queue.spare.extend(used);
+        let lead = if self.ordered { LEAD * self.size as u64 } else { u64::MAX };
+        let task = if queue.ended { None } else { queue.visit().or_else(|| queue.begin(lead)) };
+        queue.workers -= usize::from(task.is_none());
+        task
+    }
+
+    fn run_chunk(&self, batch: &mut Option<Batch>, number: u64, chunk: &mut Chunk) {
+        let study = self.study;
+        let batch = batch.get_or_insert_with(|| {
+            Batch::new(&study.model, &study.plan, study.lanes)
+                .expect("the plan has tried the method")
+        });
+        integrate(study, batch, study.layout.samples_of(number..number + 1), self.sample_at, chunk);
+        if let Some(advanced) = study.progress.as_ref().filter(|_| self.counted) {
+            advanced(chunk.outcomes.len() as u64);
+        }
     }
 }
 
@@ -155,44 +215,42 @@ fn integrate(
     chunk.outcomes = batch.run(count, &mut draw, &mut chunk.values);
 }
 
-impl Queue<'_> {
-    fn take(&self, chunks: &Range<u64>, deadline: Option<Instant>) -> Option<(u64, Option<Chunk>)> {
-        let mut waiting = lock(&self.waiting);
-        let number = waiting.0;
-        let ready = waiting.1.remove(&number);
-        let late = ready.is_none()
-            && number > chunks.start
-            && deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        if late || number >= chunks.end {
+impl<'j> Queue<'j> {
+    /// The next chunk, unless it is `lead` or more ahead of the one whose turn it is.
+    fn begin(&mut self, lead: u64) -> Option<Task<'j>> {
+        let number = self.next;
+        let is_ready = self.ready.contains_key(&number);
+        let late = !is_ready
+            && number > self.chunks.start
+            && self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        if late || number >= self.chunks.end || number - self.turn >= lead {
             return None;
         }
-        waiting.0 += 1;
-        Some((number, ready))
+        self.next += 1;
+        let spare = self.spare.pop();
+        let chunk = self.ready.remove(&number).or(spare).unwrap_or_default();
+        Some(Task::Run { number, chunk, is_ready })
     }
 
-    /// Waits for the chunk's turn, and shows it to the visitor.
-    fn visit(&self, number: u64, chunk: &Chunk) -> ControlFlow<()> {
-        let waited = self
-            .turn_passed
-            .wait_while(lock(&self.turn), |turn| !turn.ended && turn.chunk != number);
-        let Ok(mut turn) = waited else { return ControlFlow::Break(()) };
-        turn.ended =
-            turn.ended || turn.visit.as_mut().is_some_and(|visit| visit(number, chunk).is_break());
-        turn.chunk += u64::from(!turn.ended);
-        self.turn_passed.notify_all();
-        if turn.ended { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    /// The chunk whose turn it is, if it has been run and no other worker is showing it.
+    fn visit(&mut self) -> Option<Task<'j>> {
+        let chunk = self.waiting.remove(&self.turn)?;
+        Some(Task::Visit { number: self.turn, chunk, visitor: self.visitor.take()? })
+    }
+
+    fn pass_turn(&mut self, visitor: InOrder<'j>) {
+        self.turn += 1;
+        self.visitor = Some(visitor);
     }
 }
 
-/// Keeps a panic in a user's closure from leaving the other threads at work, or waiting for ever.
-struct EndOnPanic<'q, 'j>(&'q Queue<'j>);
+/// Keeps a panic in a user's closure from leaving the other threads at work.
+struct EndOnPanic<'q, 'j>(&'q Mutex<Queue<'j>>);
 
 impl Drop for EndOnPanic<'_, '_> {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            lock(&self.0.waiting).0 = u64::MAX;
-            lock(&self.0.turn).ended = true;
-            self.0.turn_passed.notify_all();
+            lock(self.0).ended = true;
         }
     }
 }

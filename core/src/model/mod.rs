@@ -4,6 +4,7 @@ mod any;
 pub(crate) mod assembly;
 pub(crate) mod code;
 pub(crate) mod constraint;
+mod dataflow;
 pub(crate) mod definition;
 pub(crate) mod element;
 mod equations;

@@ -1,8 +1,11 @@
 //! Ensembles of generated models, against closed forms and against their own samples.
 
+mod influence;
 mod inputs;
 mod parts;
+mod seeds;
 mod statistics;
+mod threads;
 
 leastaction::model! {
     /// x = x₀ cos(√k t).
