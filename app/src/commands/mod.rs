@@ -7,6 +7,7 @@ mod analysis;
 mod completions;
 mod ensemble;
 mod eval;
+mod launcher;
 mod list;
 mod run;
 mod show;
@@ -116,6 +117,9 @@ pub(crate) fn execute(catalogue: &Catalogue, arguments: Vec<OsString>) -> Result
     let (arguments, origins) = scenario::expand(&grammar(), arguments)?;
     let matches = grammar().try_get_matches_from(arguments)?;
     let line = CommandLine::from_arg_matches(&matches)?;
-    let context = Context { catalogue, json: line.json, origins: &origins };
+    let context = Context { catalogue, json: line.json, origins: &origins, is_quiet: false };
+    if !matches!(line.command, Command::Ensemble(_)) {
+        launcher::warn_of_repeats(launcher::UNSHARED);
+    }
     line.command.execute(&context).map_err(|error| origins.locate(error))
 }

@@ -8,7 +8,10 @@ use serde::Serialize;
 
 use crate::error::{Error, Result};
 
-fn print(write: impl FnOnce(&mut BufWriter<io::StdoutLock>) -> io::Result<()>) -> Result {
+/// Prints what `write` writes.
+pub(crate) fn print(
+    write: impl FnOnce(&mut BufWriter<io::StdoutLock>) -> io::Result<()>,
+) -> Result {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     write(&mut out).and_then(|()| out.flush()).map_err(|error| match error.kind() {
         io::ErrorKind::BrokenPipe => Error::ClosedPipe,
@@ -43,4 +46,10 @@ pub(crate) fn progress_bar(total: u64, label: &'static str) -> ProgressBar {
         .with_style(style.progress_chars("━╸─"))
         .with_message(label)
         .with_finish(ProgressFinish::AndClear)
+}
+
+/// Shows the fraction that is done on a bar, which goes when this is dropped.
+pub(crate) fn progress(label: &'static str) -> impl Fn(f64) + Send + Sync + 'static {
+    let bar = progress_bar(1000, label);
+    move |fraction| bar.set_position((1000.0 * fraction) as u64)
 }

@@ -5,10 +5,11 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use serde::Serialize;
 
+use super::interrupt::unfinished;
+use super::stream::can_rewind;
 use crate::error::{Error, Result};
 
 /// A path that has been found fit to write to.
@@ -28,6 +29,10 @@ impl OutputFile {
             return Err(refuse(format!("the name must end in .{}", extensions.join(" or ."))));
         }
         probe(path).map_err(|error| refuse(format!("cannot write there: {error}")))?;
+        if extension == "npy" && !extensions.is_empty() && !can_rewind(path) {
+            let cause = "a .npy file begins with its number of rows, so it cannot go to a pipe";
+            return Err(refuse(format!("{cause}; write it to a file, or use .csv")));
+        }
         Ok(Self { path: path.to_owned(), extension })
     }
 
@@ -169,24 +174,6 @@ fn create_beside(path: &Path) -> io::Result<(File, PathBuf)> {
     let (file, temporary) = created.keep()?;
     unfinished.push(temporary.clone());
     Ok((file, temporary))
-}
-
-/// The temporary files that an interrupt must remove. While this is held, an interrupt waits.
-fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
-    static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-    static HANDLER: Once = Once::new();
-    HANDLER.call_once(|| {
-        // A program that handles signals itself, or runs under `nohup`, keeps its own ways.
-        let _ = ctrlc::try_set_handler(|| {
-            let unfinished = UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner);
-            for temporary in unfinished.iter() {
-                let _ = fs::remove_file(temporary);
-            }
-            let _ = writeln!(io::stderr(), "\ninterrupted; no file is left half written");
-            std::process::exit(130);
-        });
-    });
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

@@ -2,12 +2,15 @@
 
 mod console;
 mod file;
+mod interrupt;
 mod rows;
+mod stream;
 mod table;
 mod units;
 
-pub(crate) use console::{print_json, print_text, progress_bar, warn};
+pub(crate) use console::{print, print_json, print_text, progress, progress_bar, warn};
 pub(crate) use file::{Draft, OutputFile};
 pub(crate) use rows::{DATA_FORMATS, Rows};
+pub(crate) use stream::{is_standard_output, is_stream};
 pub(crate) use table::{Table, short};
 pub(crate) use units::Units;

@@ -68,18 +68,23 @@ impl_integrate!(
 pub(crate) struct Stepping {
     #[arg(long = "method", value_name = "NAME", default_value = Scheme::default().name(), hide_default_value = true, value_parser = scheme, help = method_help())]
     pub scheme: String,
-    /// The relative and absolute tolerance of an adaptive method [default: 1e-9]
+    /// The relative and absolute tolerance of an adaptive method [default: a relative 1e-9, and an
+    /// absolute one that follows each variable's own size]
     #[arg(long, value_name = "X", value_parser = value::positive)]
     #[serde(skip)]
     tol: Option<f64>,
-    /// The relative tolerance alone
+    /// The relative tolerance alone [default: 1e-9]
     #[arg(long, value_name = "X", value_parser = value::non_negative)]
     #[serde(deserialize_with = "required")]
     rtol: Option<f64>,
-    /// The absolute tolerance alone
+    /// The absolute tolerance alone, in the variables' units [default: it follows each variable's own size]
     #[arg(long, value_name = "X", value_parser = value::non_negative)]
-    #[serde(deserialize_with = "required")]
+    #[serde(deserialize_with = "Option::deserialize")]
     atol: Option<f64>,
+    /// The longest step that an adaptive method may take
+    #[arg(long, value_name = "H", value_parser = value::positive, conflicts_with = "step")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    max_step: Option<f64>,
     /// A fixed step, in place of a tolerance
     #[arg(long, value_name = "H", value_parser = value::positive, conflicts_with_all = ["tol", "rtol", "atol"])]
     pub step: Option<f64>,
@@ -101,40 +106,46 @@ const DEFAULT_TOLERANCE: f64 = 1e-9;
 impl Default for Stepping {
     fn default() -> Self {
         let (scheme, rtol) = (Scheme::default().to_string(), Some(DEFAULT_TOLERANCE));
-        let (tol, step, max_steps) = (None, None, None);
-        Self { scheme, tol, rtol, atol: rtol, step, substeps: 1, max_steps, project: false }
+        let (tol, atol, max_step, step, max_steps) = (None, None, None, None, None);
+        Self { scheme, tol, rtol, atol, max_step, step, substeps: 1, max_steps, project: false }
     }
 }
 
 impl Stepping {
-    /// Relative, then absolute.
-    fn tolerances(&self) -> [f64; 2] {
-        [self.rtol, self.atol].map(|own| own.or(self.tol).unwrap_or(DEFAULT_TOLERANCE))
+    /// The relative tolerance, and the absolute one if the user has given it.
+    fn tolerances(&self) -> (f64, Option<f64>) {
+        (self.rtol.or(self.tol).unwrap_or(DEFAULT_TOLERANCE), self.atol.or(self.tol))
     }
 
     pub(crate) fn method(&self) -> Result<Method> {
-        let [rtol, atol] = self.tolerances();
-        let method = Method::new(self.scheme.parse()?).rtol(rtol).atol(atol);
-        let method = self.step.map_or(method, |step| method.step(step).substeps(self.substeps));
+        let (rtol, atol) = self.tolerances();
+        let method =
+            atol.into_iter().fold(Method::new(self.scheme.parse()?).rtol(rtol), Method::atol);
+        let method = match self.step {
+            Some(step) => method.step(step).substeps(self.substeps),
+            None => self.max_step.into_iter().fold(method, Method::max_step),
+        };
         Ok(self.max_steps.into_iter().fold(method, Method::max_steps))
     }
 
-    /// As the viewer holds it: with both tolerances written out, and no limit on the steps.
+    /// As the viewer holds it: with `--tol` written out as its two parts, and no budget of steps.
     pub(crate) fn for_viewer(&self) -> Self {
-        let [rtol, atol] = self.tolerances().map(Some);
-        Self { rtol, atol, max_steps: None, ..self.clone() }
+        let (rtol, atol) = self.tolerances();
+        Self { tol: None, rtol: Some(rtol), atol, max_steps: None, ..self.clone() }
     }
 
     /// The flags that differ from the defaults.
     pub(crate) fn flags(&self) -> impl Iterator<Item = String> {
-        let [rtol, atol] = self.tolerances();
-        let control = match self.step {
-            Some(step) => Some(format!("--step {:?}", step / f64::from(self.substeps))),
-            None if rtol != atol => Some(format!("--rtol {rtol:e} --atol {atol:e}")),
-            None => (rtol != DEFAULT_TOLERANCE).then(|| format!("--tol {rtol:e}")),
+        let control = match (self.step, self.tolerances()) {
+            (Some(step), _) => Some(format!("--step {:?}", step / f64::from(self.substeps))),
+            (None, (rtol, Some(atol))) if rtol == atol => Some(format!("--tol {rtol:e}")),
+            (None, (rtol, Some(atol))) => Some(format!("--rtol {rtol:e} --atol {atol:e}")),
+            (None, (rtol, None)) => (rtol != DEFAULT_TOLERANCE).then(|| format!("--rtol {rtol:e}")),
         };
+        let longest = self.max_step.filter(|_| self.step.is_none());
         let is_default = self.scheme == Scheme::default().name();
-        (!is_default).then(|| format!("--method {}", self.scheme)).into_iter().chain(control)
+        let scheme = (!is_default).then(|| format!("--method {}", self.scheme));
+        [scheme, control, longest.map(|step| format!("--max-step {step:?}"))].into_iter().flatten()
     }
 }
 
@@ -149,4 +160,34 @@ fn scheme(name: &str) -> Result<String, leastaction::Error> {
 fn method_help() -> String {
     let names: Vec<_> = Scheme::ALL.iter().map(Scheme::to_string).collect();
     format!("The integrator: {} [default: {}]", names.join(", "), Scheme::default())
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args, Command, FromArgMatches};
+
+    use super::*;
+
+    fn typed(flags: &str) -> Stepping {
+        let grammar = Stepping::augment_args(Command::new("").no_binary_name(true));
+        Stepping::from_arg_matches(&grammar.get_matches_from(flags.split_whitespace())).unwrap()
+    }
+
+    #[test]
+    fn the_library_is_told_only_what_the_user_gave() {
+        let default = Method::default();
+        assert_eq!(Stepping::default().method().unwrap(), default);
+        for (flags, wanted) in [
+            ("", default),
+            ("--rtol 1e-6", default.rtol(1e-6)),
+            ("--tol 1e-9", default.tol(1e-9)),
+            ("--rtol 1e-9 --atol 1e-3", default.atol(1e-3)),
+            ("--max-step 0.5", default.max_step(0.5)),
+        ] {
+            let sent = serde_json::to_value(typed(flags).for_viewer()).unwrap();
+            let returned: Stepping = serde_json::from_value(sent).unwrap();
+            assert_eq!([typed(flags).method().unwrap(), returned.method().unwrap()], [wanted; 2]);
+            assert_eq!(returned.flags().collect::<Vec<_>>().join(" "), flags);
+        }
+    }
 }

@@ -1,5 +1,7 @@
 //! The flags that commands share, to be flattened into each command's own.
 
+pub(crate) mod degrees;
+pub(crate) mod effect;
 mod integration;
 pub(crate) mod samples;
 pub(crate) mod scenario;
@@ -16,7 +18,7 @@ pub(crate) use integration::{Integrate, IntegrationFlags, Stepping};
 
 use crate::catalogue::Catalogue;
 use crate::error::{Error, Result};
-use crate::output::{OutputFile, Units};
+use crate::output::{OutputFile, Units, warn};
 use scenario::Origins;
 
 /// What every command is given beside its own flags.
@@ -26,6 +28,26 @@ pub(crate) struct Context<'a> {
     pub json: bool,
     /// Which flags came from a scenario file.
     pub origins: &'a Origins,
+    /// Whether another process of the same job gives the warnings about the settings.
+    pub is_quiet: bool,
+}
+
+impl Context<'_> {
+    pub(crate) fn warn(&self, message: String) {
+        if !self.is_quiet {
+            warn(message);
+        }
+    }
+
+    /// Warns of a flag, given with its value, and says where in a scenario it stands.
+    pub(crate) fn warn_of(&self, flag: &str, message: &str) {
+        self.warn(self.origins.about(flag, message));
+    }
+
+    /// Warns if a flag gives an angle numbers, `written` between commas, that are likely degrees.
+    pub(crate) fn check_angle(&self, flag: &str, model: &AnyModel, name: &str, written: &str) {
+        degrees::in_flag(model, name, written).inspect(|doubt| self.warn_of(flag, doubt));
+    }
 }
 
 /// The name that the user typed to start this program.
@@ -68,6 +90,8 @@ impl ModelFlags {
             let members = model.find(&name).map_err(refuse)?;
             let values = assignment.value.for_members(members.len());
             model.clone().set_each(&name, &values).map_err(refuse)?;
+            let written = assignment.text.split_once('=').unwrap_or_default().1;
+            context.check_angle(&flag, model, &name, written);
             given.extend(members.iter().cloned().zip(values));
         }
         Ok(given)

@@ -1,8 +1,12 @@
 //! Text files in whatever encoding and line endings they were saved with.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{UTF_16BE, UTF_16LE};
 
 use crate::error::{Error, Result};
 
@@ -19,7 +23,7 @@ pub(crate) fn read(path: &Path, limit: u64) -> Result<String> {
     if bytes.len() as u64 > limit {
         return Err(too_large());
     }
-    let text = decode(bytes);
+    let text = decode(&bytes);
     if text.contains('\0') {
         return Err(refuse("it is not a text file".into()));
     }
@@ -28,18 +32,18 @@ pub(crate) fn read(path: &Path, limit: u64) -> Result<String> {
     Ok(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-fn decode(bytes: Vec<u8>) -> String {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16_lossy(&units)
+fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let encoding = match bytes {
+        // `chardetng` never answers UTF-16, which `decode` knows only by its byte-order mark.
+        [1..=255, 0, ..] => UTF_16LE,
+        [0, 1..=255, ..] => UTF_16BE,
+        _ => {
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            detector.feed(bytes, true);
+            detector.guess(None, Utf8Detection::Allow)
+        }
     };
-    match bytes[..] {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes),
-        // What is not UTF-8 was most likely saved on Windows, whose letters are Latin-1's.
-        _ => String::from_utf8(bytes)
-            .unwrap_or_else(|error| error.into_bytes().into_iter().map(char::from).collect()),
-    }
+    encoding.decode(bytes).0
 }
 
 /// The line and column, from one, of a byte offset.

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use leastaction::ensemble::Spread;
 use leastaction::{AnyModel, Variable};
 
+use super::effect::{self, Varied};
 use super::{Context, split_name, value};
 use crate::error::{Error, Result};
 use crate::suggestion::suggestion;
@@ -35,7 +36,7 @@ impl Variation {
         model: &'m AnyModel,
         context: &Context,
     ) -> Result<(String, &'m [Variable])> {
-        let flag = format!("--vary {}", self.text);
+        let flag = self.flag();
         let name = context.origins.spelling(&flag, &self.name, model);
         let members =
             model.find(&name).map_err(|error| Error::input(format!("{flag}: {error}")))?;
@@ -44,7 +45,34 @@ impl Variation {
                 "{flag}: {name} is computed from the state; vary a parameter or a starting value"
             )));
         }
+        context.check_angle(&flag, model, &name, self.values_written());
         Ok((name, members))
+    }
+
+    /// What it varies, under the name that [`resolve`](Self::resolve) gave.
+    pub(crate) fn varied(&self, name: String) -> Varied {
+        let levels = effect::fractions().map(|level| level.clamp(1e-6, 1.0 - 1e-6));
+        Varied {
+            flag: self.flag(),
+            name,
+            trials: levels.map(|level| self.spread.quantile(level)).collect(),
+        }
+    }
+
+    fn flag(&self) -> String {
+        format!("--vary {}", self.text)
+    }
+
+    /// Those of the distribution's arguments that are in the input's own unit.
+    fn values_written(&self) -> &str {
+        let inside =
+            self.text.split_once('(').and_then(|(_, rest)| rest.trim_end().strip_suffix(')'));
+        let inside = inside.unwrap_or_default();
+        match self.spread.to_string().split('(').next() {
+            Some("lognormal") => "",
+            Some("vonmises") => inside.split(',').next().unwrap_or_default(),
+            _ => inside,
+        }
     }
 }
 

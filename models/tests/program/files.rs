@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::process::Stdio;
 
-use crate::launch::{Folder, numbers};
+use crate::launch::{Folder, assert_near, numbers};
 
 #[test]
 fn every_data_format_holds_the_same_bits() {
@@ -74,22 +74,60 @@ fn a_full_disk_is_reported() {
 
 #[cfg(unix)]
 #[test]
-fn an_interrupt_leaves_the_old_file_and_nothing_else() {
-    let folder = Folder::new();
-    folder.write("a.csv", "earlier");
-    let mut command = folder.command("run lorenz --until 100 --every 1e-4 --out a.csv");
-    let mut child = command.stderr(Stdio::null()).spawn().unwrap();
-    let size = |name: &String| folder.path(name).metadata().map_or(0, |file| file.len());
-    while !folder.names().iter().any(|name| name != "a.csv" && size(name) > 0) {
-        assert_eq!(child.try_wait().unwrap(), None, "it ended before it could be interrupted");
-        std::thread::sleep(std::time::Duration::from_millis(2));
-    }
+fn an_interrupt_leaves_the_old_file_and_nothing_else_and_is_raised_again() {
+    use std::os::unix::process::ExitStatusExt;
+
     let shell = |line: &str| std::process::Command::new("sh").args(["-c", line]).status().unwrap();
-    assert!(shell(&format!("kill {}", child.id())).success());
-    let status = child.wait().unwrap();
-    assert_eq!(folder.read("a.csv"), b"earlier");
-    // Under `nohup`, or in the background of a script, a signal is ignored and none is handled.
-    let ignored = ["kill -INT $$", "kill -HUP $$"].iter().any(|line| shell(line).success());
-    let expected = if ignored { (None, 2) } else { (Some(130), 1) };
-    assert_eq!((status.code(), folder.names().len()), expected);
+    for (name, number) in [("INT", 2), ("TERM", 15)] {
+        // Under `nohup`, or in the background of a script, a signal is ignored, and stays so.
+        if shell(&format!("kill -{name} $$")).success() {
+            continue;
+        }
+        let folder = Folder::new();
+        folder.write("a.csv", "earlier");
+        let mut command = folder.command("run lorenz --until 100 --every 1e-4 --out a.csv");
+        let mut child = command.stderr(Stdio::null()).spawn().unwrap();
+        let size = |name: &String| folder.path(name).metadata().map_or(0, |file| file.len());
+        while !folder.names().iter().any(|name| name != "a.csv" && size(name) > 0) {
+            assert_eq!(child.try_wait().unwrap(), None, "it ended before it could be interrupted");
+            std::thread::sleep(std::time::Duration::from_millis(2));
+        }
+        assert!(shell(&format!("kill -{name} {}", child.id())).success());
+        let status = child.wait().unwrap();
+        assert_eq!(folder.read("a.csv"), b"earlier");
+        assert_eq!((status.signal(), folder.names().len()), (Some(number), 1));
+    }
+}
+
+#[test]
+fn a_start_and_an_end_have_columns_of_different_names() {
+    let folder = Folder::new();
+    for command in
+        ["sweep lorenz --points 2 --report x", "optimize lorenz --samples 8 --maximize x"]
+    {
+        folder.text(&format!("{command} --over x=0..1 --until 0.01 --out a.csv"));
+        assert!(folder.read("a.csv").starts_with(b"start(x),x\n"), "{command}");
+    }
+}
+
+#[test]
+fn a_table_of_samples_is_read_in_any_encoding() {
+    let (folder, text) = (Folder::new(), "theta (°);notes\n90;été\n");
+    let utf16 =
+        |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+    let saved: [Vec<u8>; 8] = [
+        text.into(),
+        text.chars().map(|latin| latin as u8).collect(),
+        b"theta\n90\xb0\n".into(),
+        b"theta [\xb0]\n90\n".into(),
+        b"theta\n\x96270\xb0+360\xb0\n".into(),
+        utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
+        utf16(text, u16::to_be_bytes),
+        utf16(text, u16::to_le_bytes),
+    ];
+    for bytes in saved {
+        folder.write("a.csv", &bytes);
+        let report = folder.json("ensemble inverted-pendulum --samples-from a.csv --until 0");
+        assert_near(&numbers(&report["series"]["theta"]["mean"]), &[90_f64.to_radians()], 1e-15);
+    }
 }

@@ -40,6 +40,16 @@ impl Folder {
         command
     }
 
+    /// A launcher that gives up on a job that hangs.
+    #[cfg(feature = "mpi")]
+    pub fn mpirun(&self) -> Command {
+        let mut mpirun = Command::new("mpirun");
+        mpirun.args(["--oversubscribe", "--timeout", "120"]).current_dir(self.0.path());
+        // Containers run as root.
+        mpirun.envs([("OMPI_ALLOW_RUN_AS_ROOT", "1"), ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")]);
+        mpirun
+    }
+
     fn ending_with(&self, status: i32, line: &str) -> Output {
         let output = self.command(line).output().unwrap();
         assert_eq!(
@@ -54,6 +64,11 @@ impl Folder {
     /// The standard output of a command that must succeed.
     pub fn text(&self, line: &str) -> String {
         String::from_utf8(self.ending_with(0, line).stdout).unwrap()
+    }
+
+    /// The standard error of a command that must succeed.
+    pub fn warnings(&self, line: &str) -> String {
+        String::from_utf8(self.ending_with(0, line).stderr).unwrap()
     }
 
     pub fn json(&self, line: &str) -> Value {

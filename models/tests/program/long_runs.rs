@@ -52,6 +52,7 @@ fn a_foreign_or_damaged_checkpoint_is_refused_and_left_alone() {
         "--samples 101",
         "--set c=0.2",
         "--tol 1e-6",
+        "--max-step 0.1",
         "--until 2",
         "--pdf energy",
         "--sampler sobol",
@@ -105,15 +106,9 @@ fn a_full_disk_is_a_clear_error() {
 fn three_mpi_ranks_give_the_bytes_of_one_process() {
     let (folder, line) = (Folder::new(), format!("{STUDY} --samples 9000 --keep paths"));
     let on_three_ranks = |flags: &str| {
-        let mut mpirun = std::process::Command::new("mpirun");
-        mpirun.args(["--oversubscribe", "-n", "3", env!("CARGO_BIN_EXE_leastaction")]);
-        // Containers run as root.
-        mpirun.envs([("OMPI_ALLOW_RUN_AS_ROOT", "1"), ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")]);
-        mpirun
-            .args(format!("{line} {flags}").split_whitespace())
-            .current_dir(folder.path(""))
-            .output()
-            .unwrap()
+        let mut mpirun = folder.mpirun();
+        mpirun.args(["-n", "3", env!("CARGO_BIN_EXE_leastaction")]);
+        mpirun.args(format!("{line} {flags}").split_whitespace()).output().unwrap()
     };
     let wanted = unbroken(&folder, &line);
     for flags in ["--out ranks.csv", "--out ranks.csv --checkpoint saved"] {

@@ -7,9 +7,13 @@ mod ensemble;
 mod files;
 mod inspect;
 mod launch;
+mod launchers;
 mod long_runs;
+#[cfg(unix)]
+mod pipes;
 mod run;
 mod scenario;
 mod stored;
 mod view;
 mod viewer_client;
+mod warnings;

@@ -46,3 +46,16 @@ fn tracking_chooses_series_and_reaches_momenta() {
     let path = Folder::new().json("run mass-spring --until 0 --set u_dot=2 --track u_momentum");
     assert_eq!(path["series"], serde_json::json!({ "u_momentum": [10.0] }));
 }
+
+#[test]
+fn no_step_is_longer_than_max_step() {
+    let folder = Folder::new();
+    folder.write("a.toml", "max_step = 0.01");
+    for flags in ["--max-step 0.01", "--scenario a.toml"] {
+        let times = numbers(&folder.json(&format!("run mass-spring --until 1 {flags}"))["t"]);
+        assert!(times.windows(2).all(|pair| pair[1] - pair[0] < 0.01 + 1e-12), "{flags}");
+    }
+    folder.text("run mass-spring --until 1 --scenario a.toml --step 0.1");
+    folder.fails(2, "run mass-spring --max-step 0", &["--max-step", "above zero"]);
+    folder.fails(2, "run mass-spring --max-step 1 --step 1", &["--max-step", "--step"]);
+}

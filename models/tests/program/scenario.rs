@@ -21,13 +21,24 @@ const FLAGS: &str = "run chain-3 --until 0.5 --every 0.25 --track theta --track 
 fn a_file_means_what_its_flags_mean_however_it_was_saved() {
     let folder = Folder::new();
     let wanted = folder.text(&format!("{FLAGS} --rtol 1e-6"));
-    let variants: [Vec<u8>; 8] = [
+    let variants: [Vec<u8>; 11] = [
         SCENARIO.into(),
         format!("\u{feff}{}", SCENARIO.replace('\n', "\r\n")).into(),
         SCENARIO.replace('\n', " \r\r\t").into(),
         format!("\u{feff}{SCENARIO}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         SCENARIO.chars().map(|latin| latin as u8).collect(),
         SCENARIO.replace("\"chain-3\"", "\u{a0}“chain-3”").into(),
+        [
+            b"model = \x93chain-3\x94\n",
+            SCENARIO.split_once('\n').unwrap().1.replace('°', "deg").as_bytes(),
+        ]
+        .concat(),
+        format!("title = \"A “quick” run\"\n{SCENARIO}").into(),
+        format!(
+            "```toml\ntitle = \"A “quick” run\"\n{}```",
+            SCENARIO.replace("\"energy\"", "‘energy’")
+        )
+        .into(),
         SCENARIO.replace("until", "Until").replace("[set]\ntheta", "[SET]\nTheta").into(),
         format!("latex = true\n{}[run]\nuntil = 0.5", SCENARIO.replace("0.5", "9")).into(),
     ];
@@ -66,6 +77,14 @@ fn paths_are_taken_from_the_files_folder() {
     folder.write("study/a.toml", format!("out = \"a.csv\"\n{SCENARIO}"));
     folder.text("run --scenario study/a.toml");
     assert!(folder.read("study/a.csv").starts_with(b"t,theta[0],"));
+}
+
+#[test]
+fn a_path_keeps_its_typeset_characters() {
+    let folder = Folder::new();
+    folder.write("a.toml", format!("out = 'Ann’s “−1”.csv'\n{SCENARIO}"));
+    folder.text("run --scenario a.toml");
+    assert_eq!(folder.names(), ["Ann’s “−1”.csv", "a.toml"]);
 }
 
 #[test]

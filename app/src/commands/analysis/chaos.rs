@@ -3,7 +3,9 @@
 use leastaction::analysis::{Census, Chaos, Indicator};
 use serde_json::{Value, json};
 
-use super::{AnalysisReport, NamedRange, Outputs, by_name, level, progress, warn_of_failures};
+use super::{
+    AnalysisReport, NamedRange, Outputs, by_name, check_angles, level, progress, warn_of_failures,
+};
 use crate::commands::{Context, examples};
 use crate::error::Result;
 use crate::output::{Table, Units, short, warn};
@@ -57,6 +59,7 @@ impl ChaosCommand {
     pub(crate) fn execute(self, context: &Context) -> Result {
         let (model, flags) = (self.model.load(context)?, &self.integration);
         let outputs = Outputs::new(&self.output, &model, context)?;
+        check_angles(&self.over, &model, context);
         let mut analysis = Chaos::new(&model)
             .method(flags.stepping.method()?)
             .from(flags.from)

@@ -25,10 +25,11 @@ pub(super) use sweep::SweepCommand;
 use super::Context;
 use crate::error::Result;
 use crate::output::{
-    DATA_FORMATS, OutputFile, Rows, Units, print_json, print_text, progress_bar, warn,
+    DATA_FORMATS, OutputFile, Rows, Units, print_json, print_text, progress, warn,
 };
 use crate::plot::{PICTURE_FORMATS, Plot};
-use crate::settings::{OutputFlags, split_name, value};
+use crate::settings::effect::{self, Varied};
+use crate::settings::{OutputFlags, series, split_name, value};
 
 /// A table shows this many rows of a long list; files and JSON hold them all.
 const MOST_ROWS: usize = 21;
@@ -83,6 +84,56 @@ impl Outputs {
 struct NamedRange {
     name: String,
     range: RangeInclusive<f64>,
+    text: String,
+}
+
+impl NamedRange {
+    fn flag(&self) -> String {
+        format!("--over {}", self.text)
+    }
+
+    fn varied(&self) -> Varied {
+        let (low, high) = self.range.clone().into_inner();
+        let trials = effect::fractions().map(|part| low + part * (high - low)).collect();
+        Varied { flag: self.flag(), name: self.name.clone(), trials }
+    }
+}
+
+/// Warns of each range of an angle that is likely in degrees.
+fn check_angles(ranges: &[NamedRange], model: &AnyModel, context: &Context) {
+    for over in ranges {
+        let ends = over.text.split_once('=').unwrap_or_default().1;
+        let ends = ends.replacen("..", ",", 1).replace('=', "");
+        context.check_angle(&over.flag(), model, &over.name, &ends);
+    }
+}
+
+/// Warns of each range that changes none of the `objectives`, in runs that start at `from`.
+fn check_effects(
+    ranges: &[NamedRange],
+    objectives: &[String],
+    model: &AnyModel,
+    from: f64,
+    context: &Context,
+) {
+    let varied: Vec<_> = ranges.iter().map(NamedRange::varied).collect();
+    let reported = objectives.iter().map(|objective| series_of(objective));
+    // An objective that names nothing is refused, and no range is to blame.
+    if reported.clone().all(|name| name == "t" || series(model, "", name).is_ok()) {
+        effect::check(model, &varied, reported, from, context);
+    }
+}
+
+/// The names of the columns of some inputs and then of some objectives. A starting value is
+/// `start(x)` where `x` is also the value at the end.
+fn inputs_and_objectives<'a>(
+    inputs: impl Iterator<Item = &'a String>,
+    objectives: &[String],
+) -> Vec<String> {
+    let is_objective = |name: &str| objectives.iter().any(|objective| objective.trim() == name);
+    let inputs =
+        inputs.map(|name| if is_objective(name) { format!("start({name})") } else { name.clone() });
+    inputs.chain(objectives.iter().cloned()).collect()
 }
 
 impl FromStr for NamedRange {
@@ -92,7 +143,7 @@ impl FromStr for NamedRange {
         let (name, ends) = split_name(text, "NAME=LO..HI")?;
         let (low, high) = ends.split_once("..").ok_or("write it as NAME=LO..HI")?;
         let high = high.strip_prefix('=').unwrap_or(high);
-        Ok(Self { name, range: value::number(low)?..=value::number(high)? })
+        Ok(Self { name, range: value::number(low)?..=value::number(high)?, text: text.into() })
     }
 }
 
@@ -100,12 +151,6 @@ impl FromStr for NamedRange {
 fn level(text: &str) -> Result<(String, f64), String> {
     let (name, rest) = split_name(text, "NAME=VALUE")?;
     Ok((name, value::number(rest)?))
-}
-
-/// Shows the fraction that is done on a bar, which goes when this is dropped.
-fn progress(label: &'static str) -> impl Fn(f64) + Send + Sync + 'static {
-    let bar = progress_bar(1000, label);
-    move |fraction| bar.set_position((1000.0 * fraction) as u64)
 }
 
 fn warn_of_failures(count: usize, first: Option<&leastaction::Error>, runs: &str) {
@@ -133,8 +178,13 @@ fn abridged(is_abridged: bool) -> &'static str {
     if is_abridged { "this is a selection; --out and --json hold everything\n" } else { "" }
 }
 
+/// The `x` of `max(x)`.
+fn series_of(objective: &str) -> &str {
+    objective.split(['(', ')']).nth(1).unwrap_or(objective).trim()
+}
+
 /// What to multiply an objective by for display, and its label.
 fn objective_unit(objective: &str, units: &Units) -> (f64, String) {
-    let series = objective.split(['(', ')']).nth(1).unwrap_or(objective).trim();
+    let series = series_of(objective);
     (units.scale(series), units.label(series).replacen(series, objective, 1))
 }

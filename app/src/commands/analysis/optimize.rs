@@ -4,8 +4,8 @@ use leastaction::analysis::{Design, Optimize, Optimum};
 use serde_json::{Value, json};
 
 use super::{
-    AnalysisReport, MOST_ROWS, NamedRange, Outputs, abridged, by_name, objective_unit, progress,
-    spaced, warn_of_failures,
+    AnalysisReport, MOST_ROWS, NamedRange, Outputs, abridged, by_name, check_angles, check_effects,
+    inputs_and_objectives, objective_unit, progress, spaced, warn_of_failures,
 };
 use crate::commands::{Context, examples};
 use crate::error::{Error, Result};
@@ -53,6 +53,8 @@ impl OptimizeCommand {
         if objectives.is_empty() {
             return Err(Error::input("name an objective, with --maximize or --minimize"));
         }
+        check_angles(&self.over, &model, context);
+        check_effects(&self.over, &objectives, &model, flags.from, context);
         let mut search = Optimize::new(&model).integration(flags)?;
         search =
             self.over.iter().fold(search, |all, over| all.over(&over.name, over.range.clone()));
@@ -129,7 +131,7 @@ impl AnalysisReport for Report<'_> {
     }
 
     fn header(&self) -> Vec<String> {
-        [self.optimum.input_names(), &self.objectives].concat()
+        inputs_and_objectives(self.optimum.input_names().iter(), &self.objectives)
     }
 
     fn rows(&self) -> impl Iterator<Item = Vec<f64>> {

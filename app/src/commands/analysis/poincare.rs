@@ -8,8 +8,8 @@ use leastaction::{AnyModel, Kind, Variable};
 use serde_json::{Value, json};
 
 use super::{
-    AnalysisReport, MOST_ROWS, NamedRange, Outputs, abridged, by_name, level, progress, spaced,
-    warn_of_failures,
+    AnalysisReport, MOST_ROWS, NamedRange, Outputs, abridged, by_name, check_angles, level,
+    progress, spaced, warn_of_failures,
 };
 use crate::commands::{Context, examples};
 use crate::error::{Error, Result};
@@ -80,6 +80,7 @@ impl PoincareCommand {
     pub(crate) fn execute(self, context: &Context) -> Result {
         let (model, flags) = (&self.model.load(context)?, &self.integration);
         let (outputs, axes) = (Outputs::new(&self.output, model, context)?, self.axes(model)?);
+        check_angles(&self.over, model, context);
         let direction = match (self.momentum, self.direction) {
             (Some(Sign::Positive), _) => Direction::PositiveMomentum,
             (Some(Sign::Negative), _) => Direction::NegativeMomentum,

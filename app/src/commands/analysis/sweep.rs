@@ -4,8 +4,8 @@ use leastaction::analysis::{Landscape, Sweep};
 use serde_json::{Value, json};
 
 use super::{
-    AnalysisReport, MOST_ROWS, NamedRange, Outputs, abridged, by_name, objective_unit, progress,
-    spaced, warn_of_failures,
+    AnalysisReport, MOST_ROWS, NamedRange, Outputs, abridged, by_name, check_angles, check_effects,
+    inputs_and_objectives, objective_unit, progress, spaced, warn_of_failures,
 };
 use crate::commands::{Context, examples};
 use crate::error::Result;
@@ -46,6 +46,8 @@ impl SweepCommand {
     pub(crate) fn execute(self, context: &Context) -> Result {
         let (model, flags) = (self.model.load(context)?, &self.integration);
         let outputs = Outputs::new(&self.output, &model, context)?;
+        check_angles(&self.over, &model, context);
+        check_effects(&self.over, std::slice::from_ref(&self.report), &model, flags.from, context);
         let analysis = Sweep::new(&model).integration(flags)?;
         let landscape = (self.over.iter())
             .fold(analysis, |all, over| all.over(&over.name, over.range.clone()))
@@ -75,10 +77,13 @@ impl Report<'_> {
     }
 
     fn shown_axes(&self, units: &Units) -> Vec<(String, Vec<f64>)> {
-        let shown = |(name, values): &(String, Vec<f64>)| {
-            (units.label(name), values.iter().map(|value| value * units.scale(name)).collect())
+        let shown = |((name, values), column): (&(String, Vec<f64>), String)| {
+            (
+                objective_unit(&column, units).1,
+                values.iter().map(|value| value * units.scale(name)).collect(),
+            )
         };
-        self.landscape.axes().iter().map(shown).collect()
+        self.landscape.axes().iter().zip(self.header()).map(shown).collect()
     }
 }
 
@@ -131,13 +136,8 @@ impl AnalysisReport for Report<'_> {
     }
 
     fn header(&self) -> Vec<String> {
-        self.landscape
-            .axes()
-            .iter()
-            .map(|(name, _)| name)
-            .chain([&self.command.report])
-            .cloned()
-            .collect()
+        let inputs = self.landscape.axes().iter().map(|(name, _)| name);
+        inputs_and_objectives(inputs, std::slice::from_ref(&self.command.report))
     }
 
     fn rows(&self) -> impl Iterator<Item = Vec<f64>> {

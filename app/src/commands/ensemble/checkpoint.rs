@@ -15,7 +15,7 @@ use leastaction::ensemble::{Part, Study};
 use super::keep::KeptRows;
 use super::part_file::{PartHeader, expect_end};
 use crate::error::{Error, Result};
-use crate::output::OutputFile;
+use crate::output::{OutputFile, is_stream};
 
 /// The time between saves doubles from the first of these to the second.
 const INTERVALS: [Duration; 2] = [Duration::from_millis(200), Duration::from_secs(30)];
@@ -24,6 +24,12 @@ pub(super) struct Checkpoint(OutputFile);
 
 impl Checkpoint {
     pub fn check(path: &Path) -> Result<Self> {
+        if is_stream(path) {
+            return Err(Error::input(format!(
+                "--checkpoint {}: it is a pipe or a device, and a checkpoint must be a file",
+                path.display()
+            )));
+        }
         OutputFile::check("--checkpoint", path, &[]).map(Self)
     }
 
@@ -116,9 +122,8 @@ impl PartRun {
         let saved =
             checkpoint.as_ref().map(|file| file.load(&fresh, kept.as_ref())).transpose()?.flatten();
         let resumed = saved.is_some();
-        let (header, part) = saved.unwrap_or_else(|| {
-            (PartHeader { index: fresh.place().0, kept, rows: 0, rows_checksum: 0 }, fresh)
-        });
+        let (header, part) =
+            saved.unwrap_or_else(|| (PartHeader::new(fresh.place().0, kept), fresh));
         let spool = header
             .kept
             .as_ref()

@@ -23,12 +23,15 @@ pub(super) use merge::Merge;
 
 use super::{Context, examples};
 use crate::error::{Error, Result};
-use crate::output::{OutputFile, print_json, print_text, progress_bar};
+use crate::output::{OutputFile, is_standard_output, print, print_json, print_text, progress_bar};
+use crate::settings::effect::{self, Varied};
+use crate::settings::samples::Listed;
 use crate::settings::variation::Variation;
 use crate::settings::{self, Integrate, IntegrationFlags, ModelFlags, Threads, value};
 use checkpoint::{Checkpoint, PartRun};
 use cluster::Cluster;
 use keep::KeptRows;
+use part_file::PartHeader;
 use results::ResultFlags;
 
 /// Run many samples with inputs drawn at random, and report their statistics
@@ -160,13 +163,15 @@ impl EnsembleCommand {
         let listed = self
             .samples_from
             .as_deref()
-            .map(|path| settings::samples::read(path, model))
+            .map(|path| settings::samples::read(path, model, context))
             .transpose()?
             .unwrap_or_default();
+        let mut varied = Vec::new();
         for variation in &self.vary {
             let (name, members) = variation.resolve(model, context)?;
-            if let Some(both) =
-                members.iter().find(|member| listed.iter().any(|(name, _)| name == member.name()))
+            if let Some(both) = members
+                .iter()
+                .find(|member| listed.iter().any(|column| column.name == member.name()))
             {
                 return Err(Error::input(format!(
                     "{} is given by both --vary and --samples-from; leave one out",
@@ -174,11 +179,20 @@ impl EnsembleCommand {
                 )));
             }
             ensemble = ensemble.vary(&name, variation.spread.clone());
+            varied.push(variation.varied(name));
         }
-        ensemble = listed
-            .into_iter()
-            .fold(ensemble, |ensemble, (name, values)| ensemble.values(&name, values));
-        Ok(ensemble.study(flags.until())?)
+        for Listed { name, values, .. } in listed {
+            let path = self.samples_from.clone().unwrap_or_default();
+            varied.push(Varied::listed(
+                format!("--samples-from {}", path.display()),
+                &name,
+                &values,
+            ));
+            ensemble = ensemble.values(&name, values);
+        }
+        let study = ensemble.study(flags.until())?;
+        effect::check(model, &varied, study.series_names(), flags.from, context);
+        Ok(study)
     }
 
     /// One part of the study, resumed if there is a checkpoint. Each of several `ranks` has a file of its own.
@@ -219,10 +233,13 @@ impl EnsembleCommand {
             .out
             .clone()
             .unwrap_or_else(|| format!("{}-{number}-of-{count}.part", model.name()).into());
-        let file = OutputFile::check("--out", &path, &[])?;
+        let file = (!is_standard_output(&path)).then(|| OutputFile::check("--out", &path, &[]));
+        let file = file.transpose()?;
         let mut run = self.begin_part(study, kept, place, false)?;
         run.finish(study, bar)?;
         bar.finish_and_clear();
+        // On standard output the part stands alone, since a report after it would damage it.
+        let Some(file) = file else { return print(|out| run.write(out)) };
         file.write(|draft| run.write(draft))?;
         let (samples, path) = (run.part.samples(), path.display().to_string());
         if context.json {
@@ -239,6 +256,7 @@ impl EnsembleCommand {
 
     /// Each rank runs a part, and the first joins them and reports.
     fn run_on(&self, cluster: &Cluster, context: &Context, bar: &ProgressBar) -> Result {
+        let context = &Context { is_quiet: !cluster.leads(), ..*context };
         let prepared = (|| {
             if self.sample.is_some() {
                 return Err(Error::input("--sample is for one process; run it without mpirun"));
@@ -250,9 +268,21 @@ impl EnsembleCommand {
                 .leads()
                 .then(|| self.results.check(Some(&model), kept.is_some(), !self.pdf.is_empty()))
                 .transpose()?;
-            Ok((self.begin_part(&study, kept, cluster.place(), true)?, study, results))
+            Ok((fingerprint(&study, kept.clone())?, study, kept, results))
         })();
-        let Some((mut run, study, results)) = cluster.agree(prepared)? else { return Ok(()) };
+        let Some((fingerprint, study, kept, results)) = cluster.agree(prepared)? else {
+            return Ok(());
+        };
+        let begun = if cluster.is_as_on_first(&fingerprint) {
+            self.begin_part(&study, kept, cluster.place(), true)
+        } else {
+            Err(Error::input(format!(
+                "rank {} has another model, other settings or another kind of processor than rank 0; \
+                 give every rank the same program, flags and files, on nodes of one kind",
+                cluster.place().0
+            )))
+        };
+        let Some(mut run) = cluster.agree(begun)? else { return Ok(()) };
         let Some(()) = cluster.agree(run.finish(&study, bar))? else { return Ok(()) };
         bar.finish_and_clear();
         let Some(results) = results else { return cluster.send(|out| run.write(out)) };
@@ -268,6 +298,13 @@ impl EnsembleCommand {
         )?;
         results.deliver(whole, Some(&study), context)
     }
+}
+
+/// Bytes that are the same for two studies only if their parts can be joined: a part with nothing run.
+fn fingerprint(study: &Study, kept: Option<KeptRows>) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    PartHeader::new(0, kept).write(&study.part(0, 1)?, &mut bytes).map_err(Error::failed)?;
+    Ok(bytes)
 }
 
 fn spill_error(error: io::Error) -> Error {

@@ -30,10 +30,19 @@ fn invalid(reason: impl Into<String>) -> io::Error {
 }
 
 impl PartHeader {
+    /// That of a part with no rows yet.
+    pub fn new(index: u32, kept: Option<KeptRows>) -> Self {
+        Self { index, kept, rows: 0, rows_checksum: 0 }
+    }
+
     pub fn write(&self, part: &Part, out: &mut dyn Write) -> io::Result<()> {
-        let json = serde_json::to_string(self)?;
-        writeln!(out, "{MARK}{VERSION}\n{:08x} {json}", crc32fast::hash(json.as_bytes()))?;
+        self.write_alone(out)?;
         part.write(out)
+    }
+
+    pub fn write_alone(&self, out: &mut dyn Write) -> io::Result<()> {
+        let json = serde_json::to_string(self)?;
+        writeln!(out, "{MARK}{VERSION}\n{:08x} {json}", crc32fast::hash(json.as_bytes()))
     }
 
     /// Reads up to the part.

@@ -7,7 +7,7 @@ use leastaction::{AnyModel, Simulation, Trajectory};
 
 use super::{Context, examples};
 use crate::error::{Error, Result};
-use crate::output::{DATA_FORMATS, OutputFile, print_json, print_text, warn};
+use crate::output::{DATA_FORMATS, OutputFile, print_json, print_text, progress, warn};
 use crate::plot::PICTURE_FORMATS;
 use crate::remedy::with_flags;
 use crate::scene::Animation;
@@ -89,6 +89,7 @@ impl Run {
 
     fn simulation(&self, model: &AnyModel, every: Option<f64>) -> Result<Simulation<AnyModel>> {
         let simulation = Simulation::new(model).integration(&self.integration)?;
+        let simulation = simulation.on_progress(progress("run"));
         Ok(every.into_iter().fold(simulation, Simulation::every))
     }
 

@@ -8,12 +8,12 @@ pub(super) struct Notation(Option<char>);
 
 impl Notation {
     /// That of the first cell that can be read in only one way; failing that, what the separator implies.
-    pub fn of<'c>(cells: impl Iterator<Item = &'c str>, separator: char) -> Self {
+    pub fn of(cells: impl Iterator<Item = String>, separator: char) -> Self {
         let (mut points, mut commas) = (false, false);
         for cell in cells {
             match cell.rfind(['.', ',']).map(|at| char::from(cell.as_bytes()[at])) {
                 Some(mark)
-                    if cell.matches(mark).count() == 1 && !could_be_thousands(cell, mark) =>
+                    if cell.matches(mark).count() == 1 && !could_be_thousands(&cell, mark) =>
                 {
                     return Self(Some(mark));
                 }

@@ -1,4 +1,9 @@
-use super::parse;
+/// Each input's name and values, from a table that gives no warning.
+fn parse(text: &str, names: &[&str]) -> Result<Vec<(String, Vec<f64>)>, String> {
+    let table = super::parse(text, names)?;
+    assert_eq!(table.warnings, [""; 0], "{text}");
+    Ok(table.columns.into_iter().map(|column| (column.name, column.values)).collect())
+}
 
 const NAMES: [&str; 6] = ["l", "m", "M", "theta", "theta_dot", "R[0,1]"];
 
@@ -18,6 +23,21 @@ fn files_as_people_save_them_read_alike() {
         ",theta (rad),l\n0,0.125,1234.5\n1,-2,3\n",
         "```csv\ntheta,l,Remarks\n0.125,1234.5,\"one, two\"\n#0,0\n-2,3\n```\n",
         "sample|theta|l\na|0.125|1234.5\nb|-2|3\n",
+        // Quoted line breaks.
+        "theta,l,notes\n0.125,1234.5,\"first\n7,8,9\n\n# last\"\n-2,3,\n",
+        "theta, l, notes\n0.125, 1234.5, \"a \"\"b\"\"\ntheta,l\n\" \n-2, 3, c\n",
+        "\"theta\n[rad]\";\"l\n(m)\"\n0,125;1234,5\n-2;3\n",
+        // Quotes and brackets that are only text.
+        "\"Draws\ntheta,l,notes\n0.125,1234.5,\"open\n-2,3,\"again\n",
+        "label,theta,l,notes\n5\" pipe,0.125,1234.5,3\" long\n\"[0\",-2,3,1]\n",
+        "label,theta,l\n[1,2],0.125,1234.5\nthe \"a,b\" run,-2,3\n",
+        // Ids.
+        "id;theta;l\n#7;0,125;1234,5\n# 8;0;0\n#see above; and below\n#b;-2;3\n",
+        "#,theta,l\n1,0.125,1234.5\n2,-2,3\n",
+        // R and pandas.
+        "\"theta\" \"l\"\n\"a\" 0.125 1234.5\n\"b c\"\t-2 3\n",
+        "\"theta\";\"l\"\n\"1\";0,125;1234,5\n\"2\";-2;3\n",
+        "Unnamed: 0.1,Unnamed: 0,theta [-],l (kg m^2/s),Unnamed: 4\n0,0,0.125,1234.5,\n1,1,-2,3,\n",
     ] {
         assert_eq!(parse(text, &NAMES).as_ref(), Ok(&wanted), "{text}");
     }
@@ -33,6 +53,8 @@ fn one_column_and_units() {
         [std::f64::consts::PI, std::f64::consts::FRAC_PI_2]
     );
     assert_eq!(only("R[0, 1],M\n1,2\n"), ("R[0,1]".to_owned(), vec![1.0]));
+    assert_eq!(only("\"l\"\n\"1\" 0.5\n\"2\" 4\n").1, [0.5, 4.0]);
+    assert_eq!(only("\"theta\n(deg)\"\n180\n").1, [std::f64::consts::PI]);
     assert_eq!(only("Theta dot,M\n1,2\n").0, "theta_dot");
 }
 
@@ -56,6 +78,13 @@ fn what_is_wrong_or_ambiguous_is_located() {
         ("theta\nnan\n", "not a finite number"),
         ("theta (deg)\n10deg\n", "has a unit"),
         ("theta\n1\n2\ntheta,l\n1,2\n", "line 4"),
+        ("l\n1\n\n\"\"\n2\n", "line 4, column 1: l has no value"),
+        ("l,notes\n1,\"a\nb\"\nx,c\n", "line 4, column 1"),
+        ("id,l\n#1,2\n#2,x\n", "line 3, column 2"),
+        ("l\n1\nTotal\n", "`Total` is not a number"),
+        ("Draws\nl [mm],theta\n1,2\n", "line 2, column 1: `mm` is not an SI unit"),
+        ("l[1]\n1\n", "`l[1]` is no parameter"),
+        ("\"theta\",\"l\"\n\"0\",\"5\",\"2\"\n", "`2` has no name"),
         ("theta,l\n", "no rows"),
         ("\n\n", "empty"),
     ] {
@@ -63,4 +92,18 @@ fn what_is_wrong_or_ambiguous_is_located() {
         assert!(fault.contains(says), "{text}: {fault}");
     }
     assert!(parse("ab\n1\n", &["aB", "Ab"]).unwrap_err().contains("could be `aB` or `Ab`"));
+}
+
+#[test]
+fn a_row_that_may_be_no_sample_is_named() {
+    for (text, wanted, says) in [
+        ("name,l\na,1\nb,2\nGrand total:,3\n", &[1.0, 2.0][..], "line 4: the row `Grand total:`"),
+        (",l\na,1\nSUM,\nb,2\n", &[1.0, 2.0], "line 3: the row `SUM`"),
+        ("name,l\na,1\nb,3\nMean,2\n", &[1.0, 3.0, 2.0], "line 4: the row `Mean`"),
+        ("id,l\n1,1\n#2,2\n", &[1.0, 2.0], "line 3: its `#`"),
+    ] {
+        let table = super::parse(text, &NAMES).unwrap();
+        assert_eq!(table.columns[0].values, wanted, "{text}");
+        assert!(matches!(&table.warnings[..], [only] if only.contains(says)), "{table:?}");
+    }
 }

@@ -28,9 +28,8 @@ pub(super) struct Entry {
 }
 
 pub(super) fn read(path: &Path, commands: &[&str]) -> Result<Vec<Setting>> {
-    let text = text::read(path, LARGEST)?.chars().filter_map(untypeset).collect::<String>();
-    // Text copied from a manual may keep its fences. As comments they move no line or column.
-    let text = format!("\n{text}").replace("\n```", "\n###").split_off(1);
+    let text = text::read(path, LARGEST)?;
+    let text = if is_toml(&text) { text } else { text.split_inclusive('\n').map(mended).collect() };
     let document = Document { path, text: &text };
     let table = DeTable::parse(&text).map_err(|error| document.syntax_error(&error))?;
     let mut settings = Vec::new();
@@ -59,8 +58,22 @@ pub(super) fn for_command<'a>(settings: &'a [Setting], name: &str) -> Vec<&'a Se
     general.chain(own.iter().copied()).collect()
 }
 
+fn is_toml(text: &str) -> bool {
+    DeTable::parse(text).is_ok()
+}
+
+/// A line of a file that is not TOML as it stands, without the marks of where it was copied from.
+fn mended(line: &str) -> String {
+    match line.strip_prefix("```") {
+        // As a comment, a manual's fence moves no line or column.
+        Some(rest) => format!("###{rest}"),
+        None if line.is_ascii() || is_toml(line) => line.to_owned(),
+        None => line.chars().filter_map(untypeset).collect(),
+    }
+}
+
 /// Undoes what word processors and web pages do to text.
-fn untypeset(character: char) -> Option<char> {
+pub(super) fn untypeset(character: char) -> Option<char> {
     match character {
         '“' | '”' | '„' => Some('"'),
         '‘' | '’' => Some('\''),

@@ -37,6 +37,14 @@ impl Origins {
         }
     }
 
+    /// A message about `flag`, after its file, line and column if a scenario gave it.
+    pub(crate) fn about(&self, flag: &str, message: &str) -> String {
+        match self.0.get(flag) {
+            Some(place) => format!("{place}: {flag}: {message}"),
+            None => format!("{flag}: {message}"),
+        }
+    }
+
     /// `name` as the model spells it, if a scenario gave `flag` and only one spelling fits.
     pub(crate) fn spelling(&self, flag: &str, name: &str, model: &AnyModel) -> String {
         if !self.0.contains_key(flag) || model.find(name).is_ok() {
@@ -172,10 +180,13 @@ impl<'a> Merger<'a> {
                 _ => Err(Error::input(format!("{}: `{key}` is true or false", entry.place))),
             };
         }
-        let mut text = entry.text.clone();
-        if matches!(flag.get_value_hint(), ValueHint::AnyPath | ValueHint::FilePath) {
-            text = self.folder.join(text).to_string_lossy().into_owned();
-        }
+        let mut text = if matches!(flag.get_value_hint(), ValueHint::AnyPath | ValueHint::FilePath)
+        {
+            self.folder.join(&entry.text).to_string_lossy().into_owned()
+        } else {
+            // Any other value is a name or a number, in which a typeset sign can only mean the plain one.
+            entry.text.chars().filter_map(document::untypeset).collect::<String>().trim().into()
+        };
         let choices = flag.get_possible_values();
         if let Some(choice) = choices.iter().find(|choice| choice.matches(&text, true)) {
             text = choice.get_name().to_owned();

@@ -17,7 +17,9 @@ export type Send = (action: Action) => void;
 export interface Stepping {
   scheme: string;
   rtol: number;
-  atol: number;
+  /** Null where it follows each variable's own size. */
+  atol: number | null;
+  max_step?: number;
   step: number | null;
   substeps: number;
 }

@@ -2,18 +2,14 @@
 
 use std::io::{self, Read, Write};
 
+use crate::commands::launcher;
 use crate::error::Result;
-use crate::output::warn;
 
 pub(crate) enum Cluster {}
 
 impl Cluster {
     pub fn join() -> Result<Option<Self>> {
-        if super::announced_ranks().is_some_and(|ranks| ranks > 1) {
-            warn(
-                "this program was built without the cargo feature `mpi`, so every rank runs every sample",
-            );
-        }
+        launcher::warn_of_repeats(launcher::UNSHARED);
         Ok(None)
     }
 
@@ -22,6 +18,10 @@ impl Cluster {
     }
 
     pub fn agree<T>(&self, _: Result<T>) -> Result<Option<T>> {
+        match *self {}
+    }
+
+    pub fn is_as_on_first(&self, _: &[u8]) -> bool {
         match *self {}
     }
 

@@ -10,13 +10,6 @@ pub(super) use absent::Cluster;
 #[cfg(feature = "mpi")]
 pub(super) use ranks::Cluster;
 
-/// The size of the job, as Open MPI and MPICH tell it to the processes that they start.
-fn announced_ranks() -> Option<u32> {
-    ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"]
-        .iter()
-        .find_map(|name| std::env::var(name).ok()?.parse().ok())
-}
-
 impl Cluster {
     /// Whether this is the rank that reports.
     pub(super) fn leads(&self) -> bool {

@@ -5,12 +5,16 @@ use std::io::{self, BufWriter, Cursor, Read, Write};
 use mpi::collective::SystemOperation;
 use mpi::environment::Universe;
 use mpi::topology::SimpleCommunicator;
-use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
+use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Root, Source};
 
+use crate::commands::launcher;
 use crate::error::{Error, Result};
 
 /// The most bytes in a message. An empty one ends a stream.
 const MESSAGE: usize = 1 << 20;
+
+/// The exit status of a Rust program that panics.
+const PANICKED: i32 = 101;
 
 pub(crate) struct Cluster {
     world: SimpleCommunicator,
@@ -21,17 +25,22 @@ pub(crate) struct Cluster {
 impl Cluster {
     /// The job that this process is in, if it has other ranks. A process that no launcher started leaves MPI alone.
     pub fn join() -> Result<Option<Self>> {
-        if !super::announced_ranks()
-            .map_or_else(|| std::env::var_os("PMIX_RANK").is_some(), |ranks| ranks > 1)
-        {
-            return Ok(None);
+        let cluster = launcher::offers_mpi().then(Self::start).transpose()?;
+        let cluster = cluster.filter(|cluster| cluster.world.size() > 1);
+        if cluster.is_none() {
+            launcher::warn_of_repeats(
+                "the MPI library that this program was built with cannot use this launcher",
+            );
         }
+        Ok(cluster)
+    }
+
+    fn start() -> Result<Self> {
         let started = mpi::initialize_with_threading(mpi::Threading::Funneled);
         let (universe, _) = started.ok_or_else(|| {
             Error::failed("MPI has been started already, and a process can start it only once")
         })?;
-        Ok(Some(Self { world: universe.world(), _universe: universe })
-            .filter(|cluster| cluster.world.size() > 1))
+        Ok(Self { world: universe.world(), _universe: universe })
     }
 
     /// This rank, and how many there are.
@@ -50,6 +59,16 @@ impl Cluster {
         if first == i32::MAX || first == self.world.rank() { result.map(Some) } else { Ok(None) }
     }
 
+    /// Whether the first rank has the same bytes. Every rank must ask.
+    pub fn is_as_on_first(&self, bytes: &[u8]) -> bool {
+        let (first, mut length) = (self.world.process_at_rank(0), bytes.len() as u64);
+        first.broadcast_into(&mut length);
+        let mut theirs = bytes.to_vec();
+        theirs.resize(length as usize, 0);
+        first.broadcast_into(&mut theirs[..]);
+        theirs == bytes
+    }
+
     /// Sends the first rank what `contents` writes.
     pub fn send(&self, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
         let sent = contents(&mut BufWriter::with_capacity(MESSAGE, Outbox(&self.world)));
@@ -66,6 +85,15 @@ impl Cluster {
                 as Box<dyn Read>
         };
         (1..self.world.size()).map(inbox).collect()
+    }
+}
+
+/// Ending MPI waits for every rank, and the others would be waiting for one that has panicked.
+impl Drop for Cluster {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.world.abort(PANICKED);
+        }
     }
 }
 
@@ -106,6 +134,8 @@ impl Read for Inbox<'_> {
 /// A sender would wait for ever on a receiver that has given up, so the rest is read and thrown away.
 impl Drop for Inbox<'_> {
     fn drop(&mut self) {
-        let _ = io::copy(self, &mut io::sink());
+        if !std::thread::panicking() {
+            let _ = io::copy(self, &mut io::sink());
+        }
     }
 }
