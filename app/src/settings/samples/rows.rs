@@ -68,15 +68,15 @@ struct Reader<'h> {
     /// For each column; empty unless it is an input.
     values: Vec<Vec<f64>>,
     warnings: Vec<String>,
-    /// The first row whose id begins with `#`, and whether any has a plain number for its id.
-    first_hashed: Option<usize>,
-    has_plain_ids: bool,
+    /// For ids that are words, and for those that are numbers: the first line on which one has a
+    /// `#`, and whether one has none. Where both are so, the `#` may be meant to leave a row out.
+    ids: [(Option<usize>, bool); 2],
 }
 
 impl<'h> Reader<'h> {
     fn new(header: &'h Header, notation: Notation) -> Self {
         let (values, warnings) = (vec![Vec::new(); header.columns.len()], Vec::new());
-        Self { header, notation, values, warnings, first_hashed: None, has_plain_ids: false }
+        Self { header, notation, values, warnings, ids: Default::default() }
     }
 
     fn add(&mut self, row: &Record) -> Result<(), (usize, String)> {
@@ -98,10 +98,11 @@ impl<'h> Reader<'h> {
             if !(is_id && is_row) {
                 return Ok(());
             }
-            self.first_hashed.get_or_insert(row.line);
+            self.ids[usize::from(is_numbered(row))].0.get_or_insert(row.line);
+        } else {
+            self.ids[usize::from(is_whole(label))].1 = true;
         }
         let numbers = numbers?;
-        self.has_plain_ids |= is_whole(label);
         if AVERAGES.contains(&word.as_str()) {
             let doubt = "is taken for a sample; remove it if it is worked out from the others";
             self.warn(row.line, format!("the row `{label}` {doubt}"));
@@ -147,7 +148,7 @@ impl<'h> Reader<'h> {
             let line = self.header.line;
             return Err(format!(": there are no rows under the header on line {line}"));
         }
-        if let Some(line) = self.first_hashed.filter(|_| self.has_plain_ids) {
+        if let Some(line) = self.ids.iter().find_map(|&(hashed, plain)| hashed.filter(|_| plain)) {
             let doubt =
                 "its `#` is taken for part of an id; to leave a row out, put a space after the `#`";
             self.warn(line, doubt.into());

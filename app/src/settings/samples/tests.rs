@@ -101,6 +101,7 @@ fn a_row_that_may_be_no_sample_is_named() {
         (",l\na,1\nSUM,\nb,2\n", &[1.0, 2.0], "line 3: the row `SUM`"),
         ("name,l\na,1\nb,3\nMean,2\n", &[1.0, 3.0, 2.0], "line 4: the row `Mean`"),
         ("id,l\n1,1\n#2,2\n", &[1.0, 2.0], "line 3: its `#`"),
+        ("name,l\n#old,1\nnew,2\n", &[1.0, 2.0], "line 2: its `#`"),
     ] {
         let table = super::parse(text, &NAMES).unwrap();
         assert_eq!(table.columns[0].values, wanted, "{text}");
