@@ -15,7 +15,7 @@ fn defaults() -> impl Iterator<Item = Method> {
 #[track_caller]
 fn run<M: Model>(model: &M, method: Method, until: f64) -> Trajectory<M::State> {
     let run = Simulation::new(model).method(method.max_steps(100_000)).until(until);
-    run.unwrap_or_else(|error| panic!("{}: {error}", method.scheme()))
+    run.unwrap_or_else(|error| panic!("{:?} by {}: {error}", AnyModel::new(model), method.scheme()))
 }
 
 #[track_caller]

@@ -79,9 +79,6 @@ impl<P: Pack, const S: usize> Newton<P, S> {
     }
 
     /// Takes the Jacobian at the middle stage in these lanes, and keeps it in the others.
-    ///
-    /// It is taken one `tolerance` further along the motion. At the foot of a root the slope would
-    /// otherwise be so steep that every correction looked converged, and the state would never move.
     #[inline(always)]
     pub fn linearise<V: Real<Pack = P>>(
         &mut self,
@@ -95,11 +92,7 @@ impl<P: Pack, const S: usize> Newton<P, S> {
         self.jacobian.resize(n * n, P::default());
         let (state, direction) = self.states[..2 * n].split_at_mut(n);
         for i in 0..n {
-            let x = V::load(&step.start[i]) + V::load(&self.stages[i][S / 2]);
-            let shift = (V::load(&step.rates[i]) * V::load(&step.size)).sign()
-                * tolerance.allowed(step, i, x, x);
-            let half_way = shift.abs().at_most(x.abs() * V::constant(0.5)) * shift.sign();
-            (x + (-x * shift.sign()).if_positive(half_way, shift)).store(&mut state[i]);
+            (V::load(&step.start[i]) + V::load(&self.stages[i][S / 2])).store(&mut state[i]);
             direction[i] = P::default();
         }
         rhs.drive(&time, state);
@@ -116,6 +109,49 @@ impl<P: Pack, const S: usize> Newton<P, S> {
                 // An infinite slope, as of √x at 0, would stop the iteration from moving at all.
                 let slope = (V::load(slope) * zero).if_zero(V::load(slope), zero);
                 V::load(&lanes).if_positive(slope, V::load(entry)).store(entry);
+            }
+        }
+        self.temper::<V>(rhs, step, &lanes, tolerance, n);
+    }
+
+    /// At the foot of a root the slope is so steep that every correction would look converged, and the
+    /// state would never move. So where Jᵢᵢ says that a shift d of one `tolerance` would reverse a rate,
+    /// and in truth it hardly changes it, column i is scaled to the secant (fᵢ(x + d) − fᵢ(x)) / dᵢ.
+    #[inline(always)]
+    fn temper<V: Real<Pack = P>>(
+        &mut self,
+        rhs: &mut RightHandSide<P>,
+        step: &Step<P>,
+        lanes: &P,
+        tolerance: NewtonTolerance,
+        n: usize,
+    ) {
+        let (time, zero, mut suspects) = (self.time_of::<V>(step, S / 2), V::constant(0.0), 0);
+        let ((state, predicted), (rates, shifted)) =
+            (self.states.split_at_mut(n), self.rates.split_at_mut(n));
+        for i in 0..n {
+            let (x, change) = (V::load(&state[i]), V::load(&rates[i]) * V::load(&step.size));
+            let allowed = tolerance.allowed(step, i, x, x);
+            let fall = -V::load(&self.jacobian[i * n + i]) * V::load(&step.size) * allowed;
+            let is_suspect = (fall - change.abs()).min(change.abs() - allowed).min(V::load(lanes));
+            is_suspect.if_positive(change.sign().mul_add(allowed, x), x).store(&mut state[i]);
+            is_suspect.if_positive(fall, zero).store(&mut predicted[i]);
+            suspects |= is_suspect.positive_lanes();
+        }
+        if suspects == 0 {
+            return;
+        }
+        rhs.rates(&time, state, &mut shifted[..n]);
+        for i in 0..n {
+            let (before, predicted) = (V::load(&rates[i]), V::load(&predicted[i]));
+            let fall = (before - V::load(&shifted[i])).abs();
+            let is_wrong = before.abs().mul_sub(V::constant(0.1), fall).min(predicted);
+            let share = is_wrong
+                .if_positive(fall * V::load(&step.size).abs() / predicted, V::constant(1.0));
+            if is_wrong.positive_lanes() != 0 {
+                for entry in &mut self.jacobian[i * n..][..n] {
+                    (V::load(entry) * share).store(entry);
+                }
             }
         }
     }

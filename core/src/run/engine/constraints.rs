@@ -44,10 +44,22 @@ impl<P: Pack> Engine<P> {
         }
     }
 
+    /// Excuses the errors that projection will remove. A variable that the constraints hold at zero has
+    /// no size of its own, and takes that of the whole motion.
     fn note_noise(&mut self, lane: usize) {
-        let velocities = self.point.definition.layout.velocities();
-        let noise = self.constraints.monitors[lane].noise(&self.point.state[velocities.clone()]);
-        velocities.zip(noise).for_each(|(i, noise)| self.tolerances.excuse(lane, i, noise));
+        let (layout, monitor) = (&self.point.definition.layout, &self.constraints.monitors[lane]);
+        let velocities = &self.point.state[layout.velocities()];
+        for (i, noise) in layout.velocities().zip(monitor.noise(velocities)) {
+            self.tolerances.excuse(lane, i, noise);
+        }
+        let [_, share] = self.settings.method.absolute_tolerance();
+        if share > 0.0 && layout.nq == layout.nv {
+            let sizes = [&self.point.state, velocities].map(|part| share * monitor.norm(part));
+            for (j, unit) in monitor.determined() {
+                self.tolerances.excuse(lane, j, unit * sizes[0]);
+                self.tolerances.excuse(lane, layout.nq + j, unit * sizes[1]);
+            }
+        }
     }
 
     /// Projects the lanes that have just moved, and fails those that cannot be.

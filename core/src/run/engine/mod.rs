@@ -12,6 +12,7 @@ mod lanes;
 mod limits;
 mod overlap;
 mod pulses;
+mod rounding;
 mod singular;
 mod stiffness;
 mod tolerances;

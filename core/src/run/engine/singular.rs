@@ -71,6 +71,9 @@ impl RankMonitor {
                 row.iter().zip(&self.scales).map(|(a, c)| (a * c).powi(2)).sum::<f64>().sqrt();
         }
         let (found, weakest) = rank::choose_rows(&mut self.matrix, &self.lengths, &mut self.flags);
+        for (length, row) in self.lengths.iter_mut().zip(self.matrix.chunks_exact(layout.nv)) {
+            *length = rank::length(row);
+        }
         let held = &mut point.held[layout.rows.clone()];
         self.distance = DEPENDENT;
         if found as f64 >= held.iter().sum() {
@@ -91,8 +94,21 @@ impl RankMonitor {
         self.inertial.iter().filter(|_| self.distance < 0.1 * NEAR).map(move |unit| unit * noise)
     }
 
-    /// The length of the velocities, or of their rates, in their units.
-    fn norm(&self, values: &[f64]) -> f64 {
+    /// After a review: each velocity that the constraints leave no freedom, with its unit.
+    pub fn determined(&self) -> impl Iterator<Item = (usize, f64)> {
+        // The chosen rows have been made orthogonal, so this is the square of a cosine.
+        let within = |j: usize| {
+            let rows =
+                self.matrix.chunks_exact(self.inertial.len()).zip(&self.flags).zip(&self.lengths);
+            rows.filter(|((_, flag), _)| **flag == 1.0)
+                .map(|((row, _), length)| (row[j] / length).powi(2))
+                .sum::<f64>()
+        };
+        self.inertial.iter().copied().enumerate().filter(move |&(j, _)| within(j) > 1.0 - 1e-8)
+    }
+
+    /// The length of the positions, the velocities or their rates, in their units.
+    pub fn norm(&self, values: &[f64]) -> f64 {
         values.iter().zip(&self.inertial).map(|(v, unit)| (v / unit).powi(2)).sum::<f64>().sqrt()
     }
 

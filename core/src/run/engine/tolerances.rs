@@ -5,13 +5,13 @@
 //! meet. Both show as one rejection after another, and are looked for then.
 //!
 //! - A variable that holds little but rounding. Its rate is uncertain by some ν, so its tolerance is
-//!   raised to 100 h ν.
+//!   raised to 100 h ν, and ν is measured again every few steps.
 //! - A variable that has never moved, and begins as tᵏ with k beyond the method's order. Its relative
 //!   error is the same for every h, so for one short step it may err by 10⁻³ of its leading term.
 
 use std::ops::Range;
 
-use super::Engine;
+use super::{Engine, rounding};
 use crate::Method;
 use crate::method::Step;
 use crate::model::tape::{self, Tape};
@@ -39,6 +39,10 @@ pub(super) struct Tolerances<P> {
     rejected: [LaneSet; 2],
     /// How often each lane has had two rejections in a row.
     setbacks: Vec<u32>,
+    /// The lanes that have something added for rounding. For each, in how many steps that is measured
+    /// again, and the interval.
+    rounding: LaneSet,
+    countdowns: Vec<[u32; 2]>,
     /// The right-hand side [with rounding](tape::with_rounding), once that has been needed.
     noisy: Option<Tape>,
 }
@@ -59,6 +63,8 @@ impl<P: Pack> Tolerances<P> {
             varies: method.follows_sizes() || !definition.constraints.is_empty(),
             rejected: Default::default(),
             setbacks: vec![0; P::WIDTH],
+            rounding: LaneSet::NONE,
+            countdowns: vec![[0; 2]; P::WIDTH],
             noisy: None,
         }
     }
@@ -71,11 +77,13 @@ impl<P: Pack> Tolerances<P> {
         step.absolute.iter_mut().for_each(|pack| pack.lanes_mut()[lane] = self.fixed);
         self.rejected.iter_mut().for_each(|lanes| lanes.remove(lane));
         self.setbacks[lane] = 0;
+        self.rounding.remove(lane);
     }
 
     /// Lets variable `i` err by this much more, until a step is accepted.
     pub fn excuse(&mut self, lane: usize, i: usize, error: f64) {
-        self.passing[i].lanes_mut()[lane] = error;
+        let excused = &mut self.passing[i].lanes_mut()[lane];
+        *excused = excused.max(error);
     }
 
     /// Fills in the tolerances for the next attempt.
@@ -137,78 +145,61 @@ impl<P: Pack> Engine<P> {
         let [twice, thrice] = self.tolerances.rejected.map(|before| before.and(once));
         self.tolerances.rejected = [once, twice];
         if !twice.is_empty() && self.method().follows_sizes() {
-            twice.for_each(|lane| self.review_tolerances(lane, thrice.has(lane)));
+            twice.for_each(|lane| self.review_setback(lane, thrice.has(lane)));
+        }
+        for lane in self.tolerances.rounding.and(self.step.accepted) {
+            self.tolerances.countdowns[lane][0] -= 1;
+            if self.tolerances.countdowns[lane][0] == 0 {
+                self.measure_rounding(lane, self.step.size.lanes()[lane], 1.0 / 16.0);
+            }
         }
     }
 
     #[cold]
-    fn review_tolerances(&mut self, lane: usize, is_stuck: bool) {
+    fn review_setback(&mut self, lane: usize, is_stuck: bool) {
         // Most setbacks have other causes, so after the first few only some are looked into.
         self.tolerances.setbacks[lane] += 1;
         let count = self.tolerances.setbacks[lane];
         if !(is_stuck || count.is_power_of_two() || count.is_multiple_of(8)) {
             return;
         }
-        self.load(lane);
         let h = self.step.proposal.lanes()[lane] * self.clock.direction;
-        let sizes: Vec<f64> = (0..self.rates.len()).map(|i| self.size(lane, i)).collect();
-        let tape = self.point.definition.kernel(Role::Derivative).and_then(Kernel::underlying);
-        let noisy = tape
-            .map(|tape| &*self.tolerances.noisy.get_or_insert_with(|| tape::with_rounding(tape)));
-        for (i, error) in
-            rounding(&self.point, &self.rates, &sizes, h, noisy).into_iter().enumerate()
-        {
-            let matters = error > 0.01 * self.tolerances.share * sizes[i] && error.is_finite();
-            self.tolerances.lasting[i].lanes_mut()[lane] =
-                if matters { 100.0 * error } else { 0.0 };
-        }
+        let sizes = self.measure_rounding(lane, h, 0.0);
         if is_stuck && sizes.contains(&0.0) {
             for (i, (power, term)) in leading_terms(&self.point, h).into_iter().enumerate() {
                 if sizes[i] == 0.0 && power >= HIGH_POWER && term.is_finite() {
-                    self.tolerances.excuse(lane, i, 1e-3 * term.abs());
+                    self.tolerances.passing[i].lanes_mut()[lane] = 1e-3 * term.abs();
                 }
             }
         }
     }
-}
 
-/// The error h ν that rounding causes in each variable over a step of `h`, where ν is how much its rate
-/// changes when the time, the state and the terms of its sums change in their last digits.
-fn rounding(start: &Point, rates: &[f64], sizes: &[f64], h: f64, noisy: Option<&Tape>) -> Vec<f64> {
-    // A little way in, since at the start the terms that carry the rounding may all be zero.
-    let times =
-        sizes.iter().zip(rates).filter(|(size, _)| **size > 0.0).map(|(size, f)| size / f.abs());
-    let ahead = 0.5 * times.fold(h.abs(), f64::min).copysign(h);
-    let mut centre = Point { time: start.time + ahead, ..start.clone() };
-    centre.state.iter_mut().zip(rates).for_each(|(x, rate)| *x += ahead * rate);
-    let (there, mut moved) = (centre.compute(Role::Derivative, &[]), centre.clone());
-    let mut change = |shift: &dyn Fn(usize, f64) -> f64, error: f64| {
-        moved.time = centre.time + shift(rates.len(), centre.time);
-        (0..rates.len()).for_each(|i| moved.state[i] = centre.state[i] + shift(i, centre.state[i]));
-        let mut rates = moved.compute(Role::Derivative, &[]);
-        if let Some(noisy) = noisy.filter(|_| error != 0.0) {
-            tape::run_scalar(noisy, &moved.inputs(&[1.0 + error, 1.0 - 2.0 * error]), &mut rates);
+    /// Sets what is added for rounding in steps of `h`, to no less than `memory` times what it was.
+    /// Gives the sizes.
+    fn measure_rounding(&mut self, lane: usize, h: f64, memory: f64) -> Vec<f64> {
+        self.load(lane);
+        let sizes: Vec<f64> = (0..self.rates.len()).map(|i| self.size(lane, i)).collect();
+        let Tolerances { share, lasting, noisy, rounding: lanes, countdowns, .. } =
+            &mut self.tolerances;
+        let tape = self.point.definition.kernel(Role::Derivative).and_then(Kernel::underlying);
+        let noisy = tape.map(|tape| &*noisy.get_or_insert_with(|| tape::with_rounding(tape)));
+        let mut is_steady = memory > 0.0;
+        lanes.remove(lane);
+        for (i, error) in rounding::errors(&self.point, &self.rates, &sizes, *share, h, noisy)
+            .into_iter()
+            .enumerate()
+        {
+            let added = &mut lasting[i].lanes_mut()[lane];
+            let wanted = (100.0 * error).max(memory * *added);
+            is_steady &= wanted >= 0.1 * *added;
+            *added = if wanted > *share * sizes[i] && wanted.is_finite() { wanted } else { 0.0 };
+            if *added > 0.0 {
+                lanes.insert(lane);
+            }
         }
-        rates.iter().zip(&there).map(|(a, b)| a - b).collect::<Vec<_>>()
-    };
-    let mut errors = vec![0.0_f64; rates.len()];
-    for pattern in [1.0, 2.0] {
-        let digits = |i: usize, x: f64| {
-            x * f64::EPSILON * 2_f64.copysign((pattern * (i + 1) as f64).sin()) * pattern
-        };
-        // The lesser of two opposite changes, since one of them may cross a jump in the equations.
-        let [up, down] = [1.0, -1.0]
-            .map(|sign| change(&|i, x| sign * digits(i, x), sign * pattern * f64::EPSILON));
-        for (i, error) in errors.iter_mut().enumerate() {
-            let least = h * if up[i].abs() < down[i].abs() { up[i] } else { down[i] };
-            *error = if least.abs() > error.abs() { least } else { *error };
-        }
+        countdowns[lane] = [if is_steady { (2 * countdowns[lane][1]).min(64) } else { 2 }; 2];
+        sizes
     }
-    // A stiff variable forgets an error within a time 1 / λ, so its own is less by h λ.
-    let response = change(&|i, _| errors.get(i).copied().unwrap_or(0.0), 0.0);
-    let damped =
-        |(error, response): (&f64, &f64)| error.abs() / (h * response / error).abs().max(1.0);
-    errors.iter().zip(&response).map(damped).collect()
 }
 
 /// For each variable, the k and the size of the first term of its change over a step of `h`, by
