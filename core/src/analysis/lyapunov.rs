@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::setup::{Setup, settings};
-use super::tangent::{Frame, VariationalSystem};
+use super::tangent::{Frame, VariationalSystem, natural_units};
 use crate::error::Short;
 use crate::model::{Point, Role, rank};
 use crate::run::{Ending, Engine, Observer};
@@ -131,8 +131,8 @@ fn spectrum(
         Remedy::FewerExponents,
     )?;
     let system = VariationalSystem::new(WHAT, &model.definition, vec![Vec::new(); count]);
-    let metric = vec![1.0; system.width()];
-    let mut frame = Frame::new(&system, &metric);
+    let units = natural_units(model, setup.run, setup.run.from + (until - setup.run.from) / 10.0)?;
+    let mut frame = Frame::new(&system, &units);
     let mut engine = Engine::<f64>::new(&system.definition(), setup.run, until)?;
     frame.begin(&mut engine, 0, 0, model)?;
     let mut growth = Vec::new();

@@ -14,6 +14,7 @@
 //! that comes to no answer gives [`Error::Inconclusive`](crate::Error). No result depends on the
 //! number of threads.
 
+mod balance;
 mod chaos;
 mod lyapunov;
 mod modes;
@@ -27,6 +28,7 @@ mod setup;
 mod shell;
 mod sweep;
 mod tangent;
+mod uncertainty;
 
 pub use chaos::{Census, Chaos, Indicator};
 pub use lyapunov::{Lyapunov, Spectrum};

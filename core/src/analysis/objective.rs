@@ -84,6 +84,7 @@ impl Observer for Vec<Accumulator> {
         model: &AnyModel,
     ) -> Result<(), Error> {
         for accumulator in self {
+            accumulator.series.iter_mut().for_each(|(profile, _)| profile.reset(lane));
             accumulator.totals[lane] = Ok(match accumulator.statistic {
                 Statistic::Max => f64::NEG_INFINITY,
                 Statistic::Min => f64::INFINITY,

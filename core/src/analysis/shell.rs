@@ -5,7 +5,7 @@ use rand::RngExt;
 use super::setup::{Setup, Span};
 use crate::ensemble::generator;
 use crate::error::Short;
-use crate::model::{Point, assembly, start};
+use crate::model::{Point, assembly, rank, start};
 use crate::{AnyModel, Error, Kind, Remedy, Variable};
 
 /// A box of which less than about one part in this many has the energy is refused.
@@ -105,48 +105,66 @@ impl Shell {
     pub fn start(&self, place: [f64; 2]) -> Option<AnyModel> {
         let (mut model, mut momenta) = (self.model.clone(), Vec::new());
         for ((variable, _), value) in self.axes.iter().zip(place) {
-            model.given[set_by(variable, &self.model)] = Some(value);
-            if variable.kind() == Kind::Momentum {
-                momenta.push((set_by(variable, &self.model), value));
-            }
+            let (index, is_momentum) =
+                (set_by(variable, &model), variable.kind() == Kind::Momentum);
+            model.given[index] = Some(if is_momentum { 0.0 } else { value });
+            momenta.extend(is_momentum.then_some((index, value)));
         }
-        let mut point = Point::new(&model.definition);
+        let (mut point, n) = (Point::new(&model.definition), model.definition.layout.nq);
+        model.given[self.solved] = Some(0.0);
+        start::declare(&mut point, &model, self.time);
+        let units = rank::inertial_scales(&point);
+        for &(index, momentum) in &momenta {
+            model.given[index] = Some(momentum * units[index - n].powi(2));
+        }
         let mut excess = |velocity: f64| {
             model.given[self.solved] = Some(velocity);
-            self.match_momenta(&mut model, &mut point, &momenta)?;
+            self.match_momenta(&mut model, &mut point, &momenta, &units)?;
             Some(point.energy()? - self.energy).filter(|excess| excess.is_finite())
         };
-        let velocity = larger_root(&mut excess)?;
+        // About the speed that would make up the energy, and enough to show above its rounding.
+        let lack = excess(0.0)?.abs().max(1e-6 * self.energy.abs());
+        let speed = units[self.solved - n] * if lack > 0.0 { lack.sqrt() } else { 1.0 };
+        let velocity = speed * larger_root(&mut |x| excess(speed * x))?;
         excess(velocity)?;
         Some(model)
     }
 
     /// Sets velocities so that their momenta have these values, and leaves `point` at that start.
+    /// Their `units` are 1 / √Mⱼⱼ.
     fn match_momenta(
         &self,
         model: &mut AnyModel,
         point: &mut Point,
         momenta: &[(usize, f64)],
+        units: &[f64],
     ) -> Option<()> {
         let n = model.definition.layout.nq;
         let mut declare = |model: &AnyModel, velocity: usize| {
             start::declare(point, model, self.time);
             let is_free = model.definition.constraints.is_empty();
-            (is_free || assembly::solve_guesses(point)).then(|| point.momenta()[velocity - n])
+            (is_free || assembly::solve_guesses(point)).then(|| {
+                let speeds = point.state[n..].iter().zip(units).map(|(v, unit)| v.abs() / unit);
+                (point.momenta()[velocity - n], speeds.fold(0.0, f64::max))
+            })
         };
         declare(model, n)?;
         // Newton's method on each in turn, which takes one round for one momentum of a usual model.
         for _ in 0..if momenta.is_empty() { 0 } else { 200 } {
             let mut is_met = true;
             for &(index, wanted) in momenta {
-                let (velocity, now) = (model.given[index]?, declare(model, index)?);
-                let nudge =
-                    if model.definition.quadratic { 1.0 } else { 1e-6 } * (1.0 + velocity.abs());
+                let (velocity, unit) = (model.given[index]?, units[index - n]);
+                let (now, speed) = declare(model, index)?;
+                if now == wanted {
+                    continue;
+                }
+                let size = unit * speed.max(unit * wanted.abs().max(now.abs()));
+                let nudge = if model.definition.quadratic { 1.0 } else { 1e-6 } * size;
                 model.given[index] = Some(velocity + nudge);
-                let change = (wanted - now) * nudge / (declare(model, index)? - now);
+                let change = (wanted - now) * nudge / (declare(model, index)?.0 - now);
                 model.given[index] = Some(velocity + change);
-                let lack = wanted - declare(model, index)?;
-                is_met &= change.abs() <= 1e-13 * (1.0 + velocity.abs())
+                let lack = wanted - declare(model, index)?.0;
+                is_met &= change.abs() <= 1e-13 * size
                     || momenta.len() == 1 && lack.abs() <= 1e-14 * wanted.abs();
             }
             if is_met {
@@ -176,7 +194,7 @@ fn set_by(variable: &Variable, model: &AnyModel) -> usize {
 }
 
 /// The larger root of a function with one minimum, by parabolas: the first is exact where the
-/// kinetic energy is quadratic.
+/// kinetic energy is quadratic. Its argument is a pure number, of the order of 1.
 fn larger_root(function: &mut impl FnMut(f64) -> Option<f64>) -> Option<f64> {
     let (mut x, mut width) = (0.0, 1.0);
     for round in 0..100 {

@@ -75,7 +75,9 @@ impl Point {
                 "no coordinate moves this point, so a blow does nothing",
             ));
         };
-        let delassus = handle.delassus().symmetric_eigenvalues().max();
+        let trace = handle.delassus().trace();
+        let eigen = (handle.delassus() / trace).try_symmetric_eigen(f64::EPSILON, 1000);
+        let delassus = trace * eigen.map_or(1.0, |eigen| eigen.eigenvalues.max());
         let change = &handle.response * Vector3::from(velocity) / delassus;
         let mut point = self.clone();
         point.shift(Level::Velocities, change.as_slice());
@@ -141,7 +143,12 @@ impl Handle {
         Self::of_coordinates(point, at).or_else(|| {
             let first = point.definition.layout.velocities().end;
             let jacobian = point.scene_jacobian(at, first..point.state.len());
-            Self { first, response: jacobian.transpose(), jacobian }.if_movable()
+            // These have no inertia, so each is measured by how far it moves the point.
+            let mut response = jacobian.transpose();
+            for mut row in response.row_iter_mut() {
+                row /= row.norm_squared().max(f64::MIN_POSITIVE);
+            }
+            Self { first, response, jacobian }.if_movable()
         })
     }
 

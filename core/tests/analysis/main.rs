@@ -5,6 +5,8 @@ mod lyapunov;
 mod modes;
 mod objectives;
 mod sensitivity;
+mod stiffness;
+mod units;
 
 use leastaction::{AnyModel, Error, Model};
 

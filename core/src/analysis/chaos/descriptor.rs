@@ -1,4 +1,4 @@
-//! The Lagrangian descriptor ∫ Σᵢ |ẋᵢ|ᵖ dt of each run.
+//! The Lagrangian descriptor ∫ Σᵢ |ẋᵢ / uᵢ|ᵖ dt of each run, where uᵢ is a typical size of xᵢ.
 //!
 //! Its cusps would cripple step control, so it is summed from the dense output by the midpoint rule.
 //! All runs share the nodes: neighbours then make the same error, and their differences lose it.
@@ -11,14 +11,17 @@ pub(super) struct Descriptor {
     power: f64,
     /// The time between nodes, with the sign of the run.
     spacing: f64,
+    /// Each 1 / uᵢ.
+    weights: Vec<f64>,
     /// In each lane, the number of the next node plus one half, and the sum so far.
     next: Block,
     sum: Block,
 }
 
 impl Descriptor {
-    pub fn new(power: f64, spacing: f64) -> Self {
-        Self { power, spacing, next: Block::default(), sum: Block::default() }
+    pub fn new(power: f64, spacing: f64, units: &[f64]) -> Self {
+        let weights = units.iter().map(|unit| unit.recip()).collect();
+        Self { power, spacing, weights, next: Block::default(), sum: Block::default() }
     }
 
     #[inline(always)]
@@ -33,12 +36,13 @@ impl Descriptor {
             let is_due = last - next;
             let (theta, mut term) =
                 (is_due.if_positive(next.mul_sub(spacing, start) * pace, zero), zero);
-            for i in 0..dense.dimension() {
+            for (i, &weight) in self.weights[..dense.dimension()].iter().enumerate() {
                 let mut slope = zero;
                 for (k, coefficient) in dense.component(i).iter().enumerate().skip(1).rev() {
                     slope = slope.mul_add(theta, V::load(coefficient) * V::constant(k as f64));
                 }
-                let rate = is_due.if_positive((slope * pace).abs(), V::constant(1.0));
+                let rate = (slope * pace * V::constant(weight)).abs();
+                let rate = is_due.if_positive(rate, V::constant(1.0));
                 term = term
                     + match self.power {
                         1.0 => rate,

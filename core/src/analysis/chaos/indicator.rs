@@ -97,8 +97,11 @@ impl Classifier<'_> {
 
     /// How far neighbours start apart, in natural units: well above the integrator's error.
     fn offset(&self) -> f64 {
-        let tolerance = self.setup.run.method.tolerance;
-        (100.0 * tolerance.relative.max(tolerance.absolute)).clamp(1e-7, 1e-4)
+        let (method, layout) = (self.setup.run.method, &self.setup.model.definition.layout);
+        let units = &self.scales.units[..layout.velocities().end];
+        let absolute =
+            method.absolute_tolerance()[0] / units.iter().fold(f64::MAX, |a, &b| a.min(b));
+        (100.0 * method.tolerance.relative.max(absolute)).clamp(1e-7, 1e-4)
     }
 
     /// A value as decades of amplification, which grow with chaos.
@@ -170,12 +173,13 @@ impl Classifier<'_> {
                 Remedy::UseDescriptor,
             )?;
             let system = VariationalSystem::new(WHAT, base, vec![Vec::new(); count]);
-            let frame = Frame::new(&system, &self.scales.metric);
+            let frame = Frame::new(&system, &self.scales.units);
             let found = self.follow(&system.definition(), &starts, frame)?;
             return Ok(found.into_iter().map(|each| Ok(self.of_growth(&each?))).collect());
         }
         let nodes = (self.scales.frequency * self.span() / NODE_PHASE).ceil().max(100.0);
-        let descriptor = Descriptor::new(self.power, (self.until - self.setup.run.from) / nodes);
+        let spacing = (self.until - self.setup.run.from) / nodes;
+        let descriptor = Descriptor::new(self.power, spacing, &self.scales.units);
         let found = self.follow(base, &starts, descriptor)?;
         let of_group = |group: &[Result<f64, Error>]| {
             Ok(self.of_descriptors(&group.iter().cloned().collect::<Result<Vec<_>, _>>()?))

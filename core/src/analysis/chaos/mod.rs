@@ -130,7 +130,8 @@ impl<M: Model> Chaos<M> {
         self
     }
 
-    /// The p of the descriptor ∫ Σᵢ |ẋᵢ|ᵖ dt, with 0 < p ≤ 1; by default ½.
+    /// The p of the descriptor ∫ Σᵢ |ẋᵢ / uᵢ|ᵖ dt, with 0 < p ≤ 1; by default ½. Each uᵢ is a typical
+    /// size of xᵢ on the shell.
     pub fn power(mut self, power: f64) -> Self {
         self.survey.power = power;
         self

@@ -2,7 +2,7 @@
 
 use crate::analysis::shell::{Shell, coordinate_of};
 use crate::model::signature::Tangent;
-use crate::model::{Point, Role};
+use crate::model::{Point, Role, rank};
 use crate::{AnyModel, Error, Kind};
 
 use super::WHAT;
@@ -12,8 +12,8 @@ pub(super) struct Scales {
     pub frequency: f64,
     /// A typical kinetic energy.
     pub kinetic: f64,
-    /// The weight of each squared component in the length of a perturbation.
-    pub metric: Vec<f64>,
+    /// A typical size of each of the state vector and the discrete variables.
+    pub units: Vec<f64>,
     /// A typical size of each axis's variable.
     pub axes: [f64; 2],
 }
@@ -24,16 +24,17 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
     values.get(values.len() / 2).copied().unwrap_or(0.0)
 }
 
-/// The size of the Jacobian's largest eigenvalue, by the power method.
-fn fastest_rate(point: &Point) -> f64 {
+/// The size of the Jacobian's largest eigenvalue, by the power method in these units.
+fn fastest_rate(point: &Point, units: &[f64]) -> f64 {
     const ROUNDS: usize = 24;
     let size = point.state.len();
     let (mut vector, mut logarithm): (Vec<f64>, f64) =
-        ((1..=size).map(|i| (i as f64).sin()).collect(), 0.0);
+        ((1..=size).zip(units).map(|(i, unit)| unit * (i as f64).sin()).collect(), 0.0);
     for round in 0..2 * ROUNDS {
         let outputs = point.compute(Role::Tangent, &vector);
         let product = Tangent::split(&outputs[..], size).product;
-        let length = product.iter().map(|x| x * x).sum::<f64>().sqrt();
+        let length =
+            product.iter().zip(units).map(|(x, unit)| (x / unit).powi(2)).sum::<f64>().sqrt();
         vector = product.iter().map(|x| x / length).collect();
         logarithm += if round < ROUNDS { 0.0 } else { length.ln() };
     }
@@ -63,22 +64,37 @@ impl Scales {
     ) -> Result<Self, Error> {
         let (layout, n) = (&model.definition.layout, model.definition.layout.nv);
         let masses: Vec<_> = starts.iter().map(Point::mass_matrix).collect();
-        let inertia: Vec<f64> =
-            (0..n).map(|i| median(masses.iter().map(|mass| mass[(i, i)].abs()))).collect();
-        let heaviest = inertia.iter().fold(f64::MIN_POSITIVE, |most, &each| each.max(most));
-        let inertia = |i: usize| if inertia[i] > 0.0 { inertia[i] } else { heaviest };
+        let inertial: Vec<_> = starts.iter().map(rank::inertial_scales).collect();
+        let inertial: Vec<_> =
+            (0..n).map(|i| median(inertial.iter().map(|each| each[i]))).collect();
         let twice_kinetic = |(start, mass): (&Point, &nalgebra::DMatrix<f64>)| {
             let velocities = nalgebra::DVector::from_column_slice(&start.state[n..2 * n]);
             velocities.dot(&(mass * &velocities)).abs()
         };
         let speed = median(starts.iter().zip(&masses).map(twice_kinetic)).sqrt();
         let coordinate = |axis: usize| coordinate_of(&shell.axes[axis].0, model).unwrap_or(0);
-        let mut frequency = median(starts.iter().map(fastest_rate));
+        let motions: Vec<_> = starts.iter().map(|x| (x.variables(), x.derivative())).collect();
+        let units = |frequency: f64| -> Vec<f64> {
+            let unit = |i: usize| match i {
+                _ if i < n => speed * inertial[i] / frequency,
+                _ if i < 2 * n => speed * inertial[i - n],
+                _ => median(motions.iter().map(|(values, rates)| {
+                    values[i].abs() + rates.get(i).map_or(0.0, |rate| rate.abs() / frequency)
+                })),
+            };
+            (0..layout.variables()).map(unit).map(|x| if x > 0.0 { x } else { 1.0 }).collect()
+        };
+        // The units need the frequency, and the power method needs only rough units.
+        let mut frequency = 0.0_f64;
+        for _ in 0..2 {
+            let units = units(frequency.max(span.recip()));
+            frequency = median(starts.iter().map(|start| fastest_rate(start, &units)));
+        }
         if frequency * span < 1.0 {
             // Free flight between impacts has no frequency but that of crossing the box.
             let axis = usize::from(shell.axes[0].0.kind() != Kind::Coordinate);
             let width = shell.axes[axis].1.high - shell.axes[axis].1.low;
-            frequency = frequency.max(speed / inertia(coordinate(axis)).sqrt() / width);
+            frequency = frequency.max(speed * inertial[coordinate(axis)] / width);
         }
         for start in starts {
             for later in [0.0, 0.77, 5.3].map(|turn| turn / frequency) {
@@ -87,18 +103,12 @@ impl Scales {
                 check_conserved(&Point { time, ..start.clone() }, speed * speed * frequency)?;
             }
         }
-        let weight = |i: usize| match i {
-            _ if i < n => inertia(i) * (frequency / speed).powi(2),
-            _ if i < 2 * n => inertia(i - n) / (speed * speed),
-            _ => 1.0,
+        let size = |axis: usize| match (shell.axes[axis].0.kind(), inertial[coordinate(axis)]) {
+            (Kind::Coordinate, unit) => speed * unit / frequency,
+            (Kind::Velocity, unit) => speed * unit,
+            (_, unit) => speed / unit,
         };
-        let size = |axis: usize| match (shell.axes[axis].0.kind(), inertia(coordinate(axis)).sqrt())
-        {
-            (Kind::Coordinate, root) => speed / root / frequency,
-            (Kind::Velocity, root) => speed / root,
-            (_, root) => speed * root,
-        };
-        let metric = (0..layout.variables()).map(weight).collect();
-        Ok(Self { frequency, kinetic: speed * speed / 2.0, metric, axes: [0, 1].map(size) })
+        let (kinetic, units) = (speed * speed / 2.0, units(frequency));
+        Ok(Self { frequency, kinetic, units, axes: [0, 1].map(size) })
     }
 }

@@ -1,36 +1,161 @@
-//! The eigenvalues and the undamped vibrations of linearised equations.
+//! The eigenvalues of a matrix, each with the rounding of its own size rather than of the largest.
 
-use nalgebra::linalg::balancing::balance_parlett_reinsch;
 use nalgebra::{Complex, DMatrix, DVector};
 
 use super::WHAT;
+use super::perturbation::{self, SAFETY};
 use crate::Error;
+use crate::analysis::balance::balance;
 
-/// Relative to the largest entry or eigenvalue, what rounding can account for.
+/// Relative to the largest eigenvalue that was found with it, what rounding adds to a simple one.
 const ROUNDING: f64 = 1e-13;
+/// The same for a double one, which is found only to the square root of the rounding error.
+pub(super) const SPLITTING: f64 = 1e-7;
 /// The most rows of a matrix that is not symmetric, whose eigenvalues take a few seconds.
 const MOST_ROWS: usize = 800;
+/// Up to this many rows, the time for more accuracy does not show.
+const FEW_ROWS: usize = 64;
 
-/// The eigenvalues, sorted by real part and then by imaginary part.
-pub(super) fn eigenvalues(mut matrix: DMatrix<f64>) -> Result<Vec<Complex<f64>>, Error> {
+/// An eigenvalue, and how much of it may be rounding.
+#[derive(Clone, Copy)]
+pub(super) struct Estimate {
+    pub value: Complex<f64>,
+    pub noise: f64,
+}
+
+fn modulus(value: Complex<f64>) -> f64 {
+    value.re.hypot(value.im)
+}
+
+fn largest(estimates: &[Estimate]) -> f64 {
+    estimates.iter().fold(0.0, |most, each| modulus(each.value).max(most))
+}
+
+/// The eigenvalues of `matrix`, [`sorted`]. The `trials` are the same matrix but for rounding, and a
+/// real or an imaginary part that they do not confirm is zero.
+pub(super) fn eigenvalues(
+    matrix: &DMatrix<f64>,
+    trials: &[DMatrix<f64>],
+) -> Result<Vec<Complex<f64>>, Error> {
     let size = matrix.nrows();
     if size > MOST_ROWS {
         let reason = format!("with damping, {size} eigenvalues are past the limit of {MOST_ROWS}");
         return Err(Error::unsupported(WHAT, reason));
     }
-    if matrix.amax() == 0.0 {
-        return Ok(vec![Complex::default(); size]);
+    let is_small = size <= FEW_ROWS;
+    let mut found =
+        estimates(matrix, if is_small { 1e-3 } else { SPLITTING }).ok_or_else(|| {
+            Error::inconclusive(WHAT, "the iteration for the eigenvalues did not converge")
+        })?;
+    let doubt = SPLITTING * largest(&found);
+    let is_doubtful = found.iter().any(|x| x.noise < x.value.re.abs() && x.value.re.abs() <= doubt);
+    let count = if is_small { trials.len() } else { 2 * usize::from(is_doubtful) };
+    let mut unconfirmed = vec![0.0_f64; size];
+    for (trial, number) in trials.iter().take(count).zip(0..) {
+        let others =
+            estimates(&perturbation::matrix(trial, number), if is_small { 1e-3 } else { 0.0 });
+        for (own, most) in found.iter().zip(&mut unconfirmed) {
+            let changes = others.iter().flatten().map(|other| other.value - own.value);
+            let change =
+                changes.min_by(|a, b| modulus(*a).total_cmp(&modulus(*b))).unwrap_or_default();
+            // The last digits of a frequency say nothing of its damping.
+            let is_simple = modulus(change) <= ROUNDING * modulus(own.value);
+            *most = most.max(SAFETY * if is_simple { change.re.abs() } else { modulus(change) });
+        }
     }
-    balance_parlett_reinsch(&mut matrix);
-    // The QR iteration can cycle on a very regular matrix; a reflection and a shift break the pattern.
+    for (Estimate { value, noise }, most) in found.iter_mut().zip(unconfirmed) {
+        let cleared = |part: f64| if part.abs() <= most.max(*noise) { 0.0 } else { part };
+        *value = Complex::new(cleared(value.re), cleared(value.im));
+    }
+    Ok(sorted(found))
+}
+
+/// The eigenvalues of each irreducible block. Those below this `part` of the largest are refined.
+fn estimates(matrix: &DMatrix<f64>, part: f64) -> Option<Vec<Estimate>> {
+    let mut all = Vec::new();
+    for members in irreducible_blocks(matrix) {
+        let mut block = matrix.select_rows(&members).select_columns(&members);
+        balance(&mut block, &mut vec![1.0; members.len()], 0.0);
+        let mut found = by_schur(block.clone())?;
+        refine(&block, &mut found, part);
+        all.extend(found);
+    }
+    Some(all)
+}
+
+/// The sets of variables that all drive one another. What joins the sets moves no eigenvalue.
+fn irreducible_blocks(matrix: &DMatrix<f64>) -> Vec<Vec<usize>> {
+    let (mut left, mut blocks) = (Vec::from_iter(0..matrix.nrows()), Vec::new());
+    while let Some(&first) = left.first() {
+        let [driven, driving] = [false, true].map(|backward| {
+            let (mut seen, mut open) = (vec![false; matrix.nrows()], vec![first]);
+            seen[first] = true;
+            while let Some(j) = open.pop() {
+                for &i in &left {
+                    if !seen[i] && matrix[if backward { (j, i) } else { (i, j) }] != 0.0 {
+                        seen[i] = true;
+                        open.push(i);
+                    }
+                }
+            }
+            seen
+        });
+        blocks.push(left.extract_if(.., |i| driven[*i] && driving[*i]).collect());
+    }
+    blocks
+}
+
+/// Finds the small eigenvalues again by shift and invert: they are λ = σ + 1/μ for the large
+/// eigenvalues μ of (A − σ)⁻¹, and so have errors in proportion to σ.
+fn refine(matrix: &DMatrix<f64>, found: &mut [Estimate], part: f64) {
+    let by_modulus = |a: &Estimate, b: &Estimate| modulus(a.value).total_cmp(&modulus(b.value));
+    let mut level = largest(found);
+    for _ in 0..if part > SPLITTING { 6 } else { 1 } {
+        found.sort_by(by_modulus);
+        let count = found.partition_point(|each| modulus(each.value) < part * level);
+        let small = &mut found[..count];
+        let Some(last) = small.last() else { return };
+        let shift = 2.37 * modulus(last.value) + last.noise;
+        let shifted =
+            matrix - DMatrix::from_diagonal_element(matrix.nrows(), matrix.nrows(), shift);
+        let Some(mut inverse) = shifted.lu().try_inverse() else { return };
+        balance(&mut inverse, &mut vec![1.0; matrix.nrows()], 0.0);
+        let Some(inverses) = by_schur(inverse * shift) else { return };
+        let back = |each: Estimate| Estimate {
+            value: (each.value.inv() + 1.0) * shift,
+            noise: ROUNDING * shift,
+        };
+        let mut better: Vec<Estimate> = inverses.into_iter().map(back).collect();
+        better.sort_by(by_modulus);
+        if !better[..count].iter().all(|each| modulus(each.value) <= shift) {
+            return;
+        }
+        small.copy_from_slice(&better[..count]);
+        level = shift;
+    }
+}
+
+/// The QR iteration, on a matrix whose entries are brought near 1 so that no square overflows.
+fn by_schur(matrix: DMatrix<f64>) -> Option<Vec<Estimate>> {
+    let size = matrix.nrows();
+    if !matrix.iter().all(|entry| entry.is_finite()) {
+        return None;
+    }
+    let unit = matrix.amax().max(f64::MIN_POSITIVE).log2().floor().min(1023.0).exp2();
+    let mut matrix = matrix / unit;
+    // The iteration can cycle on a very regular matrix; a reflection and a shift break the pattern.
     for attempt in 0..4 {
-        let shift = 0.37 * f64::from(attempt) * matrix.amax();
+        let shift = 0.37 * f64::from(attempt);
         if let Some(schur) = (&matrix + DMatrix::identity(size, size) * shift)
             .try_schur(f64::EPSILON * 4_f64.powi(attempt), 100 * size)
         {
-            let values = schur.complex_eigenvalues().map(|value| value - shift);
+            let values = schur.complex_eigenvalues().map(|value| (value - shift) * unit);
             if values.iter().all(|value| value.re.is_finite() && value.im.is_finite()) {
-                return Ok(sorted(values.data.into()));
+                // A lone complex pair has half the trace for its real part, with no rounding.
+                let is_exact = size == 2 && attempt == 0 && values[0].im != 0.0;
+                let most = values.iter().fold(0.0, |most, &value| modulus(value).max(most));
+                let noise = if is_exact { 0.0 } else { ROUNDING * most };
+                return Some(values.iter().map(|&value| Estimate { value, noise }).collect());
             }
         }
         let normal =
@@ -38,88 +163,21 @@ pub(super) fn eigenvalues(mut matrix: DMatrix<f64>) -> Result<Vec<Complex<f64>>,
         let mirror = DMatrix::identity(size, size) - &normal * normal.transpose() * 2.0;
         matrix = &mirror * matrix * &mirror;
     }
-    Err(Error::inconclusive(WHAT, "the iteration for the eigenvalues did not converge"))
+    None
 }
 
-pub(super) fn largest(values: &[Complex<f64>]) -> f64 {
-    values.iter().fold(0.0, |most, value| value.re.hypot(value.im).max(most))
-}
-
-/// Real parts that differ only by rounding are made equal, so that the order does not hang on it.
-pub(super) fn sorted(mut values: Vec<Complex<f64>>) -> Vec<Complex<f64>> {
-    let noise = ROUNDING * largest(&values);
-    values.sort_by(|a, b| a.re.total_cmp(&b.re));
-    let mut level = f64::NEG_INFINITY;
-    for value in &mut values {
-        if value.re - level > noise {
-            level = value.re;
+/// The values by real part and then by imaginary part. Real parts that differ only by rounding are
+/// made equal, so that the order does not hang on it.
+pub(super) fn sorted(mut estimates: Vec<Estimate>) -> Vec<Complex<f64>> {
+    estimates.sort_by(|a, b| a.value.re.total_cmp(&b.value.re));
+    let (mut values, mut level) = (Vec::new(), (f64::NEG_INFINITY, 0.0));
+    for Estimate { value, noise } in estimates {
+        let noise = noise.max(ROUNDING * value.re.abs());
+        if value.re - level.0 > noise.min(level.1) || value.re * level.0 <= 0.0 {
+            level = (value.re, noise);
         }
-        value.re = if value.re.abs() <= noise { 0.0 } else { level };
-        value.im += 0.0;
+        values.push(Complex::new(level.0 + 0.0, value.im + 0.0));
     }
     values.sort_by(|a, b| a.re.total_cmp(&b.re).then(a.im.total_cmp(&b.im)));
     values
-}
-
-/// M ẍ + C ẋ + K x = 0.
-pub(super) struct Oscillator {
-    pub mass: DMatrix<f64>,
-    /// −M⁻¹C and −M⁻¹K.
-    pub by_velocity: DMatrix<f64>,
-    pub by_position: DMatrix<f64>,
-}
-
-/// The motions of an [`Oscillator`] without its damping.
-#[derive(Default)]
-pub(super) struct Vibrations {
-    /// Each ω², ascending; negative for a mode that grows.
-    pub squares: Vec<f64>,
-    /// A column for each, where they are real.
-    pub shapes: Option<DMatrix<f64>>,
-}
-
-impl Oscillator {
-    pub fn vibrations(&self) -> Result<Vibrations, Error> {
-        let (n, stiffness) = (self.mass.nrows(), -&self.mass * &self.by_position);
-        let damping = -&self.mass * &self.by_velocity;
-        let gyroscopic = (&damping - damping.transpose()) / 2.0;
-        let is_classical = (&stiffness - stiffness.transpose()).amax() <= 1e-7 * stiffness.amax()
-            && gyroscopic.amax() <= 1e-9 * damping.amax();
-        if is_classical && let Some(vibrations) = self.normal_modes(&stiffness) {
-            return Ok(vibrations);
-        }
-        let Some(turning) = self.mass.clone().lu().solve(&-gyroscopic) else {
-            return Ok(Vibrations::default());
-        };
-        let mut undamped = DMatrix::zeros(2 * n, 2 * n);
-        undamped.view_mut((0, n), (n, n)).fill_with_identity();
-        undamped.view_mut((n, 0), (n, n)).copy_from(&self.by_position);
-        undamped.view_mut((n, n), (n, n)).copy_from(&turning);
-        let values = eigenvalues(undamped)?;
-        // A double eigenvalue is found only to the square root of the rounding error.
-        let noise = 1e-7 * largest(&values);
-        let steady = values.iter().filter(|value| value.re.abs() <= noise);
-        let square = |im: f64| if im.abs() <= noise { 0.0 } else { im * im };
-        let mut twice: Vec<f64> = steady.map(|value| square(value.im)).collect();
-        twice.sort_by(f64::total_cmp);
-        Ok(Vibrations { squares: twice.into_iter().step_by(2).collect(), shapes: None })
-    }
-
-    /// Solves K φ = ω² M φ, if M is positive definite.
-    fn normal_modes(&self, stiffness: &DMatrix<f64>) -> Option<Vibrations> {
-        let lower = self.mass.clone().cholesky()?.unpack();
-        let half = lower.solve_lower_triangular(stiffness)?;
-        let reduced = lower.solve_lower_triangular(&half.transpose())?.symmetric_part();
-        let eigen = reduced.try_symmetric_eigen(f64::EPSILON, 1000 * lower.nrows())?;
-        let mut order: Vec<usize> = (0..lower.nrows()).collect();
-        order.sort_by(|&a, &b| eigen.eigenvalues[a].total_cmp(&eigen.eigenvalues[b]));
-        let noise = 0.1 * ROUNDING * eigen.eigenvalues.amax();
-        let squares = order.iter().map(|&i| eigen.eigenvalues[i]);
-        Some(Vibrations {
-            squares: squares
-                .map(|square| if square.abs() <= noise { 0.0 } else { square })
-                .collect(),
-            shapes: lower.tr_solve_lower_triangular(&eigen.eigenvectors.select_columns(&order)),
-        })
-    }
 }

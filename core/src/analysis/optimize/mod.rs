@@ -211,18 +211,16 @@ fn deepest(
         .fold(&starts[0], |best, each| if cost(each) < cost(best) { each } else { best });
 
     let (mut fine, asked) = (local, problem.trial.method);
-    let tighter = (FINE / asked.tolerance.relative.max(asked.tolerance.absolute)).min(1.0);
-    fine.problem.trial.method =
-        asked.rtol(tighter * asked.tolerance.relative).atol(tighter * asked.tolerance.absolute);
+    fine.problem.trial.method = asked.scaled((FINE / asked.tolerance.level()).min(1.0));
     let (local, start) = match fine.problem.try_one(rough.place.clone()) {
         start if start.has_failed() => (local, rough.clone()),
         start => (fine, start),
     };
     let (first, noise) = (cost(&start), 10.0 * FINE * scale(&start));
     // An optimum that the integrator's error made is not one of the model's.
-    if (first - cost(rough)).abs()
-        > 0.1 * scale(rough).max(typical) + 1e3 * asked.tolerance.absolute
-    {
+    let large = sizes[sizes.len() * 9 / 10];
+    let error = asked.absolute_tolerance()[0] + asked.tolerance.relative.min(1e-9) * large;
+    if (first - cost(rough)).abs() > 0.1 * scale(rough).max(typical) + 1e3 * error {
         let reason = "the best value changes with the tolerance, as it does in a chaotic motion or \
                       beside a jump";
         let remedies = [Remedy::ShortenRun, Remedy::TightenTolerance];

@@ -46,15 +46,19 @@ impl<'a> Tracker<'a> {
     }
 
     /// Goes on from a point that the orbit did not come to smoothly. If that is on the section but
-    /// for rounding, leaving it is no crossing.
-    fn resume(&mut self, point: &Point) {
+    /// for rounding, or nearer to it than the run's clock can tell, leaving it is no crossing.
+    fn resume<P: Pack>(&mut self, engine: &Engine<P>) {
+        let point = &engine.lane(0);
         if let (Surface::Level { series, value, .. }, Some(profile)) = (self.surface, &self.profile)
         {
             let now = profile.at(point);
             let turns = if series.is_angle() { ((now - value) / TAU).round() } else { 0.0 };
             let level = value + TAU * turns;
-            let size = point.state.iter().fold(level.abs(), |most, x| x.abs().min(1.0).max(most));
-            self.latest = if (now - level).abs() <= 1e-14 * size { level } else { now };
+            let travel = profile.rate(point).abs() * engine.clock().resolution(engine.t_end());
+            let noise = 1e-14 * level.abs().max(profile.size(0))
+                + profile.rounding(point)
+                + if travel.is_finite() { travel } else { 0.0 };
+            self.latest = if (now - level).abs() <= noise { level } else { now };
         }
     }
 }
@@ -102,7 +106,7 @@ impl Observer for Tracker<'_> {
     ) -> Result<(), Error> {
         engine.start(0, model)?;
         engine.keep_log();
-        self.resume(&engine.lane(0));
+        self.resume(engine);
         Ok(())
     }
 
@@ -150,9 +154,8 @@ impl Observer for Tracker<'_> {
             }
             // A jump over the section is no crossing.
             (_, Some(profile)) if engine.step().fresh.has(0) => {
-                let point = engine.lane(0);
-                if (profile.at(&point) - self.latest).abs() > 1e-9 * (1.0 + self.latest.abs()) {
-                    self.resume(&point);
+                if (profile.at(&engine.lane(0)) - self.latest).abs() > 1e-9 * profile.size(0) {
+                    self.resume(engine);
                 }
             }
             _ => {}

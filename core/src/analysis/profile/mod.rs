@@ -5,15 +5,20 @@
 
 mod chebyshev;
 
+use super::uncertainty;
 use crate::error::{Cause, Error};
 use crate::model::{Definition, Inputs, Point, Role};
-use crate::number::{Block, Pack};
+use crate::number::{Block, LANES, Pack};
 use crate::run::Engine;
 use chebyshev::{Chebyshev, POINTS, RULE};
 
 /// A piece that is unresolved after this many halvings holds a jump.
 const MOST_HALVINGS: u32 = 44;
 const MOST_PIECES: usize = 2_000_000;
+/// Near a zero, a series is resolved as if it had this part of its largest magnitude so far.
+const LEAST_SIZE: f64 = 0.01;
+/// The last terms of a fit hold up to this many times the rounding error of its values.
+const NOISE_GAIN: f64 = 8.0;
 
 /// Part of a step.
 pub(super) struct Piece {
@@ -38,6 +43,8 @@ pub(super) struct Profile {
     /// The kernel that computes it, and its place among the outputs.
     derived: Option<(Role, usize)>,
     point: Point,
+    /// In each lane, the largest magnitude of the series so far.
+    sizes: [f64; LANES],
     /// The inputs and outputs of that kernel, with one node in each lane.
     state: Vec<Block>,
     held: Vec<Block>,
@@ -57,7 +64,57 @@ impl Profile {
         let outputs = derived.map_or(0, |(role, _)| definition.outputs_of(role));
         let [state, held, outputs] =
             [layout.dimension, layout.held(), outputs].map(|size| vec![Block::default(); size]);
-        Self { index, derived, point: Point::new(definition), state, held, outputs }
+        Self {
+            index,
+            derived,
+            point: Point::new(definition),
+            sizes: [0.0; LANES],
+            state,
+            held,
+            outputs,
+        }
+    }
+
+    /// Forgets the last run in a lane.
+    pub fn reset(&mut self, lane: usize) {
+        self.sizes[lane] = 0.0;
+    }
+
+    /// The largest magnitude of the series in the steps that a lane has walked.
+    pub fn size(&self, lane: usize) -> f64 {
+        self.sizes[lane]
+    }
+
+    /// The rate of the series at a point.
+    pub fn rate(&self, point: &Point) -> f64 {
+        let mut moving = point.to_duals();
+        moving.time.slope = 1.0;
+        moving.set_slopes(point.derivative().as_slice());
+        match self.derived {
+            Some((role, place)) => moving.compute(role, &[])[place].slope,
+            None => moving.variables()[self.index].slope,
+        }
+    }
+
+    /// What rounding can add to the series at a point.
+    pub fn rounding(&self, point: &Point) -> f64 {
+        self.derived.map_or(0.0, |(role, place)| uncertainty::of_rounding(point, role)[place])
+    }
+
+    /// The same within a lane's open step: the less at two places, since one may lie on a jump.
+    fn rounding_within<P: Pack>(&mut self, engine: &Engine<P>, lane: usize) -> f64 {
+        let Some((role, place)) = self.derived else { return 0.0 };
+        // Horner's rule rounds in proportion to the coefficients, not to their sum.
+        let radius = |i: usize| {
+            let coefficients = engine.dense().component(i).iter();
+            f64::EPSILON * coefficients.map(|each| each.lanes()[lane].abs()).sum::<f64>()
+        };
+        let radii: Vec<f64> = (0..self.point.state.len()).map(radius).collect();
+        let [early, late] = [0.29, 0.73].map(|part| {
+            engine.place(lane, part * engine.reach(lane), &mut self.point);
+            uncertainty::of_outputs(&self.point, role, &radii)[place]
+        });
+        early.min(late)
     }
 
     /// The series at a point.
@@ -106,7 +163,8 @@ impl Profile {
         lane: usize,
         mut visit: impl FnMut(&Piece),
     ) -> Result<(), Error> {
-        let (reach, tolerance) = (engine.reach(lane), engine.method().tolerance);
+        let (reach, mut rounding) = (engine.reach(lane), None);
+        let tolerance = (0.1 * engine.method().tolerance.level()).clamp(1e-13, 1e-10);
         let (start, size) = (engine.time(lane), engine.step().size.lanes()[lane]);
         let name = engine.definition().series[self.index].name();
         // The piece with this number among the 2^halvings equal ones.
@@ -124,12 +182,16 @@ impl Profile {
             }
             let (curve, most) =
                 (Chebyshev::through(&values), values.iter().fold(0.0, |m, x| x.abs().max(m)));
-            let allowed = (0.1 * tolerance.absolute).clamp(1e-13, 1e-10)
-                + (0.1 * tolerance.relative).clamp(1e-13, 1e-10) * most;
+            self.sizes[lane] = self.sizes[lane].max(most);
+            let allowed = tolerance * most.max(LEAST_SIZE * self.sizes[lane]) + f64::MIN_POSITIVE;
             // The clock's own rounding shows as noise in a series that changes fast.
             let jitter = engine.clock().resolution(start + size) / ((to - from) * size).abs();
             let (low, high) = curve.bounds();
-            let is_resolved = curve.tail() <= allowed + (high - low) * jitter.min(1e-4);
+            let excess = curve.tail() - allowed - (high - low) * jitter.min(1e-4);
+            let is_resolved = excess <= 0.0
+                || excess
+                    <= NOISE_GAIN
+                        * *rounding.get_or_insert_with(|| self.rounding_within(engine, lane));
             if !is_resolved && halvings < MOST_HALVINGS && jitter < 0.1 {
                 (number, halvings) = (2 * number, halvings + 1);
                 continue;

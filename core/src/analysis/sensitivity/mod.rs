@@ -1,5 +1,6 @@
 //! Derivatives of the end of a run by its inputs, from the variational equations.
 
+mod agreement;
 mod start;
 
 use std::marker::PhantomData;
@@ -7,15 +8,15 @@ use std::marker::PhantomData;
 use nalgebra::DMatrix;
 
 use super::setup::{Setup, settings};
-use super::tangent::VariationalSystem;
+use super::tangent::{Extent, VariationalSystem};
+use super::uncertainty;
 use crate::model::constraint::contact;
 use crate::model::{Point, Role};
 use crate::run::{Ending, Engine, RunSettings};
 use crate::{AnyModel, Error, Method, Model, Remedy, Variable};
+use agreement::Outcome;
 
 const WHAT: &str = "sensitivity";
-/// By how much of its size a column of derivatives may change with the tolerance.
-const AGREEMENT: f64 = 0.01;
 
 /// How the values at the end of a run depend on the parameters and the starting values.
 ///
@@ -89,30 +90,15 @@ fn derivatives(setup: &Setup, names: &[String], until: f64) -> Result<Derivative
         model.start_from(&model.projected_at(setup.run.from)?.variables());
     }
     let run = |method| ForwardRun::new(&model, &inputs, setup.run.from)?.run(&model, method, until);
-    let tolerance = setup.run.method.tolerance;
-    if setup.run.method.fixed_step().is_some() {
-        return run(setup.run.method);
+    let method = setup.run.method;
+    if method.fixed_step().is_some() {
+        return Ok(run(method)?.derivatives);
     }
-    let factor = if tolerance.relative.max(tolerance.absolute) > 5e-13 { 1.0 / 32.0 } else { 32.0 };
-    let other =
-        setup.run.method.rtol(factor * tolerance.relative).atol(factor * tolerance.absolute);
-    let (asked, other) = (run(setup.run.method)?, run(other)?);
+    let factor = if method.tolerance.level() > 5e-13 { 1.0 / 32.0 } else { 32.0 };
+    let (asked, other) = (run(method)?, run(method.scaled(factor))?);
     let (coarse, fine) = if factor < 1.0 { (asked, other) } else { (other, asked) };
-    let size = model.definition.layout.variables();
-    for (j, input) in inputs.iter().enumerate() {
-        let [coarse, fine] = [&coarse, &fine].map(|each| each.matrix.view((0, j), (size, 1)));
-        let floor = 1e3 * tolerance.absolute.max(tolerance.relative).max(1e-12);
-        if (coarse - fine).amax() > AGREEMENT * fine.amax() + floor {
-            let reason = format!(
-                "the derivatives by {} change with the tolerance, as they do late in a chaotic \
-                 motion or where it grazes an event",
-                input.name()
-            );
-            let remedies = [Remedy::ShortenRun, Remedy::TightenTolerance];
-            return Err(Error::inconclusive(WHAT, reason).offering(&remedies));
-        }
-    }
-    Ok(fine)
+    agreement::check(&coarse, &fine, &inputs, method)?;
+    Ok(fine.derivatives)
 }
 
 /// A run with one perturbation for each input.
@@ -145,11 +131,12 @@ impl<'a> ForwardRun<'a> {
         })
     }
 
-    fn run(mut self, model: &AnyModel, method: Method, until: f64) -> Result<Derivatives, Error> {
+    fn run(mut self, model: &AnyModel, method: Method, until: f64) -> Result<Outcome, Error> {
         let system = self.system.clone();
         let settings = RunSettings { method, from: self.start.time, project: false };
         let mut engine = Engine::<f64>::new(&system.definition(), settings, until)?;
         system.start(&mut engine, 0, model)?;
+        let (mut extent, mut peaks) = (Extent::new(&self.start), vec![0.0_f64; self.vectors.len()]);
         loop {
             if let Some(Ending::Failed(error)) = engine.ending(0) {
                 return Err(error.clone());
@@ -167,9 +154,17 @@ impl<'a> ForwardRun<'a> {
                 engine.set_carried(0, &self.vectors);
                 engine.refresh_rates();
             }
+            extent.include(&engine);
+            peaks.iter_mut().zip(&self.vectors).for_each(|(peak, x)| *peak = peak.max(x.abs()));
             if let Some(ending) = engine.ending(0) {
-                let (end, stopped) = (engine.lane(0), matches!(ending, Ending::Stopped));
-                return Ok(self.conclude(model, &system.strip(&end), &shifts, stopped, method));
+                let (end, stopped) =
+                    (system.strip(&engine.lane(0)), matches!(ending, Ending::Stopped));
+                let zeros = zeros(&end, &extent, method);
+                return Ok(Outcome {
+                    derivatives: self.conclude(model, &end, &shifts, stopped, zeros),
+                    sizes: extent.sizes((end.time - self.start.time).abs()),
+                    peaks: DMatrix::from_vec(system.width(), system.count(), peaks),
+                });
             }
             engine.advance(&mut ());
             system.read(&engine, 0, &mut self.vectors);
@@ -182,7 +177,7 @@ impl<'a> ForwardRun<'a> {
         end: &Point,
         shifts: &[f64],
         stopped: bool,
-        method: Method,
+        zeros: Vec<f64>,
     ) -> Derivatives {
         let rates = end.derivative();
         let vectors = self.vectors.chunks_exact(self.system.width()).enumerate();
@@ -218,9 +213,19 @@ impl<'a> ForwardRun<'a> {
             matrix: DMatrix::from_vec(count + 1, self.inputs.len(), columns.collect()),
             stopped,
             one_sided: !stopped && shifts.iter().any(|&shift| shift != 0.0),
-            zero: method.tolerance.absolute.min(1e-9),
+            zeros,
         }
     }
+}
+
+/// For each series and then the time, the largest value at `end` that cannot be told from zero.
+fn zeros(end: &Point, extent: &Extent, method: Method) -> Vec<f64> {
+    let [absolute, part] = method.absolute_tolerance();
+    let zero = |size: f64| (absolute + part * size).min(1e-9 * size);
+    let variables: Vec<f64> = extent.magnitudes().into_iter().map(zero).collect();
+    let [outputs, energy] =
+        [Role::Outputs, Role::Energy].map(|role| uncertainty::of_outputs(end, role, &variables));
+    [variables, outputs, energy, vec![0.0]].concat()
 }
 
 /// The derivatives of the values at the end of a run.
@@ -233,8 +238,8 @@ pub struct Derivatives {
     matrix: DMatrix<f64>,
     stopped: bool,
     one_sided: bool,
-    /// A value no larger than this cannot be told from zero.
-    zero: f64,
+    /// A value no larger than its entry here cannot be told from zero.
+    zeros: Vec<f64>,
 }
 
 impl Derivatives {
@@ -273,7 +278,7 @@ impl Derivatives {
     /// row of a series that ends at zero.
     pub fn condition_numbers(&self) -> DMatrix<f64> {
         self.matrix.map_with_location(|i, j, derivative| match self.values[i] {
-            value if value.abs() <= self.zero => f64::NAN,
+            value if value.abs() <= self.zeros[i] => f64::NAN,
             value => (derivative * self.input_values[j] / value).abs(),
         })
     }

@@ -5,7 +5,7 @@ use nalgebra::DVector;
 use crate::model::constraint::Level;
 use crate::model::point::DualPoint;
 use crate::model::signature::StartArgument;
-use crate::model::{Point, Role, assembly};
+use crate::model::{Point, Role, assembly, rank};
 use crate::number::Dual;
 use crate::{AnyModel, Kind, Variable};
 
@@ -40,24 +40,32 @@ pub(super) fn differentiate(model: &AnyModel, start: &Point, input: &Variable) -
 }
 
 /// The implicit function theorem: moves the slopes of the `free` coordinates and of their velocities
-/// as little as will keep the constraints.
+/// as little, in the metric of M, as will keep the constraints.
 fn assemble(dual: &mut DualPoint, start: &Point, free: &[usize]) {
-    let matrix = assembly::constraint_matrix(start);
+    let (mut matrix, units) = (assembly::constraint_matrix(start), rank::inertial_scales(start));
+    matrix.column_iter_mut().zip(&units).for_each(|(mut column, &unit)| column *= unit);
     for level in [Level::Positions, Level::Velocities] {
         let wanted = level.residuals(&start.definition);
         if wanted.is_empty() || free.is_empty() {
             continue;
         }
         let residuals = dual.compute(Role::Residuals, &[]);
-        let excess =
+        let mut excess =
             DVector::from_iterator(wanted.len(), residuals[wanted].iter().map(|r| r.slope));
-        let jacobian = matrix.rows(0, excess.len()).select_columns(free);
-        let change = jacobian
-            .try_svd(true, true, f64::EPSILON, 10_000)
-            .and_then(|factors| factors.solve(&excess, 1e-10 * matrix.amax()).ok());
+        let mut jacobian = matrix.rows(0, excess.len()).select_columns(free);
+        for (i, mut row) in jacobian.row_iter_mut().enumerate() {
+            // A row that the free coordinates enter only by rounding stays small.
+            let length = row.norm().max(1e-12 * matrix.row(i).norm()).max(f64::MIN_POSITIVE);
+            row /= length;
+            excess[i] /= length;
+        }
+        let change = Some(jacobian)
+            .filter(|jacobian| jacobian.iter().all(|entry| entry.is_finite()))
+            .and_then(|jacobian| jacobian.try_svd(true, true, f64::EPSILON, 10_000))
+            .and_then(|factors| factors.solve(&excess, 1e-10).ok());
         let mut whole = vec![Dual::default(); matrix.ncols()];
         for (k, &i) in free.iter().enumerate() {
-            whole[i].slope = change.as_ref().map_or(f64::NAN, |change| -change[k]);
+            whole[i].slope = change.as_ref().map_or(f64::NAN, |change| -change[k] * units[i]);
         }
         dual.shift(level, &whole);
     }

@@ -9,8 +9,10 @@ use crate::number::{LANES, LaneSet, Pack};
 use crate::run::{Ending, Engine, Observer};
 use crate::{AnyModel, Error};
 
-/// A unit vector that one step shrinks to less than this has been annihilated, but for rounding.
+/// A unit vector that an instant shrinks to less than this has been annihilated, but for rounding.
 const COLLAPSE: f64 = 1e-11;
+/// Where less than this part of a vector is left, rounding needs a second pass of Gram–Schmidt.
+const CANCELLATION: f64 = 1e-4;
 
 /// How the perturbations of one run have grown.
 #[derive(Clone, Debug, Default)]
@@ -25,38 +27,47 @@ pub(crate) struct Growth {
 pub(crate) struct Frame<'a> {
     system: &'a VariationalSystem,
     /// The square of each component's weight in the norm.
-    metric: &'a [f64],
+    metric: Vec<f64>,
     vectors: Vec<f64>,
     pub growths: Vec<Result<Growth, Error>>,
 }
 
 impl<'a> Frame<'a> {
-    pub fn new(system: &'a VariationalSystem, metric: &'a [f64]) -> Self {
+    /// Measures each component of a perturbation in its own unit.
+    pub fn new(system: &'a VariationalSystem, units: &[f64]) -> Self {
+        let metric = units.iter().map(|unit| unit.powi(-2)).collect();
         let vectors = vec![0.0; system.count() * system.width()];
         Self { system, metric, vectors, growths: vec![Ok(Growth::default()); LANES] }
     }
 
-    /// Gram–Schmidt, with the triangular factor multiplied into the lane's record.
-    fn orthonormalise(&mut self, lane: usize) {
+    /// Gram–Schmidt, with the triangular factor multiplied into the lane's record. A smooth flow is
+    /// invertible, so a perturbation is annihilated only where the state `may_jump`.
+    fn orthonormalise(&mut self, lane: usize, may_jump: bool) {
         let Ok(growth) = &mut self.growths[lane] else { return };
-        let (width, metric) = (self.system.width(), self.metric);
+        let (width, metric) = (self.system.width(), &self.metric);
         let dot = |a: &[f64], b: &[f64]| -> f64 {
             a.iter().zip(b).zip(metric).map(|((a, b), weight)| a * b * weight).sum()
         };
         for (number, logarithm) in growth.logarithms.iter_mut().enumerate() {
             let (earlier, rest) = self.vectors.split_at_mut(number * width);
-            let (vector, mut removed) = (&mut rest[..width], 1.0_f64);
-            for other in earlier.chunks_exact(width) {
-                let share = dot(vector, other);
-                vector.iter_mut().zip(other).for_each(|(x, other)| *x -= share * other);
-                removed = removed.max(share.abs());
-                if number == 1 {
-                    growth.second[0] += share * growth.second[1];
+            let (vector, mut removed, mut length) = (&mut rest[..width], 0.0_f64, 0.0);
+            for _ in 0..2 {
+                for other in earlier.chunks_exact(width) {
+                    let share = dot(vector, other);
+                    vector.iter_mut().zip(other).for_each(|(x, other)| *x -= share * other);
+                    removed = removed.max(share.abs());
+                    if number == 1 {
+                        growth.second[0] += share * growth.second[1];
+                    }
+                }
+                length = dot(vector, vector).sqrt();
+                if length > CANCELLATION * removed {
+                    break;
                 }
             }
-            let length = dot(vector, vector).sqrt();
+            let least = if may_jump { COLLAPSE * removed.max(1.0) } else { 0.0 };
             let (length, scale) =
-                if length > COLLAPSE * removed { (length, length.recip()) } else { (0.0, 0.0) };
+                if length > least { (length, length.recip()) } else { (0.0, 0.0) };
             vector.iter_mut().for_each(|x| *x *= scale);
             *logarithm += length.ln();
             if let Some(component) = growth.second.get_mut(number) {
@@ -92,7 +103,7 @@ impl Observer for Frame<'_> {
         // Fixed, and in general position: a basis vector could lie in an invariant subspace.
         let (mut rng, size) = (generator(0, 0), self.system.base.layout.dimension);
         for vector in self.vectors.chunks_exact_mut(self.system.width()) {
-            for (i, (x, weight)) in vector.iter_mut().zip(self.metric).enumerate() {
+            for (i, (x, weight)) in vector.iter_mut().zip(&self.metric).enumerate() {
                 let is_free = i < size || size == 0;
                 *x = if is_free { rng.random_range(-1.0..1.0) / weight.sqrt() } else { 0.0 };
             }
@@ -100,7 +111,7 @@ impl Observer for Frame<'_> {
         self.confine(engine, lane);
         let fresh = Growth { logarithms: vec![0.0; self.system.count()], second: [0.0, 1.0] };
         self.growths[lane] = Ok(fresh.clone());
-        self.orthonormalise(lane);
+        self.orthonormalise(lane, true);
         self.growths[lane] = Ok(fresh);
         engine.set_carried(lane, &self.vectors);
         engine.refresh_rates();
@@ -114,8 +125,8 @@ impl Observer for Frame<'_> {
                 continue;
             }
             self.system.read(engine, lane, &mut self.vectors);
-            if let Some(transition) = transitions.iter().find(|transition| transition.lane == lane)
-            {
+            let transition = transitions.iter().find(|transition| transition.lane == lane);
+            if let Some(transition) = transition {
                 let departure = self.system.strip(&engine.lane(lane));
                 let crossed =
                     self.system.cross(transition, &departure, engine.clock(), &mut self.vectors);
@@ -125,7 +136,7 @@ impl Observer for Frame<'_> {
                 }
             }
             self.confine(engine, lane);
-            self.orthonormalise(lane);
+            self.orthonormalise(lane, transition.is_some() || engine.is_resting(lane));
             engine.set_carried(lane, &self.vectors);
         }
         engine.refresh_rates();

@@ -5,6 +5,7 @@
 //! Between instants they obey the variational equations, under the same error control as the
 //! motion. [`VariationalSystem::cross`] takes them through an instant.
 
+mod extent;
 mod frame;
 mod kernels;
 mod saltation;
@@ -12,6 +13,7 @@ mod saltation;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub(super) use extent::{Extent, natural_units};
 pub(super) use frame::{Frame, Growth};
 
 use crate::model::Declaration;

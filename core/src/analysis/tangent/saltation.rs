@@ -17,6 +17,9 @@ use crate::model::{Point, Role};
 use crate::number::Dual;
 use crate::run::{Event, MOST_LOGGED, Transition};
 
+/// A gap that comes to zero within this part of the time so far does so at the present instant.
+const COINCIDENT: f64 = 1e-10;
+
 /// A point with its contact forces set, and ẋ there.
 struct Stage {
     point: Point,
@@ -35,6 +38,27 @@ impl Stage {
         dual.time.slope = 1.0;
         dual.set_slopes(&self.rates);
         dual
+    }
+
+    /// Whether a gap g comes to zero within the time `window`, at a rate that is neither about to
+    /// turn nor the rounding of ġ = Σ (∂g/∂xᵢ) ẋᵢ.
+    fn passes_zero(&self, gap: usize, window: f64) -> bool {
+        let of = |point: DualPoint| point.compute(Role::Gaps, &[])[gap];
+        let Dual { value, slope: rate } = of(self.moving());
+        let term = |(i, &slope): (usize, &f64)| {
+            let mut dual = self.point.to_duals();
+            dual.state[i].slope = slope;
+            of(dual).slope.abs()
+        };
+        let rate_later = || {
+            let mut later = Point { time: self.point.time + window, ..self.point.clone() };
+            later.state.iter_mut().zip(&self.rates).for_each(|(x, rate)| *x += window * rate);
+            of(Self::new(later).moving()).slope
+        };
+        let is_turning = || (rate_later() - rate).abs() > rate.abs() / 2.0;
+        value.abs() <= rate.abs() * window
+            && rate.abs() > 1e-9 * self.rates.iter().enumerate().map(term).sum::<f64>()
+            && !is_turning()
     }
 }
 
@@ -126,12 +150,9 @@ impl Saltation<'_> {
         let (base, arrival) = (&self.system.base, &self.now.point);
         let flags = base.layout.switches.clone().zip(base.events.len()..);
         let turned = flags.filter(|&(flag, _)| arrival.held[flag] != departure.held[flag]);
-        let gaps = self.now.moving().compute(Role::Gaps, &[]);
-        let pace = self.now.rates.iter().fold(0.0, |most, rate| rate.abs().max(most));
-        let is_passing = |&gap: &usize| {
-            let (value, rate) = (gaps[gap].value.abs(), gaps[gap].slope.abs());
-            rate > 1e-9 * pace && value <= rate * (1e-9 + self.clock.resolution(arrival.time))
-        };
+        let window = COINCIDENT * (arrival.time - self.clock.origin).abs()
+            + self.clock.resolution(arrival.time);
+        let is_passing = |&gap: &usize| self.now.passes_zero(gap, window);
         let fired = transition.events.iter().map(|event| event.index);
         let mut reached: Vec<_> =
             fired.chain(turned.map(|(_, gap)| gap)).filter(is_passing).collect();
