@@ -96,13 +96,24 @@ impl Shell {
     }
 
     pub fn out_of_reach(&self) -> Error {
+        let has_energy = |k: u32| {
+            let (model, _) = self.placed(self.place([k / 5, k % 5].map(|k| f64::from(k) / 4.0)));
+            let mut point = Point::new(&model.definition);
+            start::declare(&mut point, &model, self.time);
+            (model.definition.constraints.is_empty() || assembly::solve_guesses(&mut point))
+                && point.energy().is_some_and(f64::is_finite)
+        };
+        if !(0..25).any(has_energy) {
+            let reason = "no start in the box meets the constraints and has a finite energy";
+            return Error::invalid("over", reason).offering(&[Remedy::ChangeRanges]);
+        }
         let energy = Short(self.energy);
         Error::invalid("energy", format!("no start in the box has {energy}"))
             .offering(&[Remedy::RaiseEnergy, Remedy::ChangeRanges])
     }
 
-    /// The model that starts at a place, if the energy allows that.
-    pub fn start(&self, place: [f64; 2]) -> Option<AnyModel> {
+    /// The model at a place, and the momenta that it is to have. The velocities to be found are zero.
+    fn placed(&self, place: [f64; 2]) -> (AnyModel, Vec<(usize, f64)>) {
         let (mut model, mut momenta) = (self.model.clone(), Vec::new());
         for ((variable, _), value) in self.axes.iter().zip(place) {
             let (index, is_momentum) =
@@ -110,8 +121,14 @@ impl Shell {
             model.given[index] = Some(if is_momentum { 0.0 } else { value });
             momenta.extend(is_momentum.then_some((index, value)));
         }
-        let (mut point, n) = (Point::new(&model.definition), model.definition.layout.nq);
         model.given[self.solved] = Some(0.0);
+        (model, momenta)
+    }
+
+    /// The model that starts at a place, if the energy allows that.
+    pub fn start(&self, place: [f64; 2]) -> Option<AnyModel> {
+        let (mut model, momenta) = self.placed(place);
+        let (mut point, n) = (Point::new(&model.definition), model.definition.layout.nq);
         start::declare(&mut point, &model, self.time);
         let units = rank::inertial_scales(&point);
         for &(index, momentum) in &momenta {

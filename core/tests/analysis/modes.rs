@@ -20,6 +20,82 @@ model! {
     }
 }
 
+model! {
+    struct Chain {
+        coord q[5]: angle = 0.2;
+        for i in 0..5 {
+            let p[i] = sum(k in 0..=i, [sin(q[k]), -cos(q[k])]);
+            mass 1 at p[i];
+        }
+        gravity [0, -1];
+    }
+}
+
+model! {
+    /// Predators and prey that are counted in any units, and a tank that fills from empty.
+    struct Pond {
+        param few = 1, many = 1;
+        state prey = 0.8 * many, predators = 1.3 * few, level = 0;
+        der(prey) = prey * (0.9 - 0.7 * predators / few);
+        der(predators) = predators * (0.3 * prey / many - 0.4);
+        der(level) = prey - 2 * level;
+    }
+}
+
+model! {
+    /// A seesaw in balance but for rounding, with a quartic spring and a linear one beside it.
+    struct Seesaw {
+        param m = 0.1, l = 3, other = 0.3;
+        coord a: angle = 0.4;
+        coord x = 0.1, y = 0.1;
+        kinetic (der(a)^2 + der(x)^2 + der(y)^2) / 2;
+        potential (m * l - other) * cos(a) + x^4 + 2 * y^2;
+    }
+}
+
+#[test]
+fn the_squared_frequencies_of_a_chain_are_the_roots_of_a_laguerre_polynomial() {
+    let small = Modes::new(&Chain::default()).find().unwrap();
+    assert_near(small.equilibrium().state(), &[0.0; 10], 1e-15);
+    let laguerre =
+        |x: f64| [-1.0, 25.0, -200.0, 600.0, -600.0, 120.0].iter().fold(0.0, |sum, c| sum * x + c);
+    assert_near(
+        &Vec::from_iter(small.frequencies().iter().map(|w| laguerre(w * w))),
+        &[0.0; 5],
+        1e-8,
+    );
+    let level = Modes::new(&with(&Chain::default(), &[("q", std::f64::consts::FRAC_PI_2)])).find();
+    assert_near(
+        &Vec::from_iter(level.unwrap().equilibrium().state().iter().map(|q| q.sin())),
+        &[0.0; 10],
+        1e-13,
+    );
+}
+
+#[test]
+fn first_order_variables_have_units_of_their_own() {
+    for (few, many) in [(1.0, 1.0), (1e-9, 1e11), (1e11, 1e-9)] {
+        let small = Modes::new(&Pond { few, many }).find().unwrap();
+        let &[prey, predators, level] = small.equilibrium().state() else {
+            panic!("there are three")
+        };
+        assert_near(
+            &[prey / many, predators / few, level / many],
+            &[4.0 / 3.0, 9.0 / 7.0, 2.0 / 3.0],
+            1e-13,
+        );
+        assert_near(&eigenvalues(&small), &[-2.0, 0.0, 0.0, -0.6, 0.0, 0.6], 1e-13);
+        assert_eq!(small.stability(), Stability::Neutral);
+    }
+}
+
+#[test]
+fn a_stiffness_that_is_all_rounding_is_zero() {
+    let small = Modes::new(&Seesaw::default()).find().unwrap();
+    assert_near(small.frequencies(), &[0.0, 0.0, 2.0], 1e-12);
+    assert_eq!(small.stability(), Stability::Neutral);
+}
+
 fn eigenvalues(small: &Linearization) -> Vec<f64> {
     small.eigenvalues().iter().flat_map(|each| [each.re, each.im]).collect()
 }

@@ -289,6 +289,7 @@ fn indicators_of_chaos() {
         let chaos = Chaos::new(&model).section("x", 0.0).energy(0.125 * m * (l / s).powi(2));
         let chaos = chaos.over("y", -0.5..=0.7).over("y_momentum", -momentum..=momentum);
         let census = chaos.indicator(indicator).samples(6).threads(1).until(20.0 * s).unwrap();
+        assert!(census.first_failure().is_none(), "{:?}", census.first_failure());
         let unit = if indicator == Indicator::Ftle { s } else { 1.0 };
         Vec::from_iter(census.values().iter().map(|value| (value * unit).ln()))
     };

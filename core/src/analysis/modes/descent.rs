@@ -18,12 +18,15 @@ const SCHEDULE: Schedule<'_> = Schedule {
     descent: usize::MAX,
     most_iterations: 400,
 };
+/// Enough damping to leave the soft directions alone, so that the stiff ones come into balance.
+const STIFF_ALONE: Schedule<'_> =
+    Schedule { ladder: &[1e-6, 1e-3, 1.0], most_iterations: 30, ..SCHEDULE };
 /// A residual is accepted if an error of this part of each unknown could explain it.
 const ACCEPTED: f64 = 1e-11;
 /// A change of this part of an unknown is rounding.
 const ROUNDING: f64 = 1e-15;
 /// A direction is soft if its singular value is below this part of the largest.
-const SOFT: f64 = 1e-4;
+const SOFT: f64 = 1e-2;
 /// Beyond this many unknowns, the search for soft directions would cost more than all the rest.
 const MOST_FOR_SOFT: usize = 256;
 
@@ -134,8 +137,19 @@ impl<'a> Descent<'a> {
         Self { start, now, linear, natural, sizes }
     }
 
-    fn minimise(&self, problem: &Problem, from: Statics) -> Self {
-        Self::new(self.start, minimise(problem.at(from), &SCHEDULE).statics)
+    fn minimise(&self, problem: &Problem, from: Statics, schedule: &Schedule<'_>) -> Self {
+        Self::new(self.start, minimise(problem.at(from), schedule).statics)
+    }
+
+    /// Descends with each equation in its own unit, until only rounding is left.
+    fn polished(mut self) -> Self {
+        for _ in 0..3 {
+            if self.unmet(10.0 * ROUNDING).is_none() {
+                break;
+            }
+            self = self.minimise(&self.equilibrated(), self.now.clone(), &SCHEDULE);
+        }
+        self
     }
 
     fn noise(&self) -> DVector<f64> {
@@ -210,14 +224,8 @@ impl<'a> Descent<'a> {
 
     /// Goes on to an equilibrium, or names an equation that is left unmet.
     fn solve(self) -> (Self, Option<usize>) {
-        let mut search = self.minimise(&self.natural(), self.now.clone());
-        for _ in 0..3 {
-            if search.unmet(10.0 * ROUNDING).is_none() {
-                break;
-            }
-            search = search.minimise(&search.equilibrated(), search.now.clone());
-        }
-        let mut unmet = None;
+        let mut search = self.minimise(&self.natural(), self.now.clone(), &SCHEDULE).polished();
+        let (mut unmet, mut has_moved) = (None, false);
         for _ in 0..if search.sizes.len() <= MOST_FOR_SOFT { 100 } else { 0 } {
             let problem = search.equilibrated();
             let step = search.soft_step(&problem);
@@ -228,8 +236,9 @@ impl<'a> Descent<'a> {
             if !moved.residual.iter().all(|x| x.is_finite()) {
                 break;
             }
-            search = search.minimise(&problem, moved);
+            (search, has_moved) = (search.minimise(&problem, moved, &STIFF_ALONE), true);
         }
+        let search = if has_moved { search.polished() } else { search };
         let unmet = search.unmet(ACCEPTED).or(unmet);
         (search, unmet)
     }

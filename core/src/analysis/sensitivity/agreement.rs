@@ -2,13 +2,16 @@
 
 use nalgebra::DMatrix;
 
-use super::{Derivatives, WHAT};
-use crate::{Error, Kind, Method, Remedy, Variable};
+use super::{Derivatives, WHAT, size_of_input};
+use crate::{Error, Method, Remedy, Variable};
 
 /// By how much of its size a column of derivatives may change with the tolerance.
 const AGREEMENT: f64 = 0.01;
 /// The error of a whole run may be this many times that of a step.
 const ACCUMULATION: f64 = 1e3;
+
+/// A condition number this small may be all rounding.
+const NO_EFFECT: f64 = 1e-9;
 
 /// The derivatives from one run, and the scales by which to judge them.
 pub(super) struct Outcome {
@@ -34,10 +37,7 @@ pub(super) fn check(
         .clone()
         .all(|i| (coarse.values[i] - fine.values[i]).abs() <= relative * sizes[i] + absolute);
     for (j, input) in inputs.iter().enumerate() {
-        let unit = match input.kind() {
-            Kind::Parameter => fine.input_values[j].abs(),
-            _ => sizes[input.index()],
-        };
+        let unit = size_of_input(input, fine.input_values[j], sizes);
         // With an input of no size, only the motion can tell noise from a derivative that is lost.
         if unit == 0.0 && motions_agree {
             continue;
@@ -46,8 +46,8 @@ pub(super) fn check(
             let sized = rows.clone().filter(|&i| sizes[i] > 0.0);
             sized.map(|i| matrix[(i, j)].abs() / sizes[i]).fold(0.0, f64::max)
         };
-        let negligible = largest(peaks) + if unit > 0.0 { unit.recip() } else { 0.0 };
-        let common = AGREEMENT * largest(&fine.matrix) + relative * negligible;
+        let noise = relative * largest(peaks) + if unit > 0.0 { NO_EFFECT / unit } else { 0.0 };
+        let common = AGREEMENT * largest(&fine.matrix) + noise;
         let differs = |i: usize| {
             let own = AGREEMENT * fine.matrix[(i, j)].abs() + relative * peaks[(i, j)];
             let change = (coarse.matrix[(i, j)] - fine.matrix[(i, j)]).abs();

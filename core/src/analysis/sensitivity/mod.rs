@@ -13,10 +13,13 @@ use super::uncertainty;
 use crate::model::constraint::contact;
 use crate::model::{Point, Role};
 use crate::run::{Ending, Engine, RunSettings};
-use crate::{AnyModel, Error, Method, Model, Remedy, Variable};
+use crate::{AnyModel, Error, Kind, Method, Model, Remedy, Variable};
 use agreement::Outcome;
 
 const WHAT: &str = "sensitivity";
+/// A derivative ∂x/∂p has at least this part of the size of x / p, for its tolerance. One that cancels
+/// to rounding, as that of a pendulum by its mass, has no size of its own that a step could meet.
+const LEAST_CONDITION: f64 = 1e-3;
 
 /// How the values at the end of a run depend on the parameters and the starting values.
 ///
@@ -104,6 +107,7 @@ fn derivatives(setup: &Setup, names: &[String], until: f64) -> Result<Derivative
 /// A run with one perturbation for each input.
 struct ForwardRun<'a> {
     inputs: &'a [Variable],
+    values: Vec<f64>,
     start: Point,
     system: VariationalSystem,
     vectors: Vec<f64>,
@@ -123,8 +127,14 @@ impl<'a> ForwardRun<'a> {
             let moves = dual.held.iter().any(|x| x.slope != 0.0);
             held.push(dual.held.iter().filter(|_| moves).map(|x| x.slope).collect());
         }
+        let variables = start.variables();
+        let value = |input: &Variable| match input.kind() {
+            Kind::Parameter => model.parameters[input.index()],
+            _ => variables[input.index()],
+        };
         Ok(Self {
             inputs,
+            values: inputs.iter().map(value).collect(),
             start,
             system: VariationalSystem::new(WHAT, &model.definition, held),
             vectors,
@@ -137,6 +147,7 @@ impl<'a> ForwardRun<'a> {
         let mut engine = Engine::<f64>::new(&system.definition(), settings, until)?;
         system.start(&mut engine, 0, model)?;
         let (mut extent, mut peaks) = (Extent::new(&self.start), vec![0.0_f64; self.vectors.len()]);
+        let first_sizes = extent.sizes((until - self.start.time).abs());
         loop {
             if let Some(Ending::Failed(error)) = engine.ending(0) {
                 return Err(error.clone());
@@ -166,9 +177,24 @@ impl<'a> ForwardRun<'a> {
                     peaks: DMatrix::from_vec(system.width(), system.count(), peaks),
                 });
             }
+            let sizes = self.sizes(&extent.magnitudes(), &first_sizes, &peaks);
+            engine.set_carried_sizes(0, &sizes);
             engine.advance(&mut ());
             system.read(&engine, 0, &mut self.vectors);
         }
+    }
+
+    /// The size of each derivative, from its `peaks` and from the sizes of the variables.
+    fn sizes(&self, magnitudes: &[f64], at_first: &[f64], peaks: &[f64]) -> Vec<f64> {
+        let sizes = Vec::from_iter(magnitudes.iter().zip(at_first).map(|(a, b)| a.max(*b)));
+        let mut found = peaks.to_vec();
+        for (j, column) in found.chunks_exact_mut(sizes.len()).enumerate() {
+            let part = LEAST_CONDITION / size_of_input(&self.inputs[j], self.values[j], &sizes);
+            for (peak, size) in column.iter_mut().zip(&sizes).filter(|_| part.is_finite()) {
+                *peak = peak.max(part * size);
+            }
+        }
+        found
     }
 
     fn conclude(
@@ -194,11 +220,7 @@ impl<'a> ForwardRun<'a> {
             column.extend(derived.concat().iter().chain([&dual.time]).map(|x| x.slope));
             column
         });
-        let (count, variables) = (model.series().len(), self.start.variables());
-        let value = |input: &Variable| match input.kind() {
-            crate::Kind::Parameter => model.parameters[input.index()],
-            _ => variables[input.index()],
-        };
+        let count = model.series().len();
         Derivatives {
             series: model
                 .series()
@@ -209,13 +231,18 @@ impl<'a> ForwardRun<'a> {
                 .collect(),
             inputs: self.inputs.iter().map(|input| input.name().into()).collect(),
             values: end.values().into_iter().take(count).chain([end.time]).collect(),
-            input_values: self.inputs.iter().map(value).collect(),
+            input_values: self.values.clone(),
             matrix: DMatrix::from_vec(count + 1, self.inputs.len(), columns.collect()),
             stopped,
             one_sided: !stopped && shifts.iter().any(|&shift| shift != 0.0),
             zeros,
         }
     }
+}
+
+/// A parameter's magnitude, or the size of the variable that an input starts.
+fn size_of_input(input: &Variable, value: f64, sizes: &[f64]) -> f64 {
+    if input.kind() == Kind::Parameter { value.abs() } else { sizes[input.index()] }
 }
 
 /// For each series and then the time, the largest value at `end` that cannot be told from zero.

@@ -47,12 +47,13 @@ impl Extent {
     pub fn sizes(&self, span: f64) -> Vec<f64> {
         let own = self.magnitudes();
         let choose = |(&own, usual): (&f64, f64)| if own > ROUNDING * usual { own } else { usual };
-        own.iter().zip(self.in_metric(&own, span)).map(choose).collect()
+        own.iter().zip(self.in_metric(&own, span, 0.0)).map(choose).collect()
     }
 
     /// Gives all positions the size of the largest in the metric of M, and all velocities likewise.
-    /// Where either are all zero, the time `span` converts the size of the others.
-    fn in_metric(&self, sizes: &[f64], span: f64) -> Vec<f64> {
+    /// Where either are all zero, the time `span` converts the size of the others; where both are, the
+    /// positions have the size `otherwise`.
+    fn in_metric(&self, sizes: &[f64], span: f64, otherwise: f64) -> Vec<f64> {
         let (layout, mut sizes) = (&self.start.definition.layout, sizes.to_vec());
         let inertial = rank::inertial_scales(&self.start);
         // The unit of qᵢ is that of its rate: maxⱼ |Nᵢⱼ| cⱼ.
@@ -71,7 +72,7 @@ impl Extent {
         });
         let span = if span > 0.0 { span } else { 1.0 };
         let largest = match largest {
-            [0.0, 0.0] => [1.0, span.recip()],
+            [0.0, 0.0] => [otherwise, otherwise / span],
             [reach, speed] if reach <= ROUNDING * speed * span => [speed * span, speed],
             [reach, speed] if speed * span <= ROUNDING * reach => [reach, reach / span],
             both => both,
@@ -122,7 +123,7 @@ pub(crate) fn natural_units(
         if high - low > 1e6 * ROUNDING * size { high - low } else { size }
     };
     let ranges: Vec<f64> = extent.bounds.iter().zip(extent.magnitudes()).map(range).collect();
-    let seen = extent.in_metric(&ranges, span);
+    let seen = extent.in_metric(&ranges, span, 1.0);
     let mut units: Vec<f64> = seen.iter().map(|&x| if x.is_normal() { x } else { 1.0 }).collect();
     (0..width).for_each(|i| rescale(&mut mean, i, units[i]));
     // A variable that stays at zero takes the unit in which its couplings match its own rate.

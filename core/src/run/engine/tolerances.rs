@@ -120,6 +120,12 @@ impl<P: Pack> Engine<P> {
         }
     }
 
+    /// Sets the sizes of the end of a lane's state vector, where a variational system knows better.
+    pub fn set_carried_sizes(&mut self, lane: usize, sizes: &[f64]) {
+        let first = self.tolerances.sizes.len() - sizes.len();
+        crate::number::set_lane(&mut self.tolerances.sizes[first..], lane, sizes);
+    }
+
     /// The error that a step may make in a variable, from where its lane stands.
     pub(super) fn allowed(&self, lane: usize, i: usize) -> f64 {
         let now = self.step.start[i].lanes()[lane].abs();
