@@ -291,7 +291,7 @@ fn indicators_of_chaos() {
         let census = chaos.indicator(indicator).samples(6).threads(1).until(20.0 * s).unwrap();
         assert!(census.first_failure().is_none(), "{:?}", census.first_failure());
         let unit = if indicator == Indicator::Ftle { s } else { 1.0 };
-        Vec::from_iter(census.values().iter().map(|value| (value * unit).ln()))
+        Vec::from_iter(census.values().iter().map(|value| (value * unit).abs().ln()))
     };
     for (indicator, tolerance) in
         [(Indicator::Ftle, 1e-5), (Indicator::Sali, 1e-5), (Indicator::Descriptor, 0.05)]
