@@ -153,10 +153,12 @@ impl Observer for Tracker<'_> {
                 self.record(engine.time(0), engine.lane(0).values());
             }
             // A jump over the section is no crossing.
-            (_, Some(profile)) if engine.step().fresh.has(0) => {
-                if (profile.at(&engine.lane(0)) - self.latest).abs() > 1e-9 * profile.size(0) {
-                    self.resume(engine);
-                }
+            (_, Some(profile))
+                if engine.step().fresh.has(0)
+                    && (profile.at(&engine.lane(0)) - self.latest).abs()
+                        > 1e-9 * profile.size(0) =>
+            {
+                self.resume(engine);
             }
             _ => {}
         }
