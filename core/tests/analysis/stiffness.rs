@@ -57,6 +57,29 @@ model! {
     }
 }
 
+model! {
+    /// A double pendulum in Cartesian coordinates, which starts with a bend.
+    struct Slack {
+        param load = 1;
+        coord x = 0.6, y = -0.8, u = 0.6, v = -1.8;
+        mass 1 at [x, y];
+        mass load at [u, v];
+        gravity [0, -1];
+        constraint x^2 + y^2 = 1;
+        constraint (u - x)^2 + (v - y)^2 = 1;
+    }
+}
+
+#[test]
+fn a_heavy_load_pulls_a_linkage_taut() {
+    for load in [1e-6, 1e3, 1e6] {
+        let small = modes(Slack::default(), &[("load", load)]);
+        assert_near(&small.equilibrium().state()[..4], &[0.0, -1.0, 0.0, -2.0], 1e-9);
+        let square = 1.0 / (1.0 + (load / (1.0 + load)).sqrt());
+        assert_near(&small.frequencies()[..1], &[square.sqrt()], 1e-8);
+    }
+}
+
 fn modes(model: impl Model, values: &[(&str, f64)]) -> Linearization {
     Modes::new(&with(&model, values)).find().unwrap_or_else(|error| panic!("{values:?}: {error}"))
 }

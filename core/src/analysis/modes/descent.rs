@@ -23,6 +23,8 @@ const STIFF_ALONE: Schedule<'_> =
     Schedule { ladder: &[1e-6, 1e-3, 1.0], most_iterations: 30, ..SCHEDULE };
 /// A residual is accepted if an error of this part of each unknown could explain it.
 const ACCEPTED: f64 = 1e-11;
+/// The longest step along the forces, as a part of the size of the state.
+const PUSH: f64 = 0.1;
 /// A change of this part of an unknown is rounding.
 const ROUNDING: f64 = 1e-15;
 /// A direction is soft if its singular value is below this part of the largest.
@@ -243,13 +245,27 @@ impl<'a> Descent<'a> {
         (search, unmet)
     }
 
-    /// A little way on in the direction of the forces.
-    fn pushed(&self) -> Statics {
+    /// A little way on from `from` in the direction of the forces: this `part` of the state's size.
+    fn pushed(&self, from: &Statics, part: f64) -> Statics {
         let Scaling { units, weights } = &self.natural;
-        let (push, reach) =
-            (self.now.residual.component_mul(weights), self.sizes.component_div(units));
-        let length = 0.1 * if reach.amax() > 0.0 { reach.amax() } else { 1.0 };
-        self.now.displaced(&(push.component_mul(units) * (length / push.amax())))
+        let (push, reach) = (from.residual.component_mul(weights), self.sizes.component_div(units));
+        let length = part * if reach.amax() > 0.0 { reach.amax() } else { 1.0 };
+        from.displaced(&(push.component_mul(units) * (length / push.amax())))
+    }
+
+    /// Follows the forces downhill, in shorter steps wherever they turn back.
+    fn relaxed(&self) -> Statics {
+        let weighed = |statics: &Statics| statics.residual.component_mul(&self.natural.weights);
+        let (mut now, mut part) = (self.now.clone(), PUSH);
+        for _ in 0..200 {
+            let next = self.pushed(&now, part);
+            if weighed(&next).dot(&weighed(&now)) > 0.0 {
+                (now, part) = (next, PUSH.min(1.5 * part));
+            } else {
+                part /= 2.0;
+            }
+        }
+        now
     }
 
     /// The same with its zeros cleared of rounding, unless a stiff spring needs those digits.
@@ -284,11 +300,18 @@ pub(super) fn balance(point: &Point) -> Result<Rest, Box<Stalled>> {
     let (mut search, mut unmet) = Descent::new(&start, start.clone()).solve();
     // Where the residual is stationary, as for a level pendulum, the forces show the way on.
     for _ in 0..3 {
-        let pushed = unmet.map(|_| search.pushed());
+        let pushed = unmet.map(|_| search.pushed(&search.now, PUSH));
         let Some(pushed) = pushed.filter(|x| x.residual.iter().all(|x| x.is_finite())) else {
             break;
         };
         (search, unmet) = Descent::new(&start, pushed).solve();
+    }
+    // A heavy load on a slack linkage falls freely, so no slope leads to where it is taut.
+    if unmet.is_some() && !point.definition.constraints.is_empty() {
+        let relaxed = Descent::new(&start, start.clone()).relaxed();
+        if let (found, None) = Descent::new(&start, relaxed).solve() {
+            (search, unmet) = (found, None);
+        }
     }
     match unmet {
         None => Ok(search.rest(search.cleared())),

@@ -9,7 +9,7 @@ use super::freedom::{Freedom, diagonal, slopes};
 use super::perturbation;
 use crate::model::constraint::{contact, project};
 use crate::model::least_squares::LONGEST_TURN;
-use crate::model::{Point, Role, rank};
+use crate::model::{Point, Role, assembly, rank};
 
 /// An angle has at least this size, in radians.
 const LEAST_ANGLE: f64 = 1e-3;
@@ -39,17 +39,28 @@ pub(super) struct Scaling {
 }
 
 impl Statics {
+    /// The residual is NaN where the constraints cannot be met nearby.
     pub fn new(mut point: Point) -> Self {
+        let before = point.state.clone();
         let (layout, n) = (point.definition.layout.clone(), point.definition.layout.nv);
         for _ in 0..if layout.touching.is_empty() { 1 } else { 8 } {
             project(&mut point);
             contact::close(&mut point);
+        }
+        // From far off, projection diverges where the damped steps of assembly do not.
+        let mut is_assembled = layout.rows.is_empty() || is_on_constraints(&point);
+        if !is_assembled {
+            point.state = before;
+            is_assembled = assembly::regain(&mut point).is_ok();
         }
         point.state[layout.velocities()].fill(0.0);
         contact::support(&mut point);
         let mut residual = point.derivative().remove_rows(0, n);
         if uses_forces(&point) {
             residual.rows_mut(0, n).copy_from(&point.forcing());
+        }
+        if !is_assembled {
+            residual.fill(f64::NAN);
         }
         Self { point, residual }
     }
@@ -184,6 +195,12 @@ impl Linearised {
         let finite = self.slopes.map(|slope| if slope.is_finite() { slope.abs() } else { 0.0 });
         finite * sizes.select_rows(&self.free)
     }
+}
+
+fn is_on_constraints(point: &Point) -> bool {
+    let mut pairs =
+        assembly::allowed_residuals(point).into_iter().zip(point.compute(Role::Residuals, &[]));
+    pairs.all(|(allowed, residual)| residual.abs() <= allowed)
 }
 
 /// Forces, where nothing constrains them, vanish at the nearest equilibrium more directly than
