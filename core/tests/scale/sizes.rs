@@ -88,3 +88,49 @@ fn variables_that_begin_as_high_powers_cost_few_steps() {
         assert!(path.steps() < most, "{method:?}: {}", path.steps());
     }
 }
+
+model! {
+    /// A straight chain from rest. Its lower links turn only by what cancellation leaves at first.
+    struct Straight {
+        coord a: angle = pi / 2, b: angle = pi / 2, c: angle = pi / 2;
+        let p = [sin(a), -cos(a)];
+        let q = p + [sin(b), -cos(b)];
+        mass 1 at p;
+        mass 1 at q;
+        mass 1 at q + [sin(c), -cos(c)];
+        gravity [0, -9.81];
+    }
+}
+
+#[test]
+fn a_variable_that_grows_out_of_rounding_costs_few_steps() {
+    for method in defaults() {
+        for relative in [1e-9, 3e-11, 1e-12] {
+            let own = run(&Straight::default(), method.rtol(relative), 2.0);
+            let set = run(&Straight::default(), method.tol(relative), 2.0);
+            assert!(
+                own.steps() < 2 * set.steps(),
+                "{} at {relative}: {} and {}",
+                method.scheme(),
+                own.steps(),
+                set.steps()
+            );
+        }
+    }
+}
+
+model! {
+    struct Beside {
+        param frequency = 3;
+        coord big = 1e11, small = 1e-9;
+        lagrangian (der(big)^2 - big^2 / 100 + der(small)^2 - (frequency * small)^2) / 2;
+    }
+}
+
+#[test]
+fn an_implicit_step_is_solved_for_a_small_variable_too() {
+    let end = run(&Beside::default(), Gauss::new(0.1), 10.0).last();
+    assert_near(end.small / 1e-9, 30_f64.cos(), 1e-9, "gauss");
+    let too_fast = Simulation::new(&Beside { frequency: 100.0 }).method(Gauss::new(0.1));
+    assert!(too_fast.until(10.0).unwrap_err().to_string().contains("did not converge"));
+}

@@ -6,7 +6,8 @@ use super::VariationalSystem;
 use crate::model::constraint::contact;
 use crate::model::kernel::Custom;
 use crate::model::signature::Tangent;
-use crate::model::{Inputs, Kernel, Point, Role};
+use crate::model::tape::Tape;
+use crate::model::{Definition, Inputs, Kernel, Point, Role};
 use crate::number::{Block, Dual, Pack};
 
 /// The kernels that replace the model's own.
@@ -17,7 +18,12 @@ pub(super) fn all(system: &VariationalSystem) -> Vec<(Role, Arc<dyn Custom>)> {
         && layout.touching.is_empty()
         && system.held.iter().all(Vec::is_empty);
     let derivative: Arc<dyn Custom> = match tangent.clone().filter(|_| state_alone) {
-        Some(tangent) => Arc::new(Plain { tangent, size: layout.dimension, count: system.count() }),
+        Some(tangent) => Arc::new(Plain {
+            tangent,
+            base: system.base.clone(),
+            size: layout.dimension,
+            count: system.count(),
+        }),
         None => Arc::new(General(system.clone())),
     };
     let diagonal = Diagonal { system: system.clone(), derivative: derivative.clone(), tangent };
@@ -37,6 +43,7 @@ fn no_second_derivatives(outputs: &mut [Dual]) {
 /// The rates where only the state vector is perturbed: native code, on lanes too.
 struct Plain {
     tangent: Kernel,
+    base: Definition,
     size: usize,
     count: usize,
 }
@@ -53,6 +60,10 @@ impl Plain {
 }
 
 impl Custom for Plain {
+    fn underlying(&self) -> Option<&Tape> {
+        self.base.kernel(Role::Derivative)?.tape()
+    }
+
     fn outputs(&self) -> usize {
         (1 + self.count) * self.size
     }
@@ -74,6 +85,10 @@ impl Custom for Plain {
 struct General(VariationalSystem);
 
 impl Custom for General {
+    fn underlying(&self) -> Option<&Tape> {
+        self.0.base.kernel(Role::Derivative)?.tape()
+    }
+
     fn outputs(&self) -> usize {
         self.0.carried().end
     }

@@ -87,7 +87,7 @@ impl<P: Pack> Engine<P> {
             at_stop.and(self.step.live).for_each(|lane| self.end(lane, Ending::Done));
         }
         for lane in alarmed.and(self.step.live) {
-            let error = (1e3 * self.method().tolerance.relative).clamp(1e-6, 1e-3);
+            let error = (200.0 * self.method().tolerance.relative).clamp(2e-7, 1e-3);
             if let Some(cause) = self.near_singularity(lane, error) {
                 self.fail(lane, cause);
             }

@@ -19,17 +19,20 @@ impl Probe<'_> {
     }
 
     /// h ν, where ν is how much a rate changes when the time, the state and the terms of its sums change
-    /// by the relative amount `error`.
-    fn of_last_digits(&self, error: f64) -> Vec<f64> {
+    /// in their last digits, in the way that `pattern` picks. They are changed by more and the result is
+    /// scaled back, or it would be rounded away itself.
+    fn of_last_digits(&self, pattern: f64, sign: f64) -> Vec<f64> {
+        const ULPS: f64 = 32.0;
+        let error = |k: usize| sign * ULPS * f64::EPSILON * 2.0 * (pattern * (k + 1) as f64).sin();
         let mut moved = self.centre.clone();
         for (i, x) in moved.state.iter_mut().chain([&mut moved.time]).enumerate() {
-            *x += *x * error * 2_f64.copysign((error.abs() / f64::EPSILON * (i + 1) as f64).sin());
+            *x += *x * error(i + 2);
         }
         let mut rates = moved.compute(Role::Derivative, &[]);
         if let Some(noisy) = self.noisy {
-            tape::run_scalar(noisy, &moved.inputs(&[1.0 + error, 1.0 - 2.0 * error]), &mut rates);
+            tape::run_scalar(noisy, &moved.inputs(&[1.0 + error(0), 1.0 + error(1)]), &mut rates);
         }
-        self.change(rates)
+        self.change(rates).into_iter().map(|change| change / ULPS).collect()
     }
 
     /// h J e, with the Jacobian J.
@@ -69,9 +72,9 @@ pub(super) fn errors(
     let probe = Probe { rates: centre.compute(Role::Derivative, &[]), centre, h, noisy };
 
     let (mut fresh, mut found) = (vec![0.0_f64; rates.len()], vec![0.0; rates.len()]);
-    for error in [f64::EPSILON, 2.0 * f64::EPSILON] {
+    for pattern in [0.9, 2.3] {
         // The lesser of two opposite changes, since one of them may cross a jump in the equations.
-        let [up, down] = [error, -error].map(|error| probe.of_last_digits(error));
+        let [up, down] = [1.0, -1.0].map(|sign| probe.of_last_digits(pattern, sign));
         (0..fresh.len()).for_each(|i| fresh[i] = up[i].abs().min(down[i].abs()).max(fresh[i]));
     }
     // The integral of rounding is rounding too.

@@ -16,7 +16,7 @@ use crate::Method;
 use crate::method::Step;
 use crate::model::tape::{self, Tape};
 use crate::model::{Definition, Kernel, Point, Role};
-use crate::number::{LaneSet, Pack, Real};
+use crate::number::{LaneSet, Pack, Real, set_lane};
 
 /// A member of a family has at least this share of the family's size, so that the far end of a chain
 /// is not followed through numbers that are as good as zero.
@@ -135,7 +135,7 @@ impl<P: Pack> Engine<P> {
     /// Sets the sizes of the end of a lane's state vector, where a variational system knows better.
     pub fn set_carried_sizes(&mut self, lane: usize, sizes: &[f64]) {
         let first = self.tolerances.sizes.len() - sizes.len();
-        crate::number::set_lane(&mut self.tolerances.sizes[first..], lane, sizes);
+        set_lane(&mut self.tolerances.sizes[first..], lane, sizes);
     }
 
     /// The error that a step may make in a variable, from where its lane stands.
