@@ -110,6 +110,18 @@ pub(super) fn solve<S: Scalar + PartialEq>(
 ) -> Solution<S> {
     let (zeros, least) =
         (|length| vec![S::constant(0.0); length], if is_constrained { 1e-13 } else { 1e-20 });
+    if let [row] = rows
+        && row.delassus(row).value() > 0.0
+    {
+        // The commonest case, which needs none of the lists below.
+        let size = -excess[0] / row.delassus(row);
+        let times = |list: &[S]| list.iter().map(|&entry| size * entry).collect();
+        return Solution {
+            sizes: vec![size],
+            force: times(&row.gradient),
+            response: times(&row.response),
+        };
+    }
     let norms: Vec<S> = rows.iter().map(|row| row.delassus(row)).collect();
     let alone = |i: usize| Combination {
         weights: (0..rows.len()).map(|j| S::constant(f64::from(i == j))).collect(),
