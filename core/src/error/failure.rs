@@ -73,6 +73,8 @@ pub enum Cause {
     StepBudget {
         /// The budget.
         steps: u64,
+        /// Whether the method was `radau` already.
+        is_implicit: bool,
     },
     /// The run was given up early, since it was heading for over a thousand times its budget of steps.
     #[error(
@@ -91,6 +93,8 @@ pub enum Cause {
     TooManyRows {
         /// The limit for this model.
         rows: usize,
+        /// Whether the method was `radau` already.
+        is_implicit: bool,
     },
     /// The equations of an implicit step with a fixed size could not be solved.
     #[error("the implicit equations of the step did not converge; take a smaller step")]
@@ -150,6 +154,8 @@ impl Cause {
     pub fn remedies(&self) -> &'static [Remedy] {
         use Remedy::{LoosenTolerance, RaiseBudget, ReportLessOften, ShortenRun, TryStiffMethod};
         match self {
+            Self::StepBudget { is_implicit: true, .. } => &[RaiseBudget, LoosenTolerance],
+            Self::TooManyRows { is_implicit: true, .. } => &[ReportLessOften],
             Self::StepBudget { .. } => &[RaiseBudget, LoosenTolerance, TryStiffMethod],
             Self::TooSlow { .. } => &[ShortenRun, RaiseBudget, TryStiffMethod],
             Self::TooManyRows { .. } => &[ReportLessOften, TryStiffMethod],

@@ -168,6 +168,11 @@ impl History {
         self.open > self.shortest_lags()[0]
     }
 
+    /// Whether a delay follows the present value of its expression, in that step.
+    pub fn is_prompt(&self, delay: usize) -> bool {
+        self.lags.get(delay).is_some_and(|&lag| lag == 0.0 || lag < self.open)
+    }
+
     /// Keeps a try at such a step for the next. Unless it ends within a tenth of `allowed` of the try
     /// before, gives the number of tries so far.
     pub fn try_step(

@@ -43,6 +43,23 @@ impl Interpolant {
         }
     }
 
+    /// Replaces the dense output by the cubic Hermite polynomial of the same lane's step.
+    pub fn make_cubic<P: Pack>(&mut self, step: &Step<P>, lane: usize) {
+        self.dense.resize(3);
+        for (i, end) in self.end.iter().enumerate() {
+            let [start, first, last] =
+                [&step.start, &step.rates, &step.end_rates].map(|list| list[i].lanes()[lane]);
+            let (change, first, last) = (end - start, first * self.size, last * self.size);
+            let cubic = first + last - 2.0 * change;
+            self.dense.component_mut(i).copy_from_slice(&[
+                start,
+                first,
+                change - first - cubic,
+                cubic,
+            ]);
+        }
+    }
+
     /// Makes it the tangent of the motion at `point`, for a step of `size`.
     pub fn follow_tangent(&mut self, point: &Point, rates: &[f64], size: f64) {
         (self.time, self.end_time, self.size) = (point.time, point.time + size, size);

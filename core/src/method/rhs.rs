@@ -2,6 +2,7 @@
 
 use super::History;
 use crate::model::constraint::contact;
+use crate::model::signature::Tangent;
 use crate::model::{Definition, Inputs, Kernel, Point, Role};
 use crate::number::{LaneSet, Pack, lane_of, set_lane};
 
@@ -78,6 +79,46 @@ impl<P: Pack> RightHandSide<P> {
             self.load(lane, time, state);
             drive_point(&mut self.point, &self.histories[lane], self.step_start.lanes()[lane]);
             set_lane(&mut self.driven, lane, &self.point.driven);
+        }
+    }
+
+    /// [`Role::Tangent`], after [`drive`](Self::drive). A delay that is shorter than the step follows the
+    /// state, and so is part of the derivative.
+    #[inline]
+    pub fn tangent(&mut self, time: &P, state: &[P], direction: &[P], outputs: &mut [P]) {
+        self.run(Role::Tangent, time, state, direction, outputs);
+        if !self.definition.delays.is_empty() {
+            self.add_prompt_delays(
+                time,
+                state,
+                direction,
+                Tangent::split(outputs, state.len()).product,
+            );
+        }
+    }
+
+    #[inline(never)]
+    fn add_prompt_delays(&mut self, time: &P, state: &[P], direction: &[P], product: &mut [P]) {
+        for lane in 0..P::WIDTH {
+            let prompt = |&delay: &usize| self.histories[lane].is_prompt(delay);
+            let prompt: Vec<_> = (0..self.definition.delays.len()).filter(prompt).collect();
+            if prompt.is_empty() {
+                continue;
+            }
+            self.load(lane, time, state);
+            let mut dual = self.point.to_duals();
+            dual.state
+                .iter_mut()
+                .zip(direction)
+                .for_each(|(x, along)| x.slope = along.lanes()[lane]);
+            for delay in prompt {
+                dual.driven[delay].slope = dual.compute(Role::Delayed, &[])[delay].slope;
+            }
+            let rates = dual.compute(Role::Derivative, &[]);
+            product
+                .iter_mut()
+                .zip(rates)
+                .for_each(|(entry, rate)| entry.lanes_mut()[lane] = rate.slope);
         }
     }
 

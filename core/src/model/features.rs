@@ -25,6 +25,8 @@ struct Form {
     /// It is a constant times the result of the instruction `base` to this power.
     base: usize,
     power: f64,
+    /// Whether that base is a sum but no polynomial, as the squared distance to a point on a circle is.
+    is_curved_sum: bool,
     literal: Option<f64>,
 }
 
@@ -44,6 +46,11 @@ impl Form {
         }
     }
 
+    /// The same base to `factor` times the power, in a value with this degree.
+    fn raised(self, factor: f64, degree: f64) -> Self {
+        Self { power: factor * self.power, degree, literal: None, ..self }
+    }
+
     fn plus(self, other: Self) -> Self {
         let sum = self.with(
             other,
@@ -54,6 +61,7 @@ impl Form {
             },
         );
         Self {
+            is_curved_sum: sum.degree.is_nan(),
             has_offset: sum.has_offset || sum.degree >= 2.0 && self.varies() != other.varies(),
             ..sum
         }
@@ -63,9 +71,9 @@ impl Form {
         let product = self.with(other, self.degree + other.degree);
         match (self.varies(), other.varies()) {
             (true, true) if self.base == other.base => {
-                Self { base: self.base, power: self.power + other.power, ..product }
+                self.raised(1.0 + other.power / self.power, product.degree)
             }
-            (true, false) => Self { base: self.base, power: self.power, ..product },
+            (true, false) => self.raised(1.0, product.degree),
             (false, true) => other.times(self),
             _ => product,
         }
@@ -75,7 +83,13 @@ impl Form {
     /// distances do not count, or most models would pay for the search.
     fn is_sharp_divisor(self) -> bool {
         let in_time = self.reads_time && !self.reads_state && self.degree != 1.0;
-        in_time || self.degree >= 4.0 || self.degree >= 2.0 && self.has_offset
+        let is_distance = self.is_curved_sum && self.power >= 1.5;
+        in_time || is_distance || self.degree >= 4.0 || self.degree >= 2.0 && self.has_offset
+    }
+
+    /// Whether its root is a smoothed |u| with a narrow notch, as in a smoothed max(0, 1 − t²).
+    fn has_notch(self) -> bool {
+        self.has_offset && (self.degree >= 4.0 || !self.reads_state)
     }
 }
 
@@ -92,7 +106,8 @@ fn form_of(instruction: Instruction, [a, b, c]: [Form; 3]) -> Form {
         MulAdd | MulSub | NegMulAdd => a.times(b).plus(c),
         Div if !b.varies() => a.times(b),
         Neg | Abs => a.times(none),
-        Sqrt => Form { has_offset: false, ..a.with(none, a.degree / 2.0) },
+        Div if !a.varies() => Form { has_offset: false, ..b.raised(-1.0, f64::NAN) },
+        Sqrt => Form { has_offset: false, ..a.raised(0.5, a.degree / 2.0) },
         IfPositive | IfNonNegative | IfZero => b.plus(c),
         _ => a.with(b, if a.varies() || b.varies() { f64::NAN } else { 0.0 }),
     }
@@ -103,6 +118,7 @@ pub(crate) fn find(tape: &Tape) -> (Vec<Feature>, Tape) {
     use Opcode::*;
     let (mut forms, mut features, mut code) =
         (vec![Form::default(); tape.registers], Vec::new(), Vec::new());
+    let spare = tape.registers as u32;
     let mut store = |feature, register: u32| {
         features.push(feature);
         Instruction { opcode: Store, target: features.len() as u32 - 1, operands: [register, 0, 0] }
@@ -117,12 +133,22 @@ pub(crate) fn find(tape: &Tape) -> (Vec<Feature>, Tape) {
         if matches!(opcode, Exp | Sinh | Cosh | Tanh) && a.varies() {
             code.push(store(Feature::Exponent, operands[0]));
         }
+        if opcode == Sqrt && a.has_notch() {
+            let reciprocal =
+                Instruction { opcode: Div, target: spare, operands: [spare, operands[0], 0] };
+            code.extend([
+                Instruction::constant(spare, 1.0),
+                reciprocal,
+                store(Feature::Peak, spare),
+            ]);
+        }
         code.push(instruction);
         let mut form = form_of(instruction, [a, b, c]);
         if form.power == 0.0 {
             (form.base, form.power) = (2 * number, 1.0);
         }
         let is_peak = match opcode {
+            Mul if form.is_curved_sum && form.power <= -1.5 => form.power < a.power.min(b.power),
             Mul => form.power >= 8.0 && form.power > a.power.max(b.power),
             Div => b.is_sharp_divisor(),
             Pow => form.varies() && b.literal.is_none_or(|exponent| exponent.abs() >= 4.0),
@@ -136,8 +162,8 @@ pub(crate) fn find(tape: &Tape) -> (Vec<Feature>, Tape) {
             forms[operands[1] as usize] = Form { base: 2 * number + 1, ..form };
         }
     }
-    let (instructions, outputs) = (needed(code, tape.registers), features.len());
-    (features, Program { instructions, registers: tape.registers, outputs }.encode())
+    let (instructions, outputs) = (needed(code, tape.registers + 1), features.len());
+    (features, Program { instructions, registers: tape.registers + 1, outputs }.encode())
 }
 
 /// The instructions that some output depends on.

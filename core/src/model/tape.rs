@@ -45,9 +45,14 @@ pub(super) fn run_duals(tape: &Tape, inputs: &Inputs<'_, Dual>, outputs: &mut [D
     });
 }
 
+const FAINTEST: f64 = 1e-50;
+
 /// The tape with one term of each sum multiplied by the first or the second number of the argument, in
 /// no pattern. With 1 ± ε for those, the change in its outputs shows how much rounding they hold, as in
 /// Vignes's stochastic arithmetic (*Mathematics and Computers in Simulation* 35, 1993).
+///
+/// An exponential also gains [`FAINTEST`] for each ε of the third number, so that the far tail of a pulse
+/// counts as rounding.
 pub(crate) fn with_rounding(tape: &Tape) -> Tape {
     let spare = tape.registers as u32;
     let load = |k| Instruction {
@@ -55,7 +60,7 @@ pub(crate) fn with_rounding(tape: &Tape) -> Tape {
         target: spare + k,
         operands: [Bank::Argument as u32, k, 0],
     };
-    let mut instructions = vec![load(0), load(1)];
+    let mut instructions = vec![load(0), load(1), Instruction { target: spare + 3, ..load(2) }];
     for (number, mut instruction) in tape.instructions().enumerate() {
         use Opcode::{Add, Mul, MulAdd, MulSub, NegMulAdd, Sub};
         if matches!(instruction.opcode, Add | Sub | MulAdd | MulSub | NegMulAdd) {
@@ -70,8 +75,17 @@ pub(crate) fn with_rounding(tape: &Tape) -> Tape {
             });
         }
         instructions.push(instruction);
+        if instruction.opcode == Opcode::Exp {
+            instructions.push(Instruction::constant(spare + 2, FAINTEST / f64::EPSILON));
+            let Instruction { target, .. } = instruction;
+            instructions.push(Instruction {
+                opcode: MulAdd,
+                target,
+                operands: [spare + 2, spare + 3, target],
+            });
+        }
     }
-    Program { instructions, registers: tape.registers + 3, outputs: tape.outputs }.encode()
+    Program { instructions, registers: tape.registers + 4, outputs: tape.outputs }.encode()
 }
 
 /// Lends at least `length` values: from the stack, unless they would take more than 128 kB of it.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::recorder::{Cursor, Recorder};
 use super::{Ending, Engine, RunSettings, Stepper, Trajectory, Warning, run_settings};
+use crate::Scheme;
 use crate::clock::MOST_TIMES;
 use crate::error::{Cause, Error};
 use crate::model::{self, AnyModel, Model};
@@ -181,7 +182,10 @@ impl Settings {
                 None if path.times.len() == most_rows => {
                     break Ending::Failed(Error::failed(
                         engine.time(0),
-                        Cause::TooManyRows { rows: most_rows },
+                        Cause::TooManyRows {
+                            rows: most_rows,
+                            is_implicit: self.run.method.scheme() == Scheme::Radau,
+                        },
                     ));
                 }
                 None => {

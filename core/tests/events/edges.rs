@@ -153,3 +153,62 @@ fn steps_may_be_far_longer_than_the_lag() {
         }
     }
 }
+
+model! {
+    /// The levels meet at the mean, all at once.
+    struct ThreeTanks {
+        state a = 2, b = 1, c = 0;
+        fn flow(head) = sign(head) * sqrt(abs(head));
+        der(a) = -flow(a - b);
+        der(b) = flow(a - b) - flow(b - c);
+        der(c) = flow(b - c);
+    }
+}
+
+#[test]
+fn continuous_switches_may_come_to_rest_together() {
+    for method in methods() {
+        let end = run(&ThreeTanks::default(), method.max_steps(5000), 50.0).last();
+        assert_close(&[end.a, end.b, end.c], &[1.0; 3], 1e-7);
+    }
+}
+
+model! {
+    struct LaggedDrag {
+        param lag = 1e-7;
+        coord y = 1;
+        mass 1 at [y];
+        gravity [-10];
+        force -delay(der(y), lag) / 5 on y;
+        contact y >= 0, restitution 0.5;
+    }
+}
+
+#[test]
+fn a_short_lag_does_not_hold_back_a_resting_contact() {
+    for method in methods() {
+        for lag in [1e-7, 1e-3] {
+            let end = run(&LaggedDrag { lag }, method.max_steps(3000), 50.0).last();
+            assert_close(&[end.y, end.y_dot], &[0.0; 2], 1e-12);
+        }
+    }
+}
+
+model! {
+    /// With this drive, x = sin t for any lag.
+    struct Servo {
+        param lag = 0;
+        state x;
+        der(x) = cos(t) - 1e5 * (delay(x, lag, sin(t)) - sin(t - lag));
+    }
+}
+
+#[test]
+fn radau_sees_stiffness_that_acts_through_a_short_lag() {
+    for lag in [0.0, 1e-7] {
+        let path = run(&Servo { lag }, Radau::new(1e-9).max_steps(300), 5.0);
+        assert_close(&[path.last().x], &[5_f64.sin()], 1e-8);
+    }
+    let spent = Simulation::new(&Servo::default()).method(Radau::new(1e-9).max_steps(2)).until(5.0);
+    assert!(!spent.unwrap_err().to_string().contains("radau"));
+}

@@ -177,3 +177,60 @@ fn a_pass_by_gimbal_lock_is_right_or_is_called_singular() {
         }
     }
 }
+
+model! {
+    /// A rotor that meets a barrier of twice its energy.
+    struct Barrier {
+        param w = 0.003;
+        coord a = -3;
+        init der(a) = 1;
+        mass 1 at [cos(a), sin(a)];
+        potential w^6 / norm([cos(a) - 1 - w, sin(a)])^6;
+    }
+}
+
+model! {
+    struct Hill {
+        param w = 0.01;
+        coord x = -50, y = w / 2;
+        init der(x) = 1;
+        mass 1 at [x, y];
+        potential exp(-(x^2 + y^2) / w^2) / 1e6;
+    }
+}
+
+#[test]
+fn a_narrow_obstacle_is_met() {
+    // To first order the hill gives the impulse −∫ ∂V/∂y dt, which does not depend on its width.
+    let kick = std::f64::consts::PI.sqrt() * (-0.25_f64).exp() / 1e6;
+    for method in adaptive() {
+        for k in 1..=40 {
+            let path =
+                Simulation::new(&Hill { w: f64::from(k) / 2000.0 }).method(method).until(100.0);
+            assert_near(path.unwrap().last().y_dot, kick, 0.02 * kick, (method, k));
+        }
+        let end = Simulation::new(&Barrier::default()).method(method).until(6.0).unwrap().last();
+        assert_near(end.a_dot, -1.0, 1e-6, method);
+    }
+}
+
+model! {
+    /// They begin as t, t^1.5 and t^1.75, and `root` is 2 √t.
+    struct Onsets {
+        state a, b, c, root;
+        der(a) = 1;
+        der(b) = sqrt(a);
+        der(c) = sqrt(b);
+        der(root) = if t > 0 { 1 / sqrt(t) } else { 0 };
+    }
+}
+
+#[test]
+fn variables_may_leave_zero_as_fractional_powers() {
+    for method in adaptive() {
+        let end = Simulation::new(&Onsets::default()).method(method.max_steps(1000)).until(1.0);
+        let end = end.unwrap_or_else(|error| panic!("{method:?}: {error}")).last();
+        assert_near(end.c, (2.0_f64 / 3.0).sqrt() / 1.75, 1e-7, method);
+        assert_near(end.root, 2.0, 1e-6, method);
+    }
+}

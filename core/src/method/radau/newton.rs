@@ -5,7 +5,6 @@ use super::factors::Factors;
 use super::tableau::{Tableau, Weights};
 use crate::method::RightHandSide;
 use crate::method::Step;
-use crate::model::Role;
 use crate::model::signature::Tangent;
 use crate::number::{LaneSet, Pack, Real};
 
@@ -100,7 +99,7 @@ impl<P: Pack, const S: usize> Newton<P, S> {
         for j in 0..n {
             direction[j] = P::splat(1.0);
             rhs.evaluations += 1;
-            rhs.run(Role::Tangent, &time, state, direction, &mut self.rates);
+            rhs.tangent(&time, state, direction, &mut self.rates);
             direction[j] = P::default();
             for (entry, slope) in self.jacobian[j * n..][..n]
                 .iter_mut()

@@ -25,6 +25,7 @@ pub(super) struct Budget<P> {
     /// Whether the pace so far says how the run will go on. An event may change it, and `radau` takes
     /// ever longer steps once an oscillation has died out.
     is_predictable: bool,
+    is_implicit: bool,
     /// The accepted steps of each lane.
     taken: P,
     /// How many more each may take before its budget is looked at.
@@ -37,6 +38,7 @@ impl<P: Pack> Budget<P> {
         Self {
             max_steps: method.max_steps,
             is_predictable: definition.events.is_empty() && method.scheme() != Scheme::Radau,
+            is_implicit: method.scheme() == Scheme::Radau,
             taken: P::default(),
             portion: P::default(),
             allowances: vec![Allowance::default(); P::WIDTH],
@@ -72,7 +74,7 @@ impl<P: Pack> Budget<P> {
     pub fn extend(&mut self, lane: usize, [from, now, until]: [f64; 3]) -> Result<(), Cause> {
         let Allowance { steps: spent, since } = self.allowances[lane];
         if spent == self.max_steps {
-            return Err(Cause::StepBudget { steps: spent });
+            return Err(Cause::StepBudget { steps: spent, is_implicit: self.is_implicit });
         }
         // Each half of the steps so far took one of these times. A run is given up if the steps are
         // far too short and not growing.

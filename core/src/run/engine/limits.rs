@@ -96,8 +96,11 @@ impl<P: Pack> StepLimits<P> {
     pub fn follow_forces(&mut self, lane: usize, time: f64, h: f64, is_resolved: bool) {
         if self.fixed_step.is_none() {
             let (h_max, least) = (self.h_max(lane), 1e-7 * (time - self.clock.origin).abs());
+            // A step that a lag has held back says nothing against one that overlaps it.
+            let lag = self.h_lag[0].lanes()[lane];
+            let tried = if h >= 0.99 * lag { h.max(OVERLAP * lag) } else { h };
             self.h_max.lanes_mut()[lane] =
-                if is_resolved { h_max.min(h).max(h_max / 2.0) } else { (0.3 * h).max(least) };
+                if is_resolved { h_max.min(tried).max(h_max / 2.0) } else { (0.3 * h).max(least) };
         }
     }
 

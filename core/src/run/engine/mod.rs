@@ -10,6 +10,7 @@ mod constraints;
 mod events;
 mod lanes;
 mod limits;
+mod onset;
 mod overlap;
 mod pulses;
 mod rounding;

@@ -10,6 +10,7 @@
 use leastaction_runtime::instruction::{Bank, Opcode};
 
 use super::Engine;
+use crate::Scheme;
 use crate::method::{Interpolant, RightHandSide, Step};
 use crate::model::features::{self, Feature};
 use crate::model::tape::{Tape, interpret};
@@ -200,9 +201,14 @@ impl<P: Pack> Engine<P> {
             self.load(lane);
             let Some(guard) = self.pulses.as_deref_mut() else { return };
             guard.interpolant.extract(&self.step, &self.dense, lane);
-            let shorter = guard
-                .resolved_share(lane, &self.point)
-                .map(|share| share * guard.interpolant.size.abs());
+            let mut share = guard.resolved_share(lane, &self.point);
+            // A stage that only the dense output has may have hit the pulse, and bent the path round it.
+            // The rates of a stiff variable are too rough for a cubic, and `radau` has no such stage.
+            if share.is_none() && self.settings.method.scheme() != Scheme::Radau {
+                guard.interpolant.make_cubic(&self.step, lane);
+                share = guard.resolved_share(lane, &self.point);
+            }
+            let shorter = share.map(|share| share * guard.interpolant.size.abs());
             if let Some(h) = shorter.filter(|&h| h > 64.0 * self.clock.resolution(self.point.time))
             {
                 self.retry(lane, h);

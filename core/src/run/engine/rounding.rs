@@ -30,7 +30,11 @@ impl Probe<'_> {
         }
         let mut rates = moved.compute(Role::Derivative, &[]);
         if let Some(noisy) = self.noisy {
-            tape::run_scalar(noisy, &moved.inputs(&[1.0 + error(0), 1.0 + error(1)]), &mut rates);
+            tape::run_scalar(
+                noisy,
+                &moved.inputs(&[1.0 + error(0), 1.0 + error(1), error(2)]),
+                &mut rates,
+            );
         }
         self.change(rates).into_iter().map(|change| change / ULPS).collect()
     }

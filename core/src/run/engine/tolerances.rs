@@ -5,24 +5,25 @@
 //! meet. Both show as one rejection after another, and are looked for then.
 //!
 //! - A variable that holds little but rounding. Its rate is uncertain by some ν, so its tolerance is
-//!   raised to 100 h ν, and ν is measured again every few steps.
-//! - A variable that has never moved, and begins as tᵏ with k beyond the method's order. Its relative
-//!   error is the same for every h, so for one short step it may err by 10⁻³ of its leading term.
+//!   raised to a few times h ν, and ν is measured again every few steps.
+//! - A variable that has never moved, and begins as tᵏ where k is a fraction or beyond the method's
+//!   order. Its relative error is the same for every h, so it is given [the size](onset::sizes) that it
+//!   is about to reach.
 
 use std::ops::Range;
 
-use super::{Engine, rounding};
+use super::{Engine, onset, rounding};
 use crate::Method;
 use crate::method::Step;
 use crate::model::tape::{self, Tape};
-use crate::model::{Definition, Kernel, Point, Role};
+use crate::model::{Definition, Kernel, Role};
 use crate::number::{LaneSet, Pack, Real, set_lane};
 
 /// A member of a family has at least this share of the family's size, so that the far end of a chain
 /// is not followed through numbers that are as good as zero.
 const FAMILY_SHARE: f64 = 1e-12;
-/// The least k for which a variable that begins as tᵏ is excused.
-const HIGH_POWER: usize = 4;
+const LEAST_MARGIN: f64 = 4.0;
+const MOST_MARGIN: f64 = 128.0;
 
 pub(super) struct Tolerances<P> {
     /// The absolute tolerance is `fixed` plus `share` times the size.
@@ -39,6 +40,10 @@ pub(super) struct Tolerances<P> {
     rejected: [LaneSet; 2],
     /// How often each lane has had two rejections in a row.
     setbacks: Vec<u32>,
+    /// The length of the attempt with which each lane's present rejections began.
+    first_try: P,
+    /// How many times h ν each lane is allowed. It grows while that proves too little.
+    margins: Vec<f64>,
     /// The lanes that have something added for rounding. For each, in how many steps that is measured
     /// again, and the interval.
     rounding: LaneSet,
@@ -63,6 +68,8 @@ impl<P: Pack> Tolerances<P> {
             varies: method.follows_sizes() || !definition.constraints.is_empty(),
             rejected: Default::default(),
             setbacks: vec![0; P::WIDTH],
+            first_try: P::default(),
+            margins: vec![0.0; P::WIDTH],
             rounding: LaneSet::NONE,
             countdowns: vec![[0; 2]; P::WIDTH],
             noisy: None,
@@ -76,7 +83,7 @@ impl<P: Pack> Tolerances<P> {
         }
         step.absolute.iter_mut().for_each(|pack| pack.lanes_mut()[lane] = self.fixed);
         self.rejected.iter_mut().for_each(|lanes| lanes.remove(lane));
-        self.setbacks[lane] = 0;
+        (self.setbacks[lane], self.margins[lane]) = (0, LEAST_MARGIN);
         self.rounding.remove(lane);
     }
 
@@ -150,6 +157,12 @@ impl<P: Pack> Engine<P> {
         let once = self.step.live.without(self.step.accepted);
         let [twice, thrice] = self.tolerances.rejected.map(|before| before.and(once));
         self.tolerances.rejected = [once, twice];
+        for lane in once.without(twice) {
+            self.tolerances.first_try.lanes_mut()[lane] = self.step.size.lanes()[lane];
+            if self.pulses.is_some() && self.is_in_far_tail(lane) {
+                self.measure_rounding(lane, self.step.size.lanes()[lane], 0.0);
+            }
+        }
         if !twice.is_empty() && self.method().follows_sizes() {
             twice.for_each(|lane| self.review_setback(lane, thrice.has(lane)));
         }
@@ -161,21 +174,30 @@ impl<P: Pack> Engine<P> {
         }
     }
 
+    /// Whether a variable is being followed up from the least numbers that there are.
+    fn is_in_far_tail(&self, lane: usize) -> bool {
+        let is_faint =
+            |i: usize| self.step.end[i].lanes()[lane] != 0.0 && self.allowed(lane, i) < 1e-150;
+        self.method().follows_sizes() && (0..self.rates.len()).any(is_faint)
+    }
+
     #[cold]
     fn review_setback(&mut self, lane: usize, is_stuck: bool) {
         // Most setbacks have other causes, so after the first few only some are looked into.
         self.tolerances.setbacks[lane] += 1;
         let count = self.tolerances.setbacks[lane];
+        if self.tolerances.rounding.has(lane) {
+            self.tolerances.margins[lane] = (2.0 * self.tolerances.margins[lane]).min(MOST_MARGIN);
+        }
         if !(is_stuck || count.is_power_of_two() || count.is_multiple_of(8)) {
             return;
         }
         let h = self.step.proposal.lanes()[lane] * self.clock.direction;
         let sizes = self.measure_rounding(lane, h, 0.0);
         if is_stuck && sizes.contains(&0.0) {
-            for (i, (power, term)) in leading_terms(&self.point, h).into_iter().enumerate() {
-                if sizes[i] == 0.0 && power >= HIGH_POWER && term.is_finite() {
-                    self.tolerances.passing[i].lanes_mut()[lane] = 1e-3 * term.abs();
-                }
+            let longest = self.tolerances.first_try.lanes()[lane];
+            for (i, size) in onset::sizes(&self.point, &sizes, h, longest) {
+                self.tolerances.sizes[i].lanes_mut()[lane] = size;
             }
         }
     }
@@ -185,7 +207,7 @@ impl<P: Pack> Engine<P> {
     fn measure_rounding(&mut self, lane: usize, h: f64, memory: f64) -> Vec<f64> {
         self.load(lane);
         let sizes: Vec<f64> = (0..self.rates.len()).map(|i| self.size(lane, i)).collect();
-        let Tolerances { share, lasting, noisy, rounding: lanes, countdowns, .. } =
+        let Tolerances { share, lasting, noisy, rounding: lanes, countdowns, margins, .. } =
             &mut self.tolerances;
         let tape = self.point.definition.kernel(Role::Derivative).and_then(Kernel::underlying);
         let noisy = tape.map(|tape| &*noisy.get_or_insert_with(|| tape::with_rounding(tape)));
@@ -196,7 +218,7 @@ impl<P: Pack> Engine<P> {
             .enumerate()
         {
             let added = &mut lasting[i].lanes_mut()[lane];
-            let wanted = (100.0 * error).max(memory * *added);
+            let wanted = (margins[lane] * error).max(memory * *added);
             is_steady &= wanted >= 0.1 * *added;
             *added = if wanted > *share * sizes[i] && wanted.is_finite() { wanted } else { 0.0 };
             if *added > 0.0 {
@@ -206,24 +228,4 @@ impl<P: Pack> Engine<P> {
         countdowns[lane] = [if is_steady { (2 * countdowns[lane][1]).min(64) } else { 2 }; 2];
         sizes
     }
-}
-
-/// For each variable, the k and the size of the first term of its change over a step of `h`, by
-/// Picard's iteration.
-fn leading_terms(start: &Point, h: f64) -> Vec<(usize, f64)> {
-    let mut point = Point { time: start.time + h, ..start.clone() };
-    let mut terms = vec![(0, 0.0); start.state.len()];
-    for power in 1..=64 {
-        let rates = point.compute(Role::Derivative, &[]);
-        for (i, term) in
-            terms.iter_mut().enumerate().filter(|(i, term)| term.0 == 0 && rates[*i] != 0.0)
-        {
-            *term = (power, h * rates[i]);
-            point.state[i] += term.1;
-        }
-        if terms.iter().all(|term| term.0 < power) {
-            break;
-        }
-    }
-    terms
 }

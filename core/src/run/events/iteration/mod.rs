@@ -189,6 +189,7 @@ impl EventIteration {
                 self.firings[event] == Firing::Due
                     || is_contact(event) && may_collide && self.is_closed(lane, event)
             };
+            let mut is_jump = true;
             let changed = match (0..events.len()).find(is_next) {
                 Some(event) if is_contact(event) => {
                     may_collide = false;
@@ -203,11 +204,18 @@ impl EventIteration {
                     may_rest |= changed && has_contacts;
                     changed
                 }
-                None if std::mem::take(&mut may_rest) => self.rest(lane)?,
+                None if std::mem::take(&mut may_rest) => {
+                    // To close contacts that rest already is no jump, or delays would pass one on for ever.
+                    let touching = lane.point.definition.layout.touching.clone();
+                    let before = lane.point.held[touching.clone()].to_vec();
+                    let changed = self.rest(lane)?;
+                    is_jump = before != lane.point.held[touching];
+                    changed
+                }
                 None => break,
             };
             if changed {
-                settled.jumped = true;
+                settled.jumped |= is_jump;
                 self.read(lane);
                 self.align_switches(lane);
                 self.retest_conditions(lane);

@@ -1,7 +1,7 @@
 //! Turns the switches in the equations of motion.
 
 use super::super::state::{Owner, Side};
-use super::{EventIteration, Lane};
+use super::{EventIteration, GapEstimate, Lane};
 use crate::error::Cause;
 use crate::model::Role;
 
@@ -61,18 +61,26 @@ impl EventIteration {
                 Cause::Chatter { switch: text }
             });
         }
-        // Exactly on the boundary a root's rate is zero, and steps can grow again.
-        for &(i, slope) in &gradient {
-            let mut moved = lane.point.clone();
-            moved.state[i] -= estimate.value / slope;
-            if moved.compute(Role::Gaps, &[])[gap] == 0.0 {
-                *lane.point = moved;
-                break;
+        // Switches that arrive together are let go together.
+        let (first, flags) =
+            (lane.point.definition.events.len(), lane.point.definition.layout.switches.clone());
+        let mut free = vec![gap];
+        for other in (first..self.estimates.len()).filter(|&other| other != gap) {
+            let GapEstimate { value, band, .. } = self.estimates[other];
+            if value.abs() <= band + 100.0 * self.tolerance_of(lane, other)
+                && is_continuous(lane, &self::gradient(lane, other), value.abs() + band)
+            {
+                free.push(other);
             }
         }
-        let event_state = &mut lane.memory.states[gap];
-        (event_state.is_free, event_state.zeno_count, lane.point.held[flag]) = (true, 0, 0.0);
-        event_state.hysteresis = event_state.hysteresis.max(estimate.value.abs());
+        free.sort_unstable();
+        for (count, &gap) in free.iter().enumerate() {
+            land(lane, gap, &free[..count]);
+            let event_state = &mut lane.memory.states[gap];
+            (event_state.is_free, event_state.zeno_count, event_state.hysteresis) =
+                (true, 0, f64::INFINITY);
+            lane.point.held[flags.start + gap - first] = 0.0;
+        }
         self.read(lane);
         Ok(())
     }
@@ -128,6 +136,20 @@ fn gradient(lane: &Lane<'_>, gap: usize) -> Vec<(usize, f64)> {
         (i, point.compute(Role::Gaps, &[])[gap].slope)
     };
     lane.functions.reads.iter().map(slope).filter(|(_, slope)| slope.is_normal()).collect()
+}
+
+/// Moves one variable so that a gap is exactly zero, if that leaves the `others` as they are. There a
+/// root's rate is zero, and steps can grow again.
+fn land(lane: &mut Lane<'_>, gap: usize, others: &[usize]) {
+    let before = lane.point.compute(Role::Gaps, &[]);
+    for (i, slope) in gradient(lane, gap) {
+        let mut moved = lane.point.clone();
+        moved.state[i] -= before[gap] / slope;
+        let after = moved.compute(Role::Gaps, &[]);
+        if after[gap] == 0.0 && others.iter().all(|&other| after[other] == before[other]) {
+            return *lane.point = moved;
+        }
+    }
 }
 
 /// Whether the rates differ far less across a thin layer about the boundary than across one that is a
