@@ -106,7 +106,8 @@ impl<P: Pack, const S: usize> Newton<P, S> {
                 .zip(Tangent::split(&self.rates[..], n).product)
             {
                 // An infinite slope, as of √x at 0, would stop the iteration from moving at all.
-                let slope = (V::load(slope) * zero).if_zero(V::load(slope), zero);
+                // One whose square overflows would spoil the factors.
+                let slope = (V::load(slope) * V::load(slope) * zero).if_zero(V::load(slope), zero);
                 V::load(&lanes).if_positive(slope, V::load(entry)).store(entry);
             }
         }

@@ -22,7 +22,7 @@ use crate::number::{LaneSet, Pack, Real, set_lane};
 /// A member of a family has at least this share of the family's size, so that the far end of a chain
 /// is not followed through numbers that are as good as zero.
 const FAMILY_SHARE: f64 = 1e-12;
-const LEAST_MARGIN: f64 = 4.0;
+const LEAST_MARGIN: f64 = 8.0;
 const MOST_MARGIN: f64 = 128.0;
 
 pub(super) struct Tolerances<P> {
@@ -187,7 +187,7 @@ impl<P: Pack> Engine<P> {
         self.tolerances.setbacks[lane] += 1;
         let count = self.tolerances.setbacks[lane];
         if self.tolerances.rounding.has(lane) {
-            self.tolerances.margins[lane] = (2.0 * self.tolerances.margins[lane]).min(MOST_MARGIN);
+            self.tolerances.margins[lane] = (4.0 * self.tolerances.margins[lane]).min(MOST_MARGIN);
         }
         if !(is_stuck || count.is_power_of_two() || count.is_multiple_of(8)) {
             return;

@@ -18,6 +18,10 @@ impl EventIteration {
             let Owner::Switch(flag) = Owner::of(&lane.point.definition, crossing.gap) else {
                 continue;
             };
+            // It has been let go with one that crossed at this same instant.
+            if lane.memory.states[crossing.gap].hysteresis == f64::INFINITY {
+                continue;
+            }
             lane.point.held[flag] = if crossing.upward { 1.0 } else { -1.0 };
             self.read(lane);
             turned = true;
