@@ -13,9 +13,9 @@ use std::collections::VecDeque;
 use leastaction_symbolic::instruction::{Bank, Opcode};
 
 use super::Interpolant;
+use super::past_step::{PastStep, nodes};
 use crate::clock::{Clock, INSTANT};
 use crate::error::{Error, Short};
-use crate::method::Dense;
 use crate::model::signature::Before;
 use crate::model::tape::with_scratch;
 use crate::model::{Definition, Inputs, Point, Role};
@@ -23,50 +23,10 @@ use crate::model::{Definition, Inputs, Point, Role};
 /// With many lags their sums multiply. Past this many, only those of the lowest orders are kept.
 const MOST_BREAKPOINTS: usize = 4096;
 
-#[derive(Clone, Debug)]
-struct Segment {
-    time: f64,
-    end_time: f64,
-    size: f64,
-    dense: Dense<f64>,
-    held: Vec<f64>,
-    /// The delayed expressions at each of the [`nodes`], where some delay is neutral.
-    samples: Vec<Vec<f64>>,
-}
-
-impl Segment {
-    fn new(step: &Interpolant, end_time: f64, held: &[f64]) -> Self {
-        let (time, size, dense) = (step.time, step.size, step.dense.clone());
-        Self { time, end_time, size, dense, held: held.to_vec(), samples: Vec::new() }
-    }
-
-    /// The barycentric formula Σ wₖ yₖ / (x − xₖ) ÷ Σ wₖ / (x − xₖ) (Berrut and Trefethen, *SIAM
-    /// Review* 46, 2004).
-    fn sampled(&self, delay: usize, time: f64) -> f64 {
-        let x = ((time - self.time) / (self.end_time - self.time)).clamp(0.0, 1.0);
-        let (mut sum, mut total) = (0.0, 0.0);
-        for ((node, weight), values) in nodes().zip(&self.samples) {
-            if x == node {
-                return values[delay];
-            }
-            (sum, total) = (sum + weight / (x - node) * values[delay], total + weight / (x - node));
-        }
-        sum / total
-    }
-}
-
-/// Twelve Chebyshev points within (0, 1), with their barycentric weights.
-fn nodes() -> impl Iterator<Item = (f64, f64)> {
-    (0..12).map(|k| {
-        let (sin, cos) = (std::f64::consts::PI * (f64::from(k) + 0.5) / 12.0).sin_cos();
-        ((1.0 - cos) / 2.0, if k % 2 == 0 { sin } else { -sin })
-    })
-}
-
 /// The latest try at a step that is longer than a lag.
 #[derive(Clone, Debug)]
 struct Trial {
-    segment: Segment,
+    segment: PastStep,
     end: Vec<f64>,
     tries: u32,
 }
@@ -80,7 +40,7 @@ pub(crate) struct History {
     neutral: Vec<bool>,
     /// Each delayed expression at the start.
     initial: Vec<f64>,
-    segments: VecDeque<Segment>,
+    segments: VecDeque<PastStep>,
     /// The length of the step that is being tried, less rounding; zero between steps.
     open: f64,
     trial: Option<Trial>,
@@ -183,7 +143,7 @@ impl History {
     ) -> Result<(), u32> {
         let before = self.trial.take().filter(|trial| trial.segment.end_time == step.end_time);
         let tries = before.as_ref().map_or(0, |trial| trial.tries) + 1;
-        let segment = Segment::new(step, step.end_time, held);
+        let segment = PastStep::new(step, step.end_time, held);
         self.trial = Some(Trial { segment, end: step.end.clone(), tries });
         let agrees = |trial: Trial| {
             (0..allowed.len()).all(|i| (trial.end[i] - step.end[i]).abs() <= 0.1 * allowed[i])
@@ -194,7 +154,7 @@ impl History {
     /// Adds a step that has been taken as far as `end_time`, and drops what no delay can reach. `point`
     /// holds what the lane holds, and is left somewhere in the step.
     pub fn push(&mut self, interpolant: &Interpolant, end_time: f64, point: &mut Point) {
-        let mut segment = Segment::new(interpolant, end_time, &point.held);
+        let mut segment = PastStep::new(interpolant, end_time, &point.held);
         for (node, _) in nodes().take_while(|_| self.neutral.contains(&true)) {
             interpolant.place(node * (end_time - segment.time) / segment.size, point);
             super::drive_point(point, self, segment.time);
@@ -219,12 +179,7 @@ impl History {
     pub fn cut_at(&mut self, time: f64) {
         self.segments.retain(|segment| segment.time < time);
         if let Some(last) = self.segments.back_mut() {
-            let whole = last.clone();
-            last.end_time = last.end_time.min(time);
-            for ((node, _), values) in nodes().zip(&mut last.samples) {
-                let at = whole.time + node * (last.end_time - whole.time);
-                (0..values.len()).for_each(|delay| values[delay] = whole.sampled(delay, at));
-            }
+            last.cut_at(time);
         }
     }
 

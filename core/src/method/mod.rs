@@ -10,6 +10,7 @@ mod first_step;
 mod gauss;
 mod history;
 mod interpolant;
+mod past_step;
 mod radau;
 mod rhs;
 mod scheme;

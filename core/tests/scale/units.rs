@@ -182,3 +182,33 @@ fn a_stop_waits_for_the_return_on_any_scale_of_time() {
         }
     }
 }
+
+#[test]
+fn a_sample_has_the_same_bits_beside_samples_of_other_sizes() {
+    let sizes: Vec<f64> = (0..20).map(|k| 10_f64.powi(k - 9)).collect();
+    let paces: Vec<f64> = (0..20).map(|k| 1.0 + f64::from(k) / 10.0).collect();
+    for model in [
+        AnyModel::new(&Flat::default()),
+        AnyModel::new(&Slack::default()),
+        AnyModel::new(&Busy::default()),
+    ] {
+        for method in defaults() {
+            let [together, alone] = [true, false].map(|lanes| {
+                let ensemble =
+                    Ensemble::new(&model).values("l", &sizes[..]).values("s", &paces[..]);
+                let study = ensemble
+                    .method(method.max_steps(5000))
+                    .lanes(lanes)
+                    .every(2.0)
+                    .study(6.0)
+                    .unwrap();
+                study.fold(Vec::new(), |mut all, sample| {
+                    assert!(sample.error().is_none(), "{sample:?} by {}, {lanes}", method.scheme());
+                    all.extend(sample.columns().flatten().map(|value| value.to_bits()));
+                    all
+                })
+            });
+            assert!(together == alone, "{} by {}", model.name(), method.scheme());
+        }
+    }
+}

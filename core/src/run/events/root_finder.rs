@@ -98,6 +98,9 @@ impl RootFinder {
             history: self.functions.reads_delays.then_some(history),
         };
         segment.gaps(0.0, &mut self.left);
+        if memory.states.iter().any(|event_state| event_state.hysteresis > 0.0) {
+            self.widen_hysteresis(segment, memory);
+        }
         self.ends.clear();
         self.ends.push(limit);
         let (mut from, mut pieces) = (0.0, 0);
@@ -130,6 +133,18 @@ impl RootFinder {
             }
         }
         None
+    }
+
+    /// A gap that leaves zero as θ² may first dip the wrong way by rounding. If the clock could not resolve
+    /// that dip, the step would be cut at its start for ever, so the hysteresis is made to cover it.
+    fn widen_hysteresis(&mut self, segment: &mut Segment<'_>, memory: &mut LaneEvents) {
+        let share = (64.0 * segment.interpolant.resolution()).powi(2).clamp(1e-30, 1e-9);
+        segment.gaps(1.0, &mut self.right);
+        for (event_state, end) in memory.states.iter_mut().zip(&self.right) {
+            if event_state.hysteresis > 0.0 && end.abs() < 1e299 {
+                event_state.hysteresis = event_state.hysteresis.max(share * end.abs());
+            }
+        }
     }
 
     /// Bounds the gaps on a piece, and their change per length of it.
