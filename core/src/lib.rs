@@ -98,6 +98,7 @@ pub mod __private {
     };
     pub use nalgebra::{SMatrix, SVector};
 
+    pub use crate::error::instruction_set;
     pub use crate::live::Cloud;
     pub use crate::model::code::{Code, Io};
     pub use crate::model::definition::{Definition, Lazy};

@@ -117,6 +117,7 @@ pub(crate) fn execute(catalogue: &Catalogue, arguments: Vec<OsString>) -> Result
     let (arguments, origins) = scenario::expand(&grammar(), arguments)?;
     let matches = grammar().try_get_matches_from(arguments)?;
     let line = CommandLine::from_arg_matches(&matches)?;
+    leastaction::__private::instruction_set()?;
     let context = Context { catalogue, json: line.json, origins: &origins, is_quiet: false };
     if !matches!(line.command, Command::Ensemble(_)) {
         launcher::warn_of_repeats(launcher::UNSHARED);

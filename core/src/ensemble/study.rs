@@ -258,13 +258,13 @@ impl Study<'_> {
     }
 }
 
-/// The kind of processor, as far as rounding differs between kinds.
+/// The kind of processor, as far as rounding differs between kinds. All sets with fused multiply-add
+/// round alike, and saved parts know them by the name of one.
 fn arithmetic() -> &'static str {
-    #[cfg(target_arch = "x86_64")]
-    if crate::number::Avx2::detect().is_some() {
-        return "avx2";
+    match crate::number::InstructionSet::chosen() {
+        crate::number::InstructionSet::Portable => std::env::consts::ARCH,
+        _ => "avx2",
     }
-    std::env::consts::ARCH
 }
 
 impl fmt::Debug for Study<'_> {

@@ -12,6 +12,8 @@ pub use failure::{Cause, Failure};
 use remedy::Advice;
 pub use remedy::Remedy;
 
+use crate::number::InstructionSet;
+
 /// Bad input, or a run that failed.
 ///
 /// Its `Debug` form is its message too, since that is what `main` and `unwrap` print.
@@ -229,4 +231,12 @@ impl fmt::Display for Short {
             write!(f, "{:e}", self.0)
         }
     }
+}
+
+/// The name of the instruction set that this process uses, unless `LEASTACTION_SIMD` names none.
+pub fn instruction_set() -> Result<&'static str, Error> {
+    let known = InstructionSet::ALL.into_iter().map(InstructionSet::name);
+    InstructionSet::cap()
+        .map(|_| InstructionSet::chosen().name())
+        .map_err(|text| Error::unknown(InstructionSet::VARIABLE, text, known))
 }

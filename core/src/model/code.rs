@@ -1,8 +1,8 @@
 //! Kernels as generated Rust, and how they are run.
 
 use super::Inputs;
-use crate::number::Real;
-use crate::number::native::natively;
+use super::tape::with_scratch;
+use crate::number::{Block, InFlight, LANES, Real, dispatch, lane_of, set_lane};
 
 /// Up to this length of state, latency and not throughput limits one trajectory, so its variables
 /// are moved one at a time. The `single_runs` benchmark measures the gain.
@@ -106,7 +106,7 @@ pub(crate) fn run_part<C: Code, V: Real>(
 
 /// Runs code on every lane.
 #[inline(always)]
-pub(super) fn run_all<C: Code, V: Real>(inputs: &Inputs<'_, V::Pack>, outputs: &mut [V::Pack]) {
+pub(super) fn run_all<V: Real, C: Code>(inputs: &Inputs<'_, V::Pack>, outputs: &mut [V::Pack]) {
     let (inputs, outputs) = (*inputs, &mut outputs[..C::SIZES[4]]);
     for part in 0..V::PARTS {
         run_part::<C, V>(
@@ -118,11 +118,61 @@ pub(super) fn run_all<C: Code, V: Real>(inputs: &Inputs<'_, V::Pack>, outputs: &
     }
 }
 
-/// Runs code on every lane, or says that this processor cannot.
-pub(super) fn run<C: Code, V: Real>(inputs: &Inputs<'_, V::Pack>, outputs: &mut [V::Pack]) -> bool {
-    natively(
-        #[inline(always)]
-        || run_all::<C, V>(inputs, outputs),
-    )
-    .is_some()
+/// Runs code for one trajectory. One copy serves every set with fused multiply-add, and one the rest.
+pub(super) fn run_scalar<C: Code>(inputs: &Inputs<'_, f64>, outputs: &mut [f64]) {
+    dispatch!(f64, |V| run_all::<V, C>(inputs, outputs));
+}
+
+/// Runs code for a block of them. The portable set has no copy of its own, to keep users' builds quick.
+pub(super) fn run_lanes<C: Code>(inputs: &Inputs<'_, Block>, outputs: &mut [Block]) {
+    macro_rules! in_registers {
+        ($count:literal) => {
+            dispatch!(InFlight<$count>, |V| run_all::<V, C>(inputs, outputs), else {
+                lane_by_lane(inputs, &mut outputs[..C::SIZES[4]], &run_scalar::<C>)
+            })
+        };
+    }
+    if const { C::REGISTERS == 4 } {
+        in_registers!(4)
+    } else if const { C::REGISTERS == 2 } {
+        in_registers!(2)
+    } else {
+        in_registers!(1)
+    }
+}
+
+/// Runs a kernel for one trajectory on each lane in turn.
+#[inline(never)]
+pub(super) fn lane_by_lane(
+    inputs: &Inputs<'_, Block>,
+    outputs: &mut [Block],
+    scalar: &dyn Fn(&Inputs<'_, f64>, &mut [f64]),
+) {
+    with_scratch(outputs.len(), &mut |results| {
+        let results = &mut results[..outputs.len()];
+        for_each_lane(inputs, &mut |lane, inputs| {
+            scalar(inputs, results);
+            set_lane(outputs, lane, results);
+        });
+    });
+}
+
+/// Shows `visit` the number and the inputs of each lane.
+pub(super) fn for_each_lane(
+    inputs: &Inputs<'_, Block>,
+    visit: &mut dyn FnMut(usize, &Inputs<'_, f64>),
+) {
+    let banks = [inputs.state, inputs.held, inputs.driven, inputs.argument];
+    with_scratch(banks.iter().map(|bank| bank.len()).sum(), &mut |scratch| {
+        for lane in 0..LANES {
+            let mut rest = &mut *scratch;
+            let [state, held, driven, argument] = banks.map(|bank| {
+                let values;
+                (values, rest) = std::mem::take(&mut rest).split_at_mut(bank.len());
+                lane_of(bank, lane, values);
+                &*values
+            });
+            visit(lane, &Inputs { time: &inputs.time.0[lane], state, held, driven, argument });
+        }
+    });
 }

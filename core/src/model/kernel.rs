@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 pub(crate) use super::Inputs;
-use super::code::{Code, run};
+use super::code::{self, Code};
 use super::tape::{self, Tape};
-use crate::number::native::{FourRegisters, OneRegister, Single, TwoRegisters};
-use crate::number::{Block, Dual, LANES, Pack, PerPack, lane_of, set_lane};
+use crate::number::{Block, Dual, Pack, PerPack};
 
-/// Runs native code, or says that this processor cannot.
-type Entry<P> = fn(&Inputs<'_, P>, &mut [P]) -> bool;
+/// Runs native code on the chosen instruction set.
+type Entry<P> = fn(&Inputs<'_, P>, &mut [P]);
 
 /// The native code of a kernel, which it has where that is worth its build time.
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,17 +22,12 @@ pub struct Native {
 impl Native {
     /// Compiles code for one trajectory.
     pub const fn scalar<C: Code>() -> Self {
-        Self { scalar: Some(run::<C, Single>), lanes: None }
+        Self { scalar: Some(code::run_scalar::<C>), lanes: None }
     }
 
     /// Compiles it for lanes too.
     pub const fn with_lanes<C: Code>() -> Self {
-        let lanes = match C::REGISTERS {
-            4 => run::<C, FourRegisters>,
-            2 => run::<C, TwoRegisters>,
-            _ => run::<C, OneRegister>,
-        };
-        Self { lanes: Some(lanes), ..Self::scalar::<C>() }
+        Self { lanes: Some(code::run_lanes::<C>), ..Self::scalar::<C>() }
     }
 }
 
@@ -49,18 +43,8 @@ pub(crate) trait Custom: Send + Sync {
     }
 
     fn lanes(&self, inputs: &Inputs<'_, Block>, outputs: &mut [Block]) {
-        let banks = [inputs.state, inputs.held, inputs.driven, inputs.argument];
-        let mut values = banks.map(|bank| vec![0.0; bank.len()]);
-        let mut results = vec![0.0; self.outputs()];
-        for lane in 0..LANES {
-            banks.iter().zip(&mut values).for_each(|(bank, values)| lane_of(bank, lane, values));
-            let [state, held, driven, argument] = &values;
-            self.scalar(
-                &Inputs { time: &inputs.time.0[lane], state, held, driven, argument },
-                &mut results,
-            );
-            set_lane(outputs, lane, &results);
-        }
+        let outputs = &mut outputs[..self.outputs()];
+        code::lane_by_lane(inputs, outputs, &|inputs, outputs| self.scalar(inputs, outputs));
     }
 }
 
@@ -107,7 +91,7 @@ impl Kernel {
     #[inline]
     pub fn scalar(&self, inputs: &Inputs<'_, f64>, outputs: &mut [f64]) {
         match self {
-            Self::Compiled(_, Native { scalar: Some(native), .. }) if native(inputs, outputs) => {}
+            Self::Compiled(_, Native { scalar: Some(native), .. }) => native(inputs, outputs),
             Self::Compiled(tape, _) => tape::run_scalar(tape, inputs, outputs),
             Self::Custom(kernel) => kernel.scalar(inputs, outputs),
         }
@@ -116,7 +100,7 @@ impl Kernel {
     #[inline]
     pub fn lanes(&self, inputs: &Inputs<'_, Block>, outputs: &mut [Block]) {
         match self {
-            Self::Compiled(_, Native { lanes: Some(native), .. }) if native(inputs, outputs) => {}
+            Self::Compiled(_, Native { lanes: Some(native), .. }) => native(inputs, outputs),
             Self::Compiled(tape, _) => tape::run_lanes(tape, inputs, outputs),
             Self::Custom(kernel) => kernel.lanes(inputs, outputs),
         }

@@ -7,7 +7,7 @@ use super::code::{Code, run_all};
 use super::point::{Point, jacobian_into, mass_matrix_into};
 use super::tape::with_scratch;
 use super::{AnyModel, Definition, Equations, Inputs, Model, Role, State, assembly};
-use crate::number::native::{Single, natively};
+use crate::number::{Real, dispatch};
 
 /// The equations of a generated model.
 pub fn equations(definition: &Definition) -> Equations {
@@ -109,21 +109,31 @@ impl<Hoist: Code, Derivative: Code> Direct for (Hoist, Derivative) {
         time: f64,
         state: &M::State,
     ) -> Option<[f64; D]> {
-        natively(
-            #[inline(always)]
-            || {
-                let (mut held, mut vector, mut rates) = ([0.0; H], [0.0; D], [0.0; D]);
-                let (parameters, hoisted) = held.split_at_mut(H - Hoist::SIZES[4]);
-                model.write_parameters(parameters);
-                state.write_values(&mut vector);
-                let (time, state) = (&time, &vector[..]);
-                let inputs = |held| Inputs { time, state, held, driven: &[], argument: &[] };
-                run_all::<Hoist, Single>(&inputs(parameters), hoisted);
-                let inputs = Inputs { time, state, held: &held, driven: &[], argument: &[] };
-                run_all::<Derivative, Single>(&inputs, &mut rates);
-                rates
-            },
-        )
+        #[inline(always)]
+        fn joined<V, Hoist, Derivative, M, const H: usize, const D: usize>(
+            model: &M,
+            time: f64,
+            state: &M::State,
+        ) -> Option<[f64; D]>
+        where
+            V: Real<Pack = f64>,
+            Hoist: Code,
+            Derivative: Code,
+            M: Model,
+        {
+            let (mut held, mut vector, mut rates) = ([0.0; H], [0.0; D], [0.0; D]);
+            let (parameters, hoisted) = held.split_at_mut(H - Hoist::SIZES[4]);
+            model.write_parameters(parameters);
+            state.write_values(&mut vector);
+            let (time, state) = (&time, &vector[..]);
+            let inputs = |held| Inputs { time, state, held, driven: &[], argument: &[] };
+            run_all::<V, Hoist>(&inputs(parameters), hoisted);
+            let inputs = Inputs { time, state, held: &held, driven: &[], argument: &[] };
+            run_all::<V, Derivative>(&inputs, &mut rates);
+            Some(rates)
+        }
+        // The portable set runs the two kernels apart, which spares a copy of both.
+        dispatch!(f64, |V| joined::<V, Hoist, Derivative, M, H, D>(model, time, state), else None)
     }
 }
 

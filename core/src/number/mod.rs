@@ -2,11 +2,20 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
-pub(crate) mod native;
-mod pack;
 #[cfg(target_arch = "x86_64")]
+mod avx512;
+mod dispatch;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod fused;
+mod instruction_set;
+#[cfg(target_arch = "aarch64")]
+mod neon;
+mod pack;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod pair;
 mod portable;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod register;
 #[cfg(test)]
 mod tests;
 
@@ -14,9 +23,7 @@ pub(crate) use leastaction_runtime::number::{Dual, InMemory, Interval, LANES, el
 pub use leastaction_runtime::number::{Number, Real, Scalar};
 use leastaction_runtime::{lane_by_lane, operators};
 
-#[cfg(target_arch = "x86_64")]
-pub(crate) use avx2::{Avx, Avx2, Fused};
+pub(crate) use dispatch::{InFlight, Registers, dispatch};
+pub(crate) use instruction_set::InstructionSet;
 pub use pack::Block;
-pub(crate) use pack::{LaneSet, Pack, PerPack, dispatch, lane_of, out_of_line, set_lane};
-#[cfg(target_arch = "x86_64")]
-pub(crate) use pair::Pair;
+pub(crate) use pack::{LaneSet, Pack, PerPack, lane_of, set_lane};

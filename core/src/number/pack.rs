@@ -1,7 +1,6 @@
-//! How lanes lie in memory, and the choice of instruction set at run time.
+//! How lanes lie in memory.
 
-use super::portable::Array;
-use super::{LANES, Real};
+use super::{LANES, Registers};
 
 /// One value for each trajectory of a block.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -10,14 +9,9 @@ pub struct Block(pub [f64; LANES]);
 
 /// One value for each trajectory in flight: `f64` for a single run, [`Block`] for an ensemble.
 pub(crate) trait Pack:
-    Copy + Default + PartialEq + Send + Sync + std::fmt::Debug + 'static
+    Copy + Default + PartialEq + Send + Sync + std::fmt::Debug + Registers<Self> + 'static
 {
     const WIDTH: usize;
-    /// The whole pack in registers, on a processor with AVX2. Only [`dispatch!`] may name it.
-    #[cfg(target_arch = "x86_64")]
-    type Fast: Real<Pack = Self>;
-    /// The whole pack on any processor.
-    type Plain: Real<Pack = Self>;
 
     fn splat(value: f64) -> Self;
     fn lanes(&self) -> &[f64];
@@ -33,9 +27,6 @@ pub(crate) trait PerPack {
 
 impl Pack for f64 {
     const WIDTH: usize = 1;
-    #[cfg(target_arch = "x86_64")]
-    type Fast = super::Fused;
-    type Plain = f64;
 
     #[inline(always)]
     fn splat(value: f64) -> Self {
@@ -57,9 +48,6 @@ impl Pack for f64 {
 
 impl Pack for Block {
     const WIDTH: usize = LANES;
-    #[cfg(target_arch = "x86_64")]
-    type Fast = super::Pair<super::Pair<super::Avx>>;
-    type Plain = Array<LANES>;
 
     #[inline(always)]
     fn splat(value: f64) -> Self {
@@ -150,33 +138,3 @@ impl Iterator for LaneSet {
         Some(lane)
     }
 }
-
-/// Keeps the portable code from swelling the function that chooses.
-#[inline(never)]
-pub(crate) fn out_of_line<R>(work: impl FnOnce() -> R) -> R {
-    work()
-}
-
-/// `dispatch!(P, |V| expression)` evaluates the expression with `V` as the fastest [`Real`] for the
-/// pack `P` that this processor has, in a function compiled for that instruction set.
-macro_rules! dispatch {
-    ($pack:ty, |$real:ident| $function:ident::<V>($($argument:expr),* $(,)?)) => {
-        $crate::number::dispatch!(@ $pack, ($function), $($argument),*)
-    };
-    ($pack:ty, |$real:ident| $receiver:ident.$method:ident::<V>($($argument:expr),* $(,)?)) => {
-        $crate::number::dispatch!(@ $pack, ($receiver.$method), $($argument),*)
-    };
-    (@ $pack:ty, ($($function:tt)*), $($argument:expr),*) => {
-        'done: {
-            #[cfg(target_arch = "x86_64")]
-            if let Some(processor) = $crate::number::Avx2::detect() {
-                break 'done processor.run(
-                    #[inline(always)]
-                    || $($function)*::<<$pack as $crate::number::Pack>::Fast>($($argument),*),
-                );
-            }
-            break 'done $crate::number::out_of_line(|| $($function)*::<<$pack as $crate::number::Pack>::Plain>($($argument),*));
-        }
-    };
-}
-pub(crate) use dispatch;

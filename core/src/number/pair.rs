@@ -33,7 +33,7 @@ impl<V: Bits> Number for Pair<V> {
     #[inline(always)]
     fn sin_cos(self) -> (Self, Self) {
         // More than two registers at once would spill.
-        if Self::WIDTH > 8 {
+        if const { Self::REGISTERS > 2 } {
             let (low, high) = (self.0.sin_cos(), self.1.sin_cos());
             return (Self(low.0, high.0), Self(low.1, high.1));
         }
@@ -81,12 +81,17 @@ impl<V: Bits> Real for Pair<V> {
         self.0.positive_lanes() | self.1.positive_lanes() << V::WIDTH
     }
     #[inline(always)]
+    fn out_of_line<R>(work: impl FnOnce() -> R) -> R {
+        V::out_of_line(work)
+    }
+    #[inline(always)]
     fn sin_cos_each<const N: usize>(angles: [Self; N]) -> [(Self, Self); N] {
         elementary::sin_cos_each(angles)
     }
 }
 
 impl<V: Bits> Bits for Pair<V> {
+    const REGISTERS: usize = 2 * V::REGISTERS;
     on_both!(and(b) or(b) xor(b) add_bits(b) exceeds(b) if_top_bit(b, c));
 
     #[inline(always)]
@@ -100,9 +105,5 @@ impl<V: Bits> Bits for Pair<V> {
     #[inline(always)]
     fn any_top_bit(self) -> bool {
         self.0.or(self.1).any_top_bit()
-    }
-    #[inline(always)]
-    fn out_of_line<R>(work: impl FnOnce() -> R) -> R {
-        V::out_of_line(work)
     }
 }

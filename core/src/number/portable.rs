@@ -2,13 +2,13 @@
 
 use super::{Block, Number, Real, elementary, lane_by_lane, operators};
 
-/// `N` lanes of a [`Block`]. On x86 it serves only processors without AVX2, so it is kept out of
-/// line there, which keeps this crate quick to build.
+/// `N` lanes of a [`Block`]. Where there is a set of registers it serves only as the last resort, so it
+/// is kept out of line, which keeps this crate quick to build.
 #[derive(Clone, Copy, Debug)]
 pub struct Array<const N: usize>([f64; N]);
 
 impl<const N: usize> Array<N> {
-    #[cfg_attr(target_arch = "x86_64", inline(never))]
+    #[cfg_attr(any(target_arch = "x86_64", target_arch = "aarch64"), inline(never))]
     fn zip(self, b: Self, c: Self, function: impl Fn(f64, f64, f64) -> f64) -> Self {
         Self(std::array::from_fn(|i| function(self.0[i], b.0[i], c.0[i])))
     }
@@ -39,7 +39,7 @@ impl<const N: usize> Number for Array<N> {
     elementwise!(Number: abs ceil sqrt; min max; mul_add if_positive if_non_negative if_zero);
     lane_by_lane!(sin cos tan asin acos atan sinh cosh tanh exp ln; atan2 pow);
 
-    #[cfg_attr(target_arch = "x86_64", inline(never))]
+    #[cfg_attr(any(target_arch = "x86_64", target_arch = "aarch64"), inline(never))]
     fn constant(value: f64) -> Self {
         Self([value; N])
     }
@@ -55,7 +55,7 @@ impl<const N: usize> Real for Array<N> {
     const WIDTH: usize = N;
     elementwise!(Real: ; at_least at_most;);
 
-    #[cfg_attr(target_arch = "x86_64", inline(never))]
+    #[cfg_attr(any(target_arch = "x86_64", target_arch = "aarch64"), inline(never))]
     fn read(values: &[f64]) -> Self {
         Self(std::array::from_fn(|i| values[i]))
     }

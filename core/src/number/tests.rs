@@ -87,7 +87,7 @@ proptest! {
         function in 0..FUNCTIONS, x in prop::array::uniform16(any_scale()), y in prop::array::uniform16(any_scale())
     ) {
         let lanes = on(function, Block(x), Block(y));
-        let portable = apply_to_pack::<<Block as Pack>::Plain>(function, &Block(x), &Block(y));
+        let portable = apply_to_pack::<portable::Array<LANES>>(function, &Block(x), &Block(y));
         for i in 0..LANES {
             prop_assert_eq!(ulps(lanes.0[i], on(function, x[i], y[i])), 0.0);
             prop_assert_eq!(ulps(portable.0[i], apply(function, x[i], y[i])), 0.0);
@@ -133,6 +133,22 @@ proptest! {
             prop_assert!(within || may_be_unknown && is_unknown && inside.is_finite(), "function {function}: {inside} is outside {bounds:?}");
         }
     }
+}
+
+#[test]
+fn a_cap_allows_nothing_wider_than_the_set_that_it_names() {
+    use InstructionSet::*;
+    assert_eq!(
+        ["", " AVX2 ", "sse"].map(InstructionSet::parse_cap),
+        [Some(Avx512), Some(Avx2), None]
+    );
+    assert_eq!(InstructionSet::widest_within(Portable), Portable);
+    let within_neon = if cfg!(target_arch = "aarch64") { Neon } else { Portable };
+    assert_eq!(InstructionSet::widest_within(Neon), within_neon);
+    assert_eq!(
+        InstructionSet::widest_within(Avx2),
+        if Avx2.is_present() { Avx2 } else { within_neon }
+    );
 }
 
 #[test]

@@ -19,14 +19,6 @@ fn inputs<T>([time, state, held, driven, argument]: &[Vec<T>; 5]) -> Inputs<'_, 
     Inputs { time: &time[0], state, held, driven, argument }
 }
 
-/// An x86 processor without AVX2 and FMA runs only tapes.
-fn runs_native_code() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
-    #[cfg(not(target_arch = "x86_64"))]
-    return true;
-}
-
 #[test]
 fn tape_and_native_code_give_the_same_bits_for_every_role() {
     let mut random = SmallRng::seed_from_u64(14);
@@ -45,7 +37,7 @@ fn tape_and_native_code_give_the_same_bits_for_every_role() {
                 let unwritten = vec![Block([f64::NAN; _]); tape.outputs];
                 let (mut expected, mut lanes) = (unwritten.clone(), unwritten.clone());
                 run_lanes(tape, &inputs(&banks), &mut expected);
-                let has_lanes = native.lanes.is_some_and(|run| run(&inputs(&banks), &mut lanes));
+                let has_lanes = native.lanes.map(|run| run(&inputs(&banks), &mut lanes)).is_some();
                 native_blocks += usize::from(has_lanes);
 
                 for i in 0..Block::default().0.len() {
@@ -59,7 +51,8 @@ fn tape_and_native_code_give_the_same_bits_for_every_role() {
                     run_scalar(tape, &inputs(&banks), &mut scalar);
                     check(scalar, "the scalar tape");
                     let mut scalar = lane(&unwritten, i);
-                    if native.scalar.is_some_and(|run| run(&inputs(&banks), &mut scalar)) {
+                    if let Some(run) = native.scalar {
+                        run(&inputs(&banks), &mut scalar);
                         native_scalars += 1;
                         check(scalar, "native scalar code");
                     }
@@ -71,7 +64,7 @@ fn tape_and_native_code_give_the_same_bits_for_every_role() {
             assert!(!finite.contains(&false), "an output of {what} was never finite");
         }
         let compared = [native_scalars > 0, native_blocks > 0];
-        assert_eq!(compared, [runs_native_code(); 2], "{}", model.name());
+        assert_eq!(compared, [true; 2], "{}", model.name());
     }
 }
 

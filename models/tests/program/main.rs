@@ -6,6 +6,7 @@ mod chain;
 mod ensemble;
 mod files;
 mod inspect;
+mod instruction_sets;
 mod launch;
 mod launchers;
 mod long_runs;

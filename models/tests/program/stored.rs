@@ -41,8 +41,7 @@ fn a_checkpoint_resumes_on_its_kind_of_processor() {
     let folder = with_files_of_format(1);
     folder.fails(2, "merge killed.saved", &["unfinished"]);
     let resume = format!("{STUDY} --samples 1e6 --checkpoint killed.saved");
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
+    if leastaction::__private::instruction_set().unwrap() != "portable" {
         return assert_even(&folder.json(&resume), 1e6);
     }
     folder.fails(2, &resume, &["kind of processor"]);

@@ -9,6 +9,9 @@ use super::{LANES, Number, Real};
 
 /// Lanes whose bits can be worked on.
 pub trait Bits: Real {
+    /// How many registers it fills.
+    const REGISTERS: usize = 1;
+
     /// Bitwise and.
     fn and(self, other: Self) -> Self;
     /// Bitwise or.
@@ -27,8 +30,6 @@ pub trait Bits: Real {
     fn exceeds(self, limit: Self) -> Self;
     /// Whether any lane has its top bit set.
     fn any_top_bit(self) -> bool;
-    /// Runs `work` in a function of its own, compiled for this type's instructions.
-    fn out_of_line<R>(work: impl FnOnce() -> R) -> R;
 }
 
 /// Adding 1.5 × 2⁵² rounds to a whole number and leaves it in the low bits.

@@ -10,7 +10,7 @@ use core::ops::{Add, Div, Mul, Neg, Sub};
 pub use dual::Dual;
 pub use interval::Interval;
 
-/// How many trajectories advance together: four AVX2 registers, which hides the latency of each.
+/// How many trajectories advance together: several registers, which hides the latency of each.
 pub const LANES: usize = 16;
 
 /// It is public only for the instruction sets of `leastaction`, which does not export it.
@@ -133,7 +133,7 @@ pub trait Scalar:
 
 /// One or more `f64` side by side, in registers.
 ///
-/// Every lane gets the same bits as one `f64` would on the same processor. An implementation may
+/// Every lane gets the same bits as one `f64` would on the same instruction set. An implementation may
 /// need instructions that not every processor has, so code that is generic over this trait must
 /// be `#[inline(always)]` all the way up to `dispatch!`, closures included.
 pub trait Real: Number {
@@ -159,6 +159,12 @@ pub trait Real: Number {
     /// The smaller of the two, or `other` if either is NaN: one instruction.
     fn at_most(self, other: Self) -> Self;
 
+    /// Runs `work`, which must be `#[inline(always)]`, in a function of its own that is compiled for
+    /// this type's instructions.
+    #[inline(never)]
+    fn out_of_line<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
     /// A power between −1 and 1 of a positive, finite number, to 0.3% plus 5% of the exponent.
     #[inline(always)]
     fn rough_power(self, exponent: f64) -> Self {

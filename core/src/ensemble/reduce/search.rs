@@ -76,7 +76,8 @@ impl Guide {
             for (cell, (table, counts)) in tables.iter().zip(&mut *counts).enumerate() {
                 #[cfg(target_arch = "x86_64")]
                 if let Some(positions) = &self.positions[cell]
-                    && crate::number::Avx2::detect().is_some()
+                    && crate::number::InstructionSet::chosen()
+                        >= crate::number::InstructionSet::Avx2
                 {
                     // SAFETY: the processor has AVX2, and every one that does has `popcnt`.
                     unsafe { wide::count(positions, table, &places, rows, cell, counts) };

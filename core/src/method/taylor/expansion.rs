@@ -41,9 +41,12 @@ impl<P: Pack> Expansion<P> {
         rhs.evaluations += 1;
         rhs.drive(&step.time, &step.start);
         let (inputs, into) = (rhs.inputs(&step.time, &step.start, &[]), &mut self.coefficients);
-        if !self.compiled.is_some_and(|code| code.expand(&inputs, &step.size, into)) {
-            let code = self.interpreted.get_or_insert_with(|| Interpreted::new(&self.rates));
-            code.expand(&inputs, &step.size, into);
+        match self.compiled {
+            Some(code) => code.expand(&inputs, &step.size, into),
+            None => {
+                let code = self.interpreted.get_or_insert_with(|| Interpreted::new(&self.rates));
+                code.expand(&inputs, &step.size, into);
+            }
         }
     }
 }

@@ -3,9 +3,8 @@
 use super::coefficients::{Coefficients, driven};
 use super::histories::{Past, get, packs, set};
 use crate::model::Inputs;
-use crate::model::code::{Code, Io, run_part};
-use crate::number::native::{OneRegister, Single, natively};
-use crate::number::{Block, Pack, PerPack, Real};
+use crate::model::code::{Code, Io, for_each_lane, run_part};
+use crate::number::{Block, InFlight, Pack, PerPack, Real, dispatch, set_lane};
 
 /// [`leastaction_symbolic::Recurrences`] as generated Rust.
 pub trait Recurrences {
@@ -21,8 +20,8 @@ pub trait Recurrences {
     fn sums<V: Real>(past: &Past<'_, V>) -> impl AsRef<[V]>;
 }
 
-/// Fills in the coefficients for a step of this size, or says that this processor cannot.
-type Expand<P> = fn(&Inputs<'_, P>, &P, &mut Coefficients<P>) -> bool;
+/// Fills in the coefficients for a step of this size.
+type Expand<P> = fn(&Inputs<'_, P>, &P, &mut Coefficients<P>);
 
 /// A model's generated recurrences.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +33,7 @@ pub struct CompiledSeries {
 impl CompiledSeries {
     /// Compiles them for one trajectory and for lanes.
     pub const fn new<R: Recurrences>() -> Self {
-        Self { scalar: run::<R, Single>, lanes: run::<R, OneRegister> }
+        Self { scalar: run_scalar::<R>, lanes: run_lanes::<R> }
     }
 
     #[inline]
@@ -43,8 +42,8 @@ impl CompiledSeries {
         inputs: &Inputs<'_, P>,
         size: &P,
         into: &mut Coefficients<P>,
-    ) -> bool {
-        P::choose::<Expander>(self.scalar, self.lanes)(inputs, size, into)
+    ) {
+        P::choose::<Expander>(self.scalar, self.lanes)(inputs, size, into);
     }
 }
 
@@ -95,22 +94,47 @@ impl<V: Real> Io<V> for Order<'_, V> {
     }
 }
 
-fn run<R: Recurrences, V: Real>(
+fn run_scalar<R: Recurrences>(inputs: &Inputs<'_, f64>, size: &f64, into: &mut Coefficients<f64>) {
+    dispatch!(f64, |V| run::<V, R>(inputs, size, into));
+}
+
+fn run_lanes<R: Recurrences>(
+    inputs: &Inputs<'_, Block>,
+    size: &Block,
+    into: &mut Coefficients<Block>,
+) {
+    dispatch!(InFlight<1>, |V| run::<V, R>(inputs, size, into), else {
+        lane_by_lane(run_scalar::<R>, inputs, size, into)
+    });
+}
+
+/// The portable set has no copy for lanes, to keep users' builds quick.
+#[inline(never)]
+fn lane_by_lane(
+    scalar: Expand<f64>,
+    inputs: &Inputs<'_, Block>,
+    size: &Block,
+    into: &mut Coefficients<Block>,
+) {
+    let mut one = Coefficients::new(into.order);
+    for_each_lane(inputs, &mut |lane, inputs| {
+        scalar(inputs, &size.0[lane], &mut one);
+        into.series.resize(one.series.len(), Block::default());
+        set_lane(&mut into.series, lane, &one.series);
+    });
+}
+
+#[inline(always)]
+fn run<V: Real, R: Recurrences>(
     inputs: &Inputs<'_, V::Pack>,
     size: &V::Pack,
     coefficients: &mut Coefficients<V::Pack>,
-) -> bool {
+) {
     let [heads, row] = [R::Heads::SIZES[4], R::Order::SIZES[4]].map(packs::<V>);
     coefficients.make_room(R::DIMENSION + R::ROOTS, heads + coefficients.order * row);
-    natively(
-        #[inline(always)]
-        || {
-            for part in 0..V::PARTS {
-                expand::<R, V>(inputs, size, coefficients, part * V::WIDTH);
-            }
-        },
-    )
-    .is_some()
+    for part in 0..V::PARTS {
+        expand::<R, V>(inputs, size, coefficients, part * V::WIDTH);
+    }
 }
 
 #[inline(always)]

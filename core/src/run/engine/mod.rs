@@ -86,6 +86,7 @@ pub(crate) struct Engine<P> {
 impl<P: Pack> Engine<P> {
     /// Checks the settings. `until` may be infinite.
     pub fn new(definition: &Definition, settings: RunSettings, until: f64) -> Result<Self, Error> {
+        crate::error::instruction_set()?;
         let (method, clock) = (settings.method, Clock::new(settings.from, until)?);
         method.check(settings.from, until)?;
         let (dimension, is_adaptive) = (definition.layout.dimension, method.fixed_step().is_none());
