@@ -57,10 +57,10 @@ impl<V: Bits> Fused<V> {
 }
 
 impl<V: Bits> Number for Fused<V> {
-    as_f64!(Number: abs() ceil() sqrt() asin() acos() atan() sinh() cosh() tanh() min(b) max(b) atan2(b) pow(b));
+    as_f64!(Number: abs() ceil() sqrt() min(b) max(b));
     as_f64!(Number: if_positive(b, c) if_non_negative(b, c) if_zero(b, c));
     as_f64!(f64: mul_add(b, c));
-    as_a_lane!(exp() ln());
+    as_a_lane!(tan() asin() acos() atan() atan2(b) sinh() cosh() tanh() exp() ln() pow(b));
 
     #[inline(always)]
     fn constant(value: f64) -> Self {

@@ -21,7 +21,7 @@ mod tests;
 
 pub(crate) use leastaction_runtime::number::{Dual, InMemory, Interval, LANES, elementary};
 pub use leastaction_runtime::number::{Number, Real, Scalar};
-use leastaction_runtime::{lane_by_lane, operators};
+use leastaction_runtime::operators;
 
 pub(crate) use dispatch::{InFlight, Registers, dispatch};
 pub(crate) use instruction_set::InstructionSet;

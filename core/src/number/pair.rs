@@ -1,7 +1,7 @@
 //! Two registers as one number, so that two chains of dependent operations are in flight.
 
 use super::elementary::{self, Bits};
-use super::{Number, Real, lane_by_lane, operators};
+use super::{Number, Real, operators};
 
 /// The lanes of two `V`.
 #[derive(Clone, Copy, Debug)]
@@ -20,10 +20,26 @@ macro_rules! on_both {
     };
 }
 
+/// Elementary functions that are compiled once, for two registers. More at once would spill.
+macro_rules! two_at_a_time {
+    ($($function:ident($($other:ident)?))*) => {
+        $(#[inline(always)]
+        fn $function(self $(, $other: Self)?) -> Self {
+            if const { Self::REGISTERS > 2 } {
+                return Self(self.0.$function($($other.0)?), self.1.$function($($other.1)?));
+            }
+            Self::out_of_line(
+                #[inline(always)]
+                move || elementary::$function(self $(, $other)?),
+            )
+        })*
+    };
+}
+
 impl<V: Bits> Number for Pair<V> {
     on_both!(abs() ceil() sqrt() min(b) max(b) mul_add(b, c) mul_sub(b, c) neg_mul_add(b, c));
     on_both!(if_positive(b, c) if_non_negative(b, c) if_zero(b, c));
-    lane_by_lane!(asin acos atan sinh cosh tanh; atan2 pow);
+    two_at_a_time!(tan() asin() acos() atan() atan2(x) sinh() cosh() tanh() pow(exponent));
 
     #[inline(always)]
     fn constant(value: f64) -> Self {

@@ -1,6 +1,6 @@
 //! Lanes for any processor: arrays that the compiler vectorises as it can.
 
-use super::{Block, Number, Real, elementary, lane_by_lane, operators};
+use super::{Block, Number, Real, operators};
 
 /// `N` lanes of a [`Block`]. Where there is a set of registers it serves only as the last resort, so it
 /// is kept out of line, which keeps this crate quick to build.
@@ -37,7 +37,7 @@ macro_rules! elementwise {
 
 impl<const N: usize> Number for Array<N> {
     elementwise!(Number: abs ceil sqrt; min max; mul_add if_positive if_non_negative if_zero);
-    lane_by_lane!(sin cos tan asin acos atan sinh cosh tanh exp ln; atan2 pow);
+    elementwise!(Number: sin cos tan asin acos atan sinh cosh tanh exp ln; atan2 pow;);
 
     #[cfg_attr(any(target_arch = "x86_64", target_arch = "aarch64"), inline(never))]
     fn constant(value: f64) -> Self {
@@ -45,8 +45,8 @@ impl<const N: usize> Number for Array<N> {
     }
     #[inline(never)]
     fn sin_cos(self) -> (Self, Self) {
-        let sin = elementary::each_lane(self, self, |a, _| a.sin_cos().0);
-        (sin, elementary::each_lane(self, self, |a, _| a.sin_cos().1))
+        let both = self.0.map(Number::sin_cos);
+        (Self(both.map(|(sin, _)| sin)), Self(both.map(|(_, cos)| cos)))
     }
 }
 

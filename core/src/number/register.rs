@@ -1,9 +1,13 @@
 //! What is the same in the register of every instruction set.
 
 /// Within an `impl Number`: the elementary functions, for a type that has [`Bits`](super::elementary::Bits).
+///
+/// The commonest are inlined. The others are compiled once for each type, which keeps kernels short.
 macro_rules! elementary_functions {
     () => {
-        $crate::number::lane_by_lane!(asin acos atan sinh cosh tanh; atan2 pow);
+        $crate::number::register::elementary_functions!(
+            tan() asin() acos() atan() atan2(x) sinh() cosh() tanh() pow(exponent)
+        );
 
         #[inline(always)]
         fn sin_cos(self) -> (Self, Self) {
@@ -17,6 +21,15 @@ macro_rules! elementary_functions {
         fn ln(self) -> Self {
             $crate::number::elementary::ln(self)
         }
+    };
+    ($($function:ident($($other:ident)?))+) => {
+        $(#[inline(always)]
+        fn $function(self $(, $other: Self)?) -> Self {
+            Self::out_of_line(
+                #[inline(always)]
+                move || $crate::number::elementary::$function(self $(, $other)?),
+            )
+        })+
     };
 }
 

@@ -1,3 +1,5 @@
+mod accuracy;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -72,15 +74,6 @@ fn any_scale() -> impl Strategy<Value = f64> {
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
-    #[test]
-    fn vector_functions_are_within_two_ulp_of_the_standard_library(x in prop::array::uniform16(any_scale())) {
-        for function in 0..4 {
-            for (got, x) in on(function, Block(x), Block(x)).0.into_iter().zip(x) {
-                prop_assert!(ulps(got, apply(function, x, x)) <= 2.0, "function {function} of {x:e} gave {got:e}");
-            }
-        }
-    }
 
     #[test]
     fn every_lane_has_the_bits_of_the_scalar_path(

@@ -79,6 +79,7 @@ impl<N: Number> Number for Dual<N> {
         abs: |x, _| x.sign();
         ceil: |_x, y| N::constant(0.0).unless_jumping(y.sub(y));
         sqrt: |_x, y| N::constant(0.5) / y;
+        tan: |_x, y| y.mul_add(y, N::constant(1.0));
         asin: |x, _| N::constant(1.0) / x.neg_mul_add(x, N::constant(1.0)).sqrt();
         acos: |x, _| N::constant(-1.0) / x.neg_mul_add(x, N::constant(1.0)).sqrt();
         atan: |x, _| N::constant(1.0) / x.mul_add(x, N::constant(1.0));

@@ -1,45 +1,47 @@
-//! One `f64` as a number, on any processor.
+//! One `f64` as a number, with the same bits on every processor and system.
+//!
+//! So its products are never fused, and its functions are those of the `libm` crate, which is Rust.
+//! The standard library's come from the system, and differ between systems in the last place.
 
 use super::{Number, Real, Scalar, sealed};
 
-/// Whether `f64::mul_add` is one instruction on every processor of the target.
-const FUSED: bool = cfg!(any(target_arch = "aarch64", target_feature = "fma"));
-
 impl sealed::Sealed for f64 {}
 
-/// Implements each method by the function of the standard library, or without that by libm's.
-macro_rules! from_library {
-    ($($method:ident($($argument:ident)?) = $std:ident | $libm:ident),*) => {
+/// Implements each method by a function of the `libm` crate.
+macro_rules! from_libm {
+    ($($method:ident($($argument:ident)?) = $libm:ident),*) => {
         $(#[inline(always)]
         fn $method(self $(, $argument: Self)?) -> Self {
-            #[cfg(feature = "std")]
-            return f64::$std(self $(, $argument)?);
-            #[cfg(not(feature = "std"))]
-            return libm::$libm(self $(, $argument)?);
+            libm::$libm(self $(, $argument)?)
         })*
     };
 }
 
 impl Number for f64 {
-    from_library! {
-        abs() = abs | fabs, ceil() = ceil | ceil, sqrt() = sqrt | sqrt,
-        sin() = sin | sin, cos() = cos | cos, tan() = tan | tan,
-        asin() = asin | asin, acos() = acos | acos, atan() = atan | atan, atan2(x) = atan2 | atan2,
-        sinh() = sinh | sinh, cosh() = cosh | cosh, tanh() = tanh | tanh,
-        exp() = exp | exp, ln() = ln | log, pow(exponent) = powf | pow
+    from_libm! {
+        sin() = sin, cos() = cos, tan() = tan, asin() = asin, acos() = acos, atan() = atan,
+        atan2(x) = atan2, sinh() = sinh, cosh() = cosh, tanh() = tanh, exp() = exp, ln() = log
     }
+    #[cfg(not(feature = "std"))]
+    from_libm!(ceil() = ceil, sqrt() = sqrt);
 
+    #[cfg(feature = "std")]
+    #[inline(always)]
+    fn ceil(self) -> Self {
+        f64::ceil(self)
+    }
+    #[cfg(feature = "std")]
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        f64::sqrt(self)
+    }
+    #[inline(always)]
+    fn abs(self) -> Self {
+        f64::abs(self)
+    }
     #[inline(always)]
     fn constant(value: f64) -> Self {
         value
-    }
-    #[inline(always)]
-    fn mul_add(self, b: Self, c: Self) -> Self {
-        #[cfg(feature = "std")]
-        let fused = f64::mul_add;
-        #[cfg(not(feature = "std"))]
-        let fused = libm::fma;
-        if FUSED { fused(self, b, c) } else { self * b + c }
     }
     #[inline(always)]
     fn if_positive(self, then: Self, otherwise: Self) -> Self {
@@ -63,10 +65,21 @@ impl Number for f64 {
     }
     #[inline(always)]
     fn sin_cos(self) -> (Self, Self) {
-        #[cfg(feature = "std")]
-        return f64::sin_cos(self);
-        #[cfg(not(feature = "std"))]
-        return libm::sincos(self);
+        libm::sincos(self)
+    }
+    fn pow(self, exponent: Self) -> Self {
+        // `libm` errs by hundreds of ulp from |y| = 2³¹ on, where only a base near 1 gives a number.
+        let t = self.abs() - 1.0;
+        if !(exponent.abs() > 2e9 && (exponent * t).abs() < 746.0) {
+            return libm::pow(self, exponent);
+        }
+        // y ln(1 + t) = y t (1 − t/2 + t²/3), in two parts.
+        let product = exponent * t;
+        let tail = libm::fma(exponent, t, -product) + product * t * (t / 3.0 - 0.5);
+        let head = product + tail;
+        let size = libm::exp(head);
+        let correction = if size.is_finite() { size * (product - head + tail) } else { 0.0 };
+        libm::pow(self.signum(), exponent) * (size + correction)
     }
 }
 

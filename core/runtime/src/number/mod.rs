@@ -31,7 +31,7 @@ pub trait Number:
 {
     /// The number with this fixed value.
     fn constant(value: f64) -> Self;
-    /// `self * b + c`, with one rounding where the processor has that.
+    /// `self * b + c`, with one rounding on an instruction set that has that.
     #[inline(always)]
     fn mul_add(self, b: Self, c: Self) -> Self {
         self * b + c
@@ -252,21 +252,5 @@ macro_rules! operators {
                 $body
             }
         }
-    };
-}
-
-/// Implements the functions that have no vector form, by calling those of `f64` on each lane.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! lane_by_lane {
-    ($($unary:ident)*; $($binary:ident)*) => {
-        $(#[inline(always)]
-        fn $unary(self) -> Self {
-            $crate::number::elementary::each_lane(self, self, |a, _| Number::$unary(a))
-        })*
-        $(#[inline(always)]
-        fn $binary(self, other: Self) -> Self {
-            $crate::number::elementary::each_lane(self, other, <f64 as Number>::$binary)
-        })*
     };
 }
