@@ -18,12 +18,17 @@
 //! }
 //! ```
 
+// Results must not depend on the system's maths library; see `clippy.toml`.
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 mod catalogue;
 mod commands;
 mod error;
 mod output;
+#[allow(clippy::disallowed_methods, reason = "it only draws")]
 mod plot;
 mod remedy;
+#[allow(clippy::disallowed_methods, reason = "it only draws")]
 mod scene;
 mod settings;
 mod suggestion;

@@ -3,6 +3,9 @@
 //! [`model!`] declares a system and derives its equations. [`Simulation`] runs it once, and
 //! [`Ensemble`] many times, with inputs drawn at random.
 
+// Results must not depend on the system's maths library; see `clippy.toml`.
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 #[cfg(not(feature = "std"))]
 compile_error!("leastaction needs its `std` feature, which is on by default");
 

@@ -4,6 +4,8 @@
 
 use std::f64::consts::{PI, TAU};
 
+use leastaction::system::Number;
+
 /// Brackets and signs may nest this deep, which bounds the parser's stack.
 const DEEPEST: usize = 64;
 
@@ -195,7 +197,7 @@ impl<'a> Parser<'a> {
                 return reader.signed();
             }
             let base = reader.atom()?;
-            let value = if reader.take('^') { base.powf(reader.signed()?) } else { base };
+            let value = if reader.take('^') { Number::pow(base, reader.signed()?) } else { base };
             Ok(value * reader.unit())
         })
     }
@@ -237,14 +239,14 @@ impl<'a> Parser<'a> {
             "false" => return Ok(0.0),
             "nan" | "inf" | "infinity" => return Err("it is not a finite number".into()),
             "sqrt" => f64::sqrt,
-            "sin" => f64::sin,
-            "cos" => f64::cos,
-            "tan" => f64::tan,
-            "asin" => f64::asin,
-            "acos" => f64::acos,
-            "atan" => f64::atan,
-            "exp" => f64::exp,
-            "ln" => f64::ln,
+            "sin" => Number::sin,
+            "cos" => Number::cos,
+            "tan" => Number::tan,
+            "asin" => Number::asin,
+            "acos" => Number::acos,
+            "atan" => Number::atan,
+            "exp" => Number::exp,
+            "ln" => Number::ln,
             _ => return Err(format!("`{word}` is no number; write one as 0.5, 120deg or pi/2")),
         };
         self.expect('(')?;

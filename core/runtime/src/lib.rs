@@ -5,6 +5,8 @@
 //! outputs that [`signature`] names.
 
 #![no_std]
+// Results must not depend on the system's maths library; see `clippy.toml`.
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
 extern crate alloc;
 #[cfg(any(feature = "std", test))]

@@ -13,7 +13,7 @@ pub(super) fn balance(matrix: &mut DMatrix<f64>, units: &mut [f64], least: f64) 
         let mut is_balanced = true;
         for (i, unit) in units.iter_mut().enumerate() {
             let [row, column] = couplings(matrix, i).map(f64::sqrt);
-            let exponent = (row / column).log2();
+            let exponent = libm::log2(row / column);
             if row * column > least && exponent.is_finite() && exponent.abs() > 0.6 {
                 let factor = 2_f64.powi(exponent.round() as i32);
                 rescale(matrix, i, factor);

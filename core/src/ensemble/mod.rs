@@ -14,6 +14,8 @@ mod part;
 mod pilot;
 mod pool;
 mod reduce;
+#[cfg(test)]
+mod reproducibility;
 mod sample;
 mod settings;
 mod shape;

@@ -20,7 +20,7 @@ impl<const N: usize> Fit<N> {
     fn new(nodes: [f64; N]) -> Self {
         let slopes = DMatrix::from_fn(N, N, |node, j| {
             let (theta, power) = (nodes[node], (j + 2) as f64);
-            theta.powi(j as i32 + 1) * (1.0 - theta) * (power * (1.0 - theta) - 2.0 * theta)
+            libm::pow(theta, j as f64 + 1.0) * (1.0 - theta) * (power * (1.0 - theta) - 2.0 * theta)
         });
         let inverse = slopes.try_inverse().expect("the nodes determine the fit");
         Self { nodes, weights: std::array::from_fn(|j| std::array::from_fn(|k| inverse[(j, k)])) }

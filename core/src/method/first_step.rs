@@ -12,7 +12,7 @@ pub(crate) fn first_step(point: &Point, rates: &[f64], method: &Method, directio
     if method.follows_sizes() {
         // h = τ (0.01 tol)^(1 / (p + 1)), where one variable that happens to be near zero does not set τ.
         let Some([shortest, longest]) = time_scales(point, rates, direction) else { return BLIND };
-        return shortest.max(1e-6 * longest) * (0.01 * method.tolerance.level()).powf(exponent);
+        return shortest.max(1e-6 * longest) * libm::pow(0.01 * method.tolerance.level(), exponent);
     }
     // Hairer, Nørsett and Wanner I, §II.4. With norms in units of the tolerance, an Euler step of
     // h₀ = 0.01 ‖x‖ / ‖ẋ‖ estimates ‖ẍ‖, and h = min(100 h₀, (0.01 / max(‖ẋ‖, ‖ẍ‖))^(1 / (p + 1))).
@@ -27,7 +27,7 @@ pub(crate) fn first_step(point: &Point, rates: &[f64], method: &Method, directio
     let probe =
         if size > 1e-5 && speed > 1e-5 && speed.is_finite() { 0.01 * size / speed } else { BLIND };
     change_of_rates(point, rates, probe * direction, &mut |change| bend = norm(change) / probe);
-    (0.01 / speed.max(bend)).powf(exponent).min(100.0 * probe).max(1e-200)
+    libm::pow(0.01 / speed.max(bend), exponent).min(100.0 * probe).max(1e-200)
 }
 
 /// The shortest and the longest of the times τᵢ = min(|xᵢ / ẋᵢ|, √|xᵢ / ẍᵢ|) in which a variable changes

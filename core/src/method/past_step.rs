@@ -47,7 +47,7 @@ impl PastStep {
 /// Twelve Chebyshev points within (0, 1), with their barycentric weights.
 pub(super) fn nodes() -> impl Iterator<Item = (f64, f64)> {
     (0..12).map(|k| {
-        let (sin, cos) = (std::f64::consts::PI * (f64::from(k) + 0.5) / 12.0).sin_cos();
+        let (sin, cos) = libm::sincos(std::f64::consts::PI * (f64::from(k) + 0.5) / 12.0);
         ((1.0 - cos) / 2.0, if k % 2 == 0 { sin } else { -sin })
     })
 }

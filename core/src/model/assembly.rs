@@ -133,7 +133,7 @@ fn solve(point: &mut Point, free: &[usize]) {
 
 fn descend(point: &mut Point, free: &[usize], scales: &[f64]) {
     // Damping from the first step on keeps the solution near the guess.
-    let ladder: [f64; 22] = std::array::from_fn(|k| 10_f64.powi(k as i32 - 13));
+    let ladder: [f64; 22] = std::array::from_fn(|k| libm::pow(10.0, k as f64 - 13.0));
     let schedule = Schedule { ladder: &ladder, first: 4, descent: 1, most_iterations: 200 };
     for level in [Level::Positions, Level::Velocities] {
         // Each residual as a distance, so that no constraint outweighs another by how it was written.

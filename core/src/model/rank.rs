@@ -27,7 +27,7 @@ pub(crate) fn nearby(point: &Point) -> Point {
     let mut nearby = point.clone();
     for (i, q) in nearby.state[point.definition.layout.positions()].iter_mut().enumerate() {
         let unit = if point.definition.series[i].is_angle() { 0.1 } else { 1e-6 * *q };
-        *q += unit * (1.0 + i as f64).sin();
+        *q += unit * libm::sin(1.0 + i as f64);
     }
     nearby
 }

@@ -4,6 +4,9 @@
 //! `check`, [`derive`](mod@derive) and `listing`. [`expand`] is the whole of `model!`: it prints
 //! that description, with native code and the model's structs beside it.
 
+// Results must not depend on the system's maths library; see `clippy.toml`.
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 mod check;
 pub mod derive;
 mod describe;

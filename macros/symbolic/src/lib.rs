@@ -10,6 +10,9 @@
 //! assert_eq!(slope, graph.call(Function::Cos, x));
 //! ```
 
+// Results must not depend on the system's maths library; see `clippy.toml`.
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 mod calculus;
 mod graph;
 mod lower;

@@ -113,7 +113,9 @@ impl Number {
             let power = Self::reduced(top.checked_pow(count)?, bottom.checked_pow(count)?)?;
             Some(if exponent < 0 { power.reciprocal() } else { power })
         };
-        exact().unwrap_or_else(|| Self::rounded(self.to_f64().powf(exponent as f64)))
+        exact().unwrap_or_else(|| {
+            Self::rounded(leastaction_runtime::number::Number::pow(self.to_f64(), exponent as f64))
+        })
     }
 
     /// Its square root, if that is a fraction.

@@ -97,8 +97,8 @@ impl Report<'_> {
         match self.census.indicator() {
             _ if value.is_nan() => value,
             Indicator::Ftle => value,
-            Indicator::Sali => -value.log10(),
-            _ => value.max(1e-16).log10(),
+            Indicator::Sali => -libm::log10(value),
+            _ => libm::log10(value.max(1e-16)),
         }
     }
 

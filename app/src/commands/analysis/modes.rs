@@ -101,7 +101,7 @@ impl AnalysisReport for Report<'_> {
         for each in eigenvalues.iter().rev().filter(|each| each.im >= 0.0).take(MOST_ROWS) {
             let pair =
                 if each.im > 0.0 { format!(" ± {}i", short(each.im)) } else { String::new() };
-            roots.row([short(each.re) + &pair, short(-each.re / each.re.hypot(each.im))]);
+            roots.row([short(each.re) + &pair, short(-each.re / libm::hypot(each.re, each.im))]);
         }
         let is_long = eigenvalues.len() > MOST_ROWS || self.coordinates().len() > MOST_SHOWN;
         let (modes, stability) = (self.mode_table(), self.small.stability());
@@ -126,8 +126,8 @@ impl AnalysisReport for Report<'_> {
 
     fn picture(&self, _: &Units) -> Plot {
         let small = &self.small;
-        let reach =
-            1.15 * small.eigenvalues().iter().fold(0.0, |most, z| z.re.hypot(z.im).max(most));
+        let reach = 1.15
+            * small.eigenvalues().iter().fold(0.0, |most, z| libm::hypot(z.re, z.im).max(most));
         let roots = Panel::new("real part", "imaginary part")
             .title(format!("eigenvalues: {}", small.stability()))
             .x_range(-reach, reach)
@@ -154,7 +154,7 @@ impl AnalysisReport for Report<'_> {
             let points = || shape.iter().zip(1..).map(|(&amplitude, i)| (f64::from(i), amplitude));
             let line = Mark::line(points()).label(format!(
                 "{frequency:.*}",
-                (2.0 - frequency.log10().floor()).clamp(0.0, 6.0) as usize
+                (2.0 - libm::log10(frequency).floor()).clamp(0.0, 6.0) as usize
             ));
             [line, Mark::dots(points())].map(|mark| mark.color(Color::series(mode)))
         });

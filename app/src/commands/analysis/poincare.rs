@@ -232,7 +232,7 @@ impl AnalysisReport for Report<'_> {
             let [ys, xs] =
                 [(); 2].map(|()| columns.next().unwrap_or_else(|| orbit.times().to_vec()));
             Mark::dots(xs.into_iter().zip(ys))
-                .size((9.0 / (total as f64).powf(0.25)).clamp(0.6, 3.5))
+                .size((9.0 / (total as f64).sqrt().sqrt()).clamp(0.6, 3.5))
         };
         let panel =
             Panel::new(&labels[0], &labels[1]).marks(self.section.orbits().iter().map(dots));

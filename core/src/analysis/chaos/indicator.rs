@@ -108,8 +108,8 @@ impl Classifier<'_> {
     pub fn decades(&self, value: f64) -> f64 {
         match self.indicator {
             Indicator::Ftle => value * self.span() / std::f64::consts::LN_10,
-            Indicator::Sali => -value.log10(),
-            _ => (value / self.offset()).log10().max(-20.0),
+            Indicator::Sali => -libm::log10(value),
+            _ => libm::log10(value / self.offset()).max(-20.0),
         }
     }
 
@@ -117,17 +117,17 @@ impl Classifier<'_> {
     pub fn value(&self, decades: f64) -> f64 {
         match self.indicator {
             Indicator::Ftle => decades * std::f64::consts::LN_10 / self.span(),
-            Indicator::Sali => 10_f64.powf(-decades),
-            _ => self.offset() * 10_f64.powf(decades),
+            Indicator::Sali => libm::pow(10.0, -decades),
+            _ => self.offset() * libm::pow(10.0, decades),
         }
     }
 
     /// The decades between which the threshold must lie. Regular orbits drift apart in proportion
     /// to their phase, so they stay below; chaotic ones do so exponentially, and pass above.
     pub fn window(&self) -> RangeInclusive<f64> {
-        let phase = (self.scales.frequency * self.span()).log10().max(1.0);
+        let phase = libm::log10(self.scales.frequency * self.span()).max(1.0);
         // Neighbours cannot differ by more than two unrelated orbits do.
-        let saturated = -self.offset().log10() - 0.5 * phase - 1.0;
+        let saturated = -libm::log10(self.offset()) - 0.5 * phase - 1.0;
         match self.indicator {
             Indicator::Ftle => phase + 1.0..=phase + 3.0,
             Indicator::Sali => phase.min(9.0)..=phase.min(9.0) + 2.0,
@@ -207,7 +207,7 @@ impl Classifier<'_> {
     fn of_growth(&self, growth: &Growth) -> f64 {
         let [along, across] = growth.second;
         match self.indicator {
-            Indicator::Sali => across.hypot(1.0 - along.abs()).max(LEAST_SALI),
+            Indicator::Sali => libm::hypot(across, 1.0 - along.abs()).max(LEAST_SALI),
             _ => growth.logarithms[0] / self.span(),
         }
     }

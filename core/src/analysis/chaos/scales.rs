@@ -29,16 +29,16 @@ fn fastest_rate(point: &Point, units: &[f64]) -> f64 {
     const ROUNDS: usize = 24;
     let size = point.state.len();
     let (mut vector, mut logarithm): (Vec<f64>, f64) =
-        ((1..=size).zip(units).map(|(i, unit)| unit * (i as f64).sin()).collect(), 0.0);
+        ((1..=size).zip(units).map(|(i, unit)| unit * libm::sin(i as f64)).collect(), 0.0);
     for round in 0..2 * ROUNDS {
         let outputs = point.compute(Role::Tangent, &vector);
         let product = Tangent::split(&outputs[..], size).product;
         let length =
             product.iter().zip(units).map(|(x, unit)| (x / unit).powi(2)).sum::<f64>().sqrt();
         vector = product.iter().map(|x| x / length).collect();
-        logarithm += if round < ROUNDS { 0.0 } else { length.ln() };
+        logarithm += if round < ROUNDS { 0.0 } else { libm::log(length) };
     }
-    (logarithm / ROUNDS as f64).exp()
+    libm::exp(logarithm / ROUNDS as f64)
 }
 
 /// Refuses a model whose energy changes, since its orbits do not stay on the shell.

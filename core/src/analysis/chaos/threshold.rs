@@ -19,7 +19,7 @@ pub(super) fn valley(values: &[f64], window: RangeInclusive<f64>) -> f64 {
         let part = step as f64 / STEPS as f64;
         let place = low + part * (high - low);
         let count: f64 =
-            near.iter().map(|x| (-0.5 * ((x - place) / BANDWIDTH).powi(2)).exp()).sum();
+            near.iter().map(|x| libm::exp(-0.5 * ((x - place) / BANDWIDTH).powi(2))).sum();
         // The square root of a count has a standard deviation of about one half.
         (count.sqrt() + (2.0 * part - 1.0).powi(2), place)
     };

@@ -61,7 +61,10 @@ pub(super) fn check_steady(rest: &Rest) -> Result<(), Error> {
         return Ok(());
     }
     // Nothing tells when a drive acts, so these times cover every scale from 10⁻²⁴ to 10²⁴.
-    let later = |power| Point { time: point.time + 0.731 * 3.3_f64.powi(power), ..point.clone() };
+    let later = |power| Point {
+        time: point.time + 0.731 * libm::pow(3.3, f64::from(power)),
+        ..point.clone()
+    };
     // A drive that is off has no value once its own formula overflows, as in 0 · exp(t).
     let has_value = |point: &Point| !point.derivative().iter().any(|rate| rate.is_nan());
     if (-46..=46).map(later).filter(has_value).all(|point| expansion.holds_at(point)) {

@@ -24,7 +24,7 @@ pub(super) struct Estimate {
 }
 
 fn modulus(value: Complex<f64>) -> f64 {
-    value.re.hypot(value.im)
+    libm::hypot(value.re, value.im)
 }
 
 fn largest(estimates: &[Estimate]) -> f64 {
@@ -141,7 +141,7 @@ fn by_schur(matrix: DMatrix<f64>) -> Option<Vec<Estimate>> {
     if !matrix.iter().all(|entry| entry.is_finite()) {
         return None;
     }
-    let unit = matrix.amax().max(f64::MIN_POSITIVE).log2().floor().min(1023.0).exp2();
+    let unit = libm::exp2(libm::log2(matrix.amax().max(f64::MIN_POSITIVE)).floor().min(1023.0));
     let mut matrix = matrix / unit;
     // The iteration can cycle on a very regular matrix; a reflection and a shift break the pattern.
     for attempt in 0..4 {
@@ -159,7 +159,7 @@ fn by_schur(matrix: DMatrix<f64>) -> Option<Vec<Estimate>> {
             }
         }
         let normal =
-            DVector::from_fn(size, |i, _| (1.0 + i as f64 * 2.4 + shift).sin()).normalize();
+            DVector::from_fn(size, |i, _| libm::sin(1.0 + i as f64 * 2.4 + shift)).normalize();
         let mirror = DMatrix::identity(size, size) - &normal * normal.transpose() * 2.0;
         matrix = &mirror * matrix * &mirror;
     }

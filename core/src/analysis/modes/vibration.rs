@@ -62,8 +62,8 @@ impl NormalModes {
                 }
                 // cot 2θ = (K_qq − K_pp) / 2 K_pq
                 let cot = (last - first) / (2.0 * coupling);
-                let tan = cot.signum() / (cot.abs() + cot.hypot(1.0));
-                let cos = tan.hypot(1.0).recip();
+                let tan = cot.signum() / (cot.abs() + libm::hypot(cot, 1.0));
+                let cos = libm::hypot(tan, 1.0).recip();
                 let turn = |a: f64, b: f64| (cos * (a - tan * b), cos * (b + tan * a));
                 for k in 0..n {
                     (shapes[(k, p)], shapes[(k, q)]) = turn(shapes[(k, p)], shapes[(k, q)]);

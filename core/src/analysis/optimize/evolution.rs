@@ -43,8 +43,9 @@ pub(super) fn promising(
     let mut ranked: Vec<&Candidate> = survey.iter().filter(|each| !each.has_failed()).collect();
     ranked.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
     // A ball of about this radius holds a handful of the survey's points.
-    let radius =
-        0.5 * (6.0 / survey.len() as f64).powf(1.0 / dimension as f64) * (dimension as f64).sqrt();
+    let radius = 0.5
+        * libm::pow(6.0 / survey.len() as f64, 1.0 / dimension as f64)
+        * (dimension as f64).sqrt();
     let is_valley =
         |&i: &usize| ranked[..i].iter().all(|better| better.distance(ranked[i]) > radius);
     let valleys = (0..ranked.len().min(4096)).filter(is_valley).take(VALLEYS);

@@ -23,11 +23,11 @@ pub(super) struct LocalSearch<'a> {
 
 fn place(angles: &[f64]) -> Vec<f64> {
     let snapped = |x: f64| if x.min(1.0 - x) < 1e-12 { x.round() } else { x };
-    angles.iter().map(|angle| snapped(angle.sin().powi(2))).collect()
+    angles.iter().map(|&angle| snapped(libm::sin(angle).powi(2))).collect()
 }
 
 fn angles(candidate: &Candidate) -> Vec<f64> {
-    candidate.place.iter().map(|x| x.sqrt().asin()).collect()
+    candidate.place.iter().map(|x| libm::asin(x.sqrt())).collect()
 }
 
 /// A corner of the simplex. `argmin-math`'s own vectors would bring in a second `rand`.

@@ -22,10 +22,10 @@ pub(super) struct Rule {
 pub(super) static RULE: LazyLock<Rule> = LazyLock::new(|| {
     let angle = |j: usize| PI * (DEGREE - j) as f64 / DEGREE as f64;
     let halved = |i: usize| if i.is_multiple_of(DEGREE) { 0.5 } else { 1.0 };
-    let share = |j, k| halved(j) * halved(k) * 2.0 / DEGREE as f64 * (k as f64 * angle(j)).cos();
+    let share = |j, k| halved(j) * halved(k) * 2.0 / DEGREE as f64 * libm::cos(k as f64 * angle(j));
     let weight = |j| (0..POINTS).step_by(2).map(|k| share(j, k) / (1.0 - (k * k) as f64)).sum();
     Rule {
-        nodes: std::array::from_fn(|j| (1.0 + angle(j).cos()) / 2.0),
+        nodes: std::array::from_fn(|j| (1.0 + libm::cos(angle(j))) / 2.0),
         weights: std::array::from_fn(weight),
         shares: std::array::from_fn(|j| std::array::from_fn(|k| share(j, k))),
     }

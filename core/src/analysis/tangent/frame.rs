@@ -69,7 +69,7 @@ impl<'a> Frame<'a> {
             let (length, scale) =
                 if length > least { (length, length.recip()) } else { (0.0, 0.0) };
             vector.iter_mut().for_each(|x| *x *= scale);
-            *logarithm += length.ln();
+            *logarithm += libm::log(length);
             if let Some(component) = growth.second.get_mut(number) {
                 *component *= length;
             }

@@ -5,8 +5,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use rand::{Rng, RngExt};
-use rand_distr::{Open01, StandardNormal};
+use rand_distr::Open01;
 
+use super::normal;
 use crate::Error;
 
 /// A distribution for [`Ensemble::vary`](crate::Ensemble::vary).
@@ -99,7 +100,7 @@ impl Spread {
 impl rand_distr::Distribution<f64> for Spread {
     fn sample<R: Rng + ?Sized>(&self, rng: &mut R) -> f64 {
         match self.law {
-            Law::Normal | Law::LogNormal => self.of_standard(rng.sample(StandardNormal)),
+            Law::Normal | Law::LogNormal => self.of_standard(normal::draw(rng)),
             _ => self.quantile(rng.sample(Open01)),
         }
     }

@@ -1,6 +1,7 @@
 //! What makes each sample differ from the others.
 
 mod distribution;
+mod normal;
 pub(super) mod seeding;
 mod sobol;
 #[cfg(test)]

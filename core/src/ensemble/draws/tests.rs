@@ -73,3 +73,18 @@ fn a_shuffle_takes_each_place_once() {
         assert_eq!(places, (0..count).collect());
     }
 }
+
+#[test]
+fn normal_draws_are_those_of_rand_distr() {
+    let (mut ours, mut theirs, mut in_tails) = (generator(3, 0), generator(3, 0), 0);
+    for _ in 0..1_000_000 {
+        let (got, wanted): (f64, f64) =
+            (normal::draw(&mut ours), theirs.sample(rand_distr::StandardNormal));
+        // In the tails the other depends on the system's logarithm.
+        let is_tail = wanted.abs() > 3.654;
+        let is_next = got == wanted.next_up() || got == wanted.next_down();
+        assert!(got == wanted || is_tail && is_next, "{got} against {wanted}");
+        in_tails += u32::from(is_tail);
+    }
+    assert!((200..320).contains(&in_tails), "{in_tails}");
+}

@@ -66,7 +66,7 @@ impl Moments {
 
     /// The direction of the mean unit vector, in (−π, π].
     pub fn circular_mean(&self) -> f64 {
-        let angle = self.sines.atan2(self.cosines);
+        let angle = libm::atan2(self.sines, self.cosines);
         if angle == -std::f64::consts::PI { -angle } else { angle }
     }
 
@@ -75,12 +75,12 @@ impl Moments {
         if self.max - self.min < 1e-4 {
             return unit(self.min, self.max) * (self.squares / self.count).sqrt();
         }
-        (-2.0 * self.resultant().max(f64::MIN_POSITIVE).ln()).abs().sqrt()
+        (-2.0 * libm::log(self.resultant().max(f64::MIN_POSITIVE))).abs().sqrt()
     }
 
     /// The length of the mean unit vector.
     pub fn resultant(&self) -> f64 {
-        (self.sines.hypot(self.cosines) / self.count).min(1.0)
+        (libm::hypot(self.sines, self.cosines) / self.count).min(1.0)
     }
 }
 

@@ -118,7 +118,7 @@ impl Histogram {
             below.push(below[below.len() - 1] + count);
         }
         let (bins, total) = (self.counts.len(), below[self.counts.len()]);
-        let groups = (2.0 * total.cbrt()).min(48.0).min(total / 4.0).ceil();
+        let groups = (2.0 * libm::cbrt(total)).min(48.0).min(total / 4.0).ceil();
         let (mut kept, mut start) = (vec![0], 0);
         for group in 1..=groups as usize {
             let mass = total * group as f64 / groups;

@@ -29,5 +29,5 @@ pub(super) fn wrap(angle: f64) -> f64 {
 ///
 /// Twice its loss on joining two bins is χ² with one degree of freedom, if their densities are equal.
 fn likelihood(count: f64, width: f64) -> f64 {
-    if count > 0.0 { count * (count / width).max(f64::MIN_POSITIVE).ln() } else { 0.0 }
+    if count > 0.0 { count * libm::log((count / width).max(f64::MIN_POSITIVE)) } else { 0.0 }
 }

@@ -64,7 +64,7 @@ impl Level {
         }
         let expected = both.count * (self.width.min(next.width) / both.width);
         let size = expected.max(self.count.min(next.count)).max(total / BINS as f64).max(1.0);
-        chi_squared.sqrt() - (2.0 * (1.0 + (total / size).ln())).sqrt()
+        chi_squared.sqrt() - (2.0 * (1.0 + libm::log(total / size))).sqrt()
     }
 
     fn density(&self) -> f64 {

@@ -83,7 +83,7 @@ impl Shares {
         for (i, room) in rooms(marks, span).enumerate() {
             let doubt = (room - best).abs() * sharpness;
             if doubt < 8.0 {
-                let weight = (-doubt).exp();
+                let weight = libm::exp(-doubt);
                 (sum, weights) = (sum + weight * value(i), weights + weight);
             }
         }

@@ -36,7 +36,7 @@ const FINEST_CHECK: f64 = 1e-14;
 
 /// The order of the series that takes the least work: about −ln(tolerance) / 2, rounded up to an even one.
 fn order(tolerance: Tolerance) -> usize {
-    (2 * (1.0 - tolerance.level().ln() / 4.0).ceil() as usize).clamp(6, MOST_ORDER)
+    (2 * (1.0 - libm::log(tolerance.level()) / 4.0).ceil() as usize).clamp(6, MOST_ORDER)
 }
 
 /// The method for a model, or why it has none.

@@ -23,7 +23,8 @@ impl Probe<'_> {
     /// scaled back, or it would be rounded away itself.
     fn of_last_digits(&self, pattern: f64, sign: f64) -> Vec<f64> {
         const ULPS: f64 = 32.0;
-        let error = |k: usize| sign * ULPS * f64::EPSILON * 2.0 * (pattern * (k + 1) as f64).sin();
+        let error =
+            |k: usize| sign * ULPS * f64::EPSILON * 2.0 * libm::sin(pattern * (k + 1) as f64);
         let mut moved = self.centre.clone();
         for (i, x) in moved.state.iter_mut().chain([&mut moved.time]).enumerate() {
             *x += *x * error(i + 2);

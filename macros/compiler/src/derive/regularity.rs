@@ -4,7 +4,7 @@ use super::DeriveError;
 use super::constraints::Constraint;
 use super::solve::Symmetric;
 use crate::mechanism::Parameter;
-use leastaction_symbolic::{Expr, Graph, Level};
+use leastaction_symbolic::{Expr, Function, Graph, Level};
 use rustc_hash::FxHashMap;
 
 /// The size, in a matrix scaled to 1, below which a pivot is rounding error.
@@ -65,7 +65,7 @@ impl<'a> Sampler<'a> {
                 (Some(&default), _) if seed.is_multiple_of(2) && default != 0.0 => {
                     default * (1.0 + 0.05 * draw)
                 }
-                (Some(&default), _) => (3.0 * draw).exp().copysign(default),
+                (Some(&default), _) => Function::Exp.apply(3.0 * draw).copysign(default),
                 (None, Level::Varying) => reach * draw,
                 (None, _) => (draw * 2.0).ceil().max(0.0),
             }
