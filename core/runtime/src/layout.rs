@@ -138,6 +138,12 @@ impl Layout {
         self.hoisted.end
     }
 
+    /// The part of the held bank that a run can change: all between the parameters and the hoisted values.
+    #[inline]
+    pub fn changing(&self) -> Range<usize> {
+        self.parameters.end..self.hoisted.start
+    }
+
     /// The length of the driven bank.
     #[inline]
     pub fn driven(&self) -> usize {

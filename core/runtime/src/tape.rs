@@ -5,7 +5,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use crate::Inputs;
-use crate::instruction::{Instruction, Opcode, Program};
+use crate::instruction::{Bank, Instruction, Opcode, Program};
 use crate::number::InMemory;
 
 /// A [`Program`], encoded.
@@ -27,7 +27,7 @@ impl Program {
         Tape { code: code.into(), registers: self.registers, outputs: self.outputs }
     }
 
-    /// Its outputs, for the contents of each [`Bank`](crate::instruction::Bank) in order. It is
+    /// Its outputs, for the contents of each [`Bank`] in order. It is
     /// encoded at each call, so this is for single evaluations.
     pub fn run(&self, [time, state, held, driven, argument]: [&[f64]; 5]) -> Vec<f64> {
         let time = time.first().unwrap_or(&f64::NAN);
@@ -42,6 +42,17 @@ impl Tape {
     /// Its instructions, in order.
     pub fn instructions(&self) -> impl Iterator<Item = Instruction> {
         self.code.as_chunks().0.iter().map(Instruction::decode)
+    }
+
+    /// The places in a bank that it reads, in order.
+    pub fn loads(&self, bank: Bank) -> Vec<usize> {
+        let is_from_bank =
+            |each: &Instruction| each.opcode == Opcode::Load && each.operands[0] == bank as u32;
+        let loads = self.instructions().filter(is_from_bank);
+        let mut places = Vec::from_iter(loads.map(|load| load.operands[1] as usize));
+        places.sort_unstable();
+        places.dedup();
+        places
     }
 
     /// Runs it on numbers of the kind `N`.

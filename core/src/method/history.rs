@@ -9,6 +9,7 @@
 //! Its jumps do not grow smoother.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use leastaction_symbolic::instruction::{Bank, Opcode};
 
@@ -41,6 +42,9 @@ pub(crate) struct History {
     /// Each delayed expression at the start.
     initial: Vec<f64>,
     segments: VecDeque<PastStep>,
+    /// The places of the held bank that the delayed expressions read, and the latest bank that a step kept.
+    held_reads: Vec<usize>,
+    held: Option<Arc<[f64]>>,
     /// The length of the step that is being tried, less rounding; zero between steps.
     open: f64,
     trial: Option<Trial>,
@@ -60,6 +64,7 @@ impl History {
             order: order + nested.iter().filter(|inner| !inner.is_empty()).count(),
             nested,
             neutral,
+            held_reads: definition.held_read_by(&[Role::Delayed]),
             ..Self::default()
         }
     }
@@ -133,6 +138,15 @@ impl History {
         self.lags.get(delay).is_some_and(|&lag| lag == 0.0 || lag < self.open)
     }
 
+    /// The held bank for a step to keep.
+    fn keep(&mut self, held: &[f64]) -> Arc<[f64]> {
+        let is_same = |kept: &Arc<[f64]>| {
+            self.held_reads.iter().all(|&i| kept[i].to_bits() == held[i].to_bits())
+        };
+        let kept = self.held.take().filter(is_same).unwrap_or_else(|| held.into());
+        self.held.insert(kept).clone()
+    }
+
     /// Keeps a try at such a step for the next. Unless it ends within a tenth of `allowed` of the try
     /// before, gives the number of tries so far.
     pub fn try_step(
@@ -143,7 +157,7 @@ impl History {
     ) -> Result<(), u32> {
         let before = self.trial.take().filter(|trial| trial.segment.end_time == step.end_time);
         let tries = before.as_ref().map_or(0, |trial| trial.tries) + 1;
-        let segment = PastStep::new(step, step.end_time, held);
+        let segment = PastStep::new(step, step.end_time, self.keep(held));
         self.trial = Some(Trial { segment, end: step.end.clone(), tries });
         let agrees = |trial: Trial| {
             (0..allowed.len()).all(|i| (trial.end[i] - step.end[i]).abs() <= 0.1 * allowed[i])
@@ -154,7 +168,7 @@ impl History {
     /// Adds a step that has been taken as far as `end_time`, and drops what no delay can reach. `point`
     /// holds what the lane holds, and is left somewhere in the step.
     pub fn push(&mut self, interpolant: &Interpolant, end_time: f64, point: &mut Point) {
-        let mut segment = PastStep::new(interpolant, end_time, &point.held);
+        let mut segment = PastStep::new(interpolant, end_time, self.keep(&point.held));
         for (node, _) in nodes().take_while(|_| self.neutral.contains(&true)) {
             interpolant.place(node * (end_time - segment.time) / segment.size, point);
             super::drive_point(point, self, segment.time);

@@ -1,5 +1,7 @@
 //! One step as the history of delays keeps it.
 
+use std::sync::Arc;
+
 use super::{Dense, Interpolant};
 
 #[derive(Clone, Debug)]
@@ -8,15 +10,16 @@ pub(super) struct PastStep {
     pub end_time: f64,
     pub size: f64,
     pub dense: Dense<f64>,
-    pub held: Vec<f64>,
+    /// Steps share it for as long as the delayed expressions can tell no difference.
+    pub held: Arc<[f64]>,
     /// The delayed expressions at each of the [`nodes`], where some delay is neutral.
     pub samples: Vec<Vec<f64>>,
 }
 
 impl PastStep {
-    pub fn new(step: &Interpolant, end_time: f64, held: &[f64]) -> Self {
+    pub fn new(step: &Interpolant, end_time: f64, held: Arc<[f64]>) -> Self {
         let (time, size, dense) = (step.time, step.size, step.dense.clone());
-        Self { time, end_time, size, dense, held: held.to_vec(), samples: Vec::new() }
+        Self { time, end_time, size, dense, held, samples: Vec::new() }
     }
 
     /// Forgets what lies after `time`.

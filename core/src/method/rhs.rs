@@ -4,7 +4,7 @@ use super::History;
 use crate::model::constraint::contact;
 use crate::model::signature::Tangent;
 use crate::model::{Definition, Inputs, Kernel, Point, Role};
-use crate::number::{LaneSet, Pack, lane_of, set_lane};
+use crate::number::{LaneSet, Pack, lane_at, lane_of, set_lane};
 
 /// The model in every lane, with what it holds fixed during a step.
 pub(crate) struct RightHandSide<P> {
@@ -21,16 +21,18 @@ pub(crate) struct RightHandSide<P> {
     pub histories: Vec<History>,
     /// When the present step began.
     pub step_start: P,
-    /// Room for one lane.
+    /// Room for one lane, and the places of its held bank that are filled in.
     point: Point,
+    held_reads: Vec<usize>,
 }
 
 impl<P: Pack> RightHandSide<P> {
     pub fn new(definition: &Definition) -> Self {
+        let is_plain = definition.layout.driven() == 0 && definition.switches.is_empty();
         Self {
             definition: definition.clone(),
             derivative: definition.kernel(Role::Derivative).cloned(),
-            is_plain: definition.layout.driven() == 0 && definition.switches.is_empty(),
+            is_plain,
             held: vec![P::default(); definition.layout.held()],
             driven: vec![P::default(); definition.layout.driven()],
             evaluations: 0,
@@ -38,6 +40,7 @@ impl<P: Pack> RightHandSide<P> {
             histories: vec![History::default(); P::WIDTH],
             step_start: P::default(),
             point: Point::new(definition),
+            held_reads: if is_plain { Vec::new() } else { definition.held_read_in_motion(&[]) },
         }
     }
 
@@ -125,7 +128,7 @@ impl<P: Pack> RightHandSide<P> {
     fn load(&mut self, lane: usize, time: &P, state: &[P]) {
         self.point.time = time.lanes()[lane];
         lane_of(state, lane, &mut self.point.state);
-        lane_of(&self.held, lane, &mut self.point.held);
+        lane_at(&self.held, lane, &self.held_reads, &mut self.point.held);
         lane_of(&self.driven, lane, &mut self.point.driven);
     }
 

@@ -2,7 +2,7 @@
 
 use super::Inputs;
 use super::tape::with_scratch;
-use crate::number::{Block, InFlight, LANES, Real, dispatch, lane_of, set_lane};
+use crate::number::{Block, InFlight, LANES, Real, dispatch, lane_at, lane_of, set_lane};
 
 /// Up to this length of state, latency and not throughput limits one trajectory, so its variables
 /// are moved one at a time. The `single_runs` benchmark measures the gain.
@@ -128,7 +128,7 @@ pub(super) fn run_lanes<C: Code>(inputs: &Inputs<'_, Block>, outputs: &mut [Bloc
     macro_rules! in_registers {
         ($count:literal) => {
             dispatch!(InFlight<$count>, |V| run_all::<V, C>(inputs, outputs), else {
-                lane_by_lane(inputs, &mut outputs[..C::SIZES[4]], &run_scalar::<C>)
+                lane_by_lane(inputs, None, &mut outputs[..C::SIZES[4]], &run_scalar::<C>)
             })
         };
     }
@@ -145,33 +145,39 @@ pub(super) fn run_lanes<C: Code>(inputs: &Inputs<'_, Block>, outputs: &mut [Bloc
 #[inline(never)]
 pub(super) fn lane_by_lane(
     inputs: &Inputs<'_, Block>,
+    held_reads: Option<&[usize]>,
     outputs: &mut [Block],
     scalar: &dyn Fn(&Inputs<'_, f64>, &mut [f64]),
 ) {
     with_scratch(outputs.len(), &mut |results| {
         let results = &mut results[..outputs.len()];
-        for_each_lane(inputs, &mut |lane, inputs| {
+        for_each_lane(inputs, held_reads, &mut |lane, inputs| {
             scalar(inputs, results);
             set_lane(outputs, lane, results);
         });
     });
 }
 
-/// Shows `visit` the number and the inputs of each lane.
+/// Shows `visit` the number and the inputs of each lane: of the held bank only `held_reads`, if given.
 pub(super) fn for_each_lane(
     inputs: &Inputs<'_, Block>,
+    held_reads: Option<&[usize]>,
     visit: &mut dyn FnMut(usize, &Inputs<'_, f64>),
 ) {
     let banks = [inputs.state, inputs.held, inputs.driven, inputs.argument];
     with_scratch(banks.iter().map(|bank| bank.len()).sum(), &mut |scratch| {
+        let (state, rest) = scratch.split_at_mut(inputs.state.len());
+        let (held, rest) = rest.split_at_mut(inputs.held.len());
+        let (driven, rest) = rest.split_at_mut(inputs.driven.len());
+        let argument = &mut rest[..inputs.argument.len()];
         for lane in 0..LANES {
-            let mut rest = &mut *scratch;
-            let [state, held, driven, argument] = banks.map(|bank| {
-                let values;
-                (values, rest) = std::mem::take(&mut rest).split_at_mut(bank.len());
-                lane_of(bank, lane, values);
-                &*values
-            });
+            lane_of(inputs.state, lane, state);
+            match held_reads {
+                Some(places) => lane_at(inputs.held, lane, places, held),
+                None => lane_of(inputs.held, lane, held),
+            }
+            lane_of(inputs.driven, lane, driven);
+            lane_of(inputs.argument, lane, argument);
             visit(lane, &Inputs { time: &inputs.time.0[lane], state, held, driven, argument });
         }
     });

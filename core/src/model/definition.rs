@@ -89,7 +89,7 @@ pub struct Parts {
     /// Absent for a system that is written by hand. The second is the complete one.
     listing: Option<Arc<([Listing; 2], OnceLock<Equations>)>>,
     /// By [`Role::index`].
-    kernels: Vec<Option<Kernel>>,
+    pub(super) kernels: Vec<Option<Kernel>>,
 }
 
 impl Parts {

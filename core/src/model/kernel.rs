@@ -42,9 +42,16 @@ pub(crate) trait Custom: Send + Sync {
         None
     }
 
+    /// The places of the held bank that it reads, if it may not read all.
+    fn held_reads(&self) -> Option<&[usize]> {
+        None
+    }
+
     fn lanes(&self, inputs: &Inputs<'_, Block>, outputs: &mut [Block]) {
         let outputs = &mut outputs[..self.outputs()];
-        code::lane_by_lane(inputs, outputs, &|inputs, outputs| self.scalar(inputs, outputs));
+        code::lane_by_lane(inputs, self.held_reads(), outputs, &|inputs, outputs| {
+            self.scalar(inputs, outputs)
+        });
     }
 }
 

@@ -100,8 +100,10 @@ impl<E: Element + Scalar> Point<E> {
 impl Point {
     pub(crate) fn new(definition: &Definition) -> Self {
         let layout = &definition.layout;
-        let [state, held, driven] =
-            [layout.dimension, layout.held(), layout.driven()].map(|length| vec![0.0; length]);
+        let [state, driven] = [layout.dimension, layout.driven()].map(|length| vec![0.0; length]);
+        // Some points are given only the values that their kernels read. One that is missed must show.
+        let mut held = vec![f64::NAN; layout.held()];
+        held[layout.changing()].fill(0.0);
         Self { definition: definition.clone(), time: 0.0, state, held, driven }
     }
 

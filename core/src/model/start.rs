@@ -19,7 +19,10 @@ pub(crate) fn begin(
     if !time.is_finite() {
         return Err(Error::not_finite("the starting time", time));
     }
-    if let Some(i) = model.parameters.iter().position(|value| !value.is_finite()) {
+    // x − x is +0 unless x is not finite. This form has no early exit, so it runs on vector registers.
+    #[expect(clippy::eq_op)]
+    let are_finite = model.parameters.iter().fold(0, |bits, x| bits | (x - x).to_bits()) == 0;
+    if !are_finite && let Some(i) = model.parameters.iter().position(|value| !value.is_finite()) {
         return Err(Error::not_finite(definition.parameters[i].name(), model.parameters[i]));
     }
     declare(point, model, time);
@@ -36,7 +39,7 @@ pub(crate) fn begin(
 pub(crate) fn declare(point: &mut Point, model: &AnyModel, time: f64) {
     let layout = &model.definition.layout;
     point.time = time;
-    point.held.fill(0.0);
+    point.held[layout.changing()].fill(0.0);
     point.driven.fill(0.0);
     point.held[layout.parameters.clone()].copy_from_slice(&model.parameters);
     point.held[layout.rows.clone()].fill(1.0);

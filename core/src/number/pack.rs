@@ -75,6 +75,12 @@ pub(crate) fn lane_of<P: Pack>(packs: &[P], lane: usize, values: &mut [f64]) {
     }
 }
 
+/// The same for some places only.
+#[inline]
+pub(crate) fn lane_at<P: Pack>(packs: &[P], lane: usize, places: &[usize], values: &mut [f64]) {
+    places.iter().for_each(|&i| values[i] = packs[i].lanes()[lane]);
+}
+
 /// Copies `values` into one lane of `packs`.
 #[inline]
 pub(crate) fn set_lane<P: Pack>(packs: &mut [P], lane: usize, values: &[f64]) {

@@ -8,7 +8,7 @@ use super::Engine;
 use crate::method::RightHandSide;
 use crate::model::constraint::Projection;
 use crate::model::{Definition, Point, Role};
-use crate::number::{Block, LANES, LaneSet, Pack, Real, dispatch, lane_of, set_lane};
+use crate::number::{Block, LANES, LaneSet, Pack, Real, dispatch, lane_at, lane_of, set_lane};
 
 /// Where a recorded column comes from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,6 +50,8 @@ pub(super) struct Recorder {
     kernels: Vec<(Role, Range<usize>)>,
     derived: Vec<Block>,
     projection: Option<Projection<Block>>,
+    /// The places of the held bank that a queued point needs.
+    held_reads: Vec<usize>,
     /// Whether every column is a component of the dense output, so that nothing need queue.
     direct: bool,
     /// The queue: a point in each of the first `length` lanes, in runs of a place and its lanes.
@@ -76,7 +78,13 @@ impl Recorder {
             }
         }
         let projection = Projection::new(definition);
+        let roles = Vec::from_iter(kernels.iter().map(|(role, _)| *role));
         Self {
+            held_reads: if projection.is_some() || definition.layout.driven() > 0 {
+                definition.held_read_in_motion(&roles)
+            } else {
+                definition.held_read_by(&roles)
+            },
             direct: projection.is_none()
                 && sources.iter().all(|source| matches!(source, Column::State(_))),
             sources,
@@ -197,8 +205,8 @@ impl Recorder {
         sink: &mut impl Sink,
     ) {
         let slots = self.length..self.length + count;
-        for (queued, value) in self.rhs.held.iter_mut().zip(engine.held()) {
-            queued.0[slots.clone()].fill(value.lanes()[lane]);
+        for &i in &self.held_reads {
+            self.rhs.held[i].0[slots.clone()].fill(engine.held()[i].lanes()[lane]);
         }
         if !self.rhs.driven.is_empty() {
             self.drive(engine, lane, slots.clone());
@@ -212,7 +220,7 @@ impl Recorder {
 
     /// Finds the delayed values and the contact forces of queued points, while their lane still can.
     fn drive<P: Pack>(&mut self, engine: &Engine<P>, lane: usize, slots: Range<usize>) {
-        lane_of(engine.held(), lane, &mut self.point.held);
+        lane_at(engine.held(), lane, &self.held_reads, &mut self.point.held);
         for slot in slots {
             self.point.time = self.time.0[slot];
             lane_of(&self.state, slot, &mut self.point.state);

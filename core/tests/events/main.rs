@@ -5,6 +5,7 @@ mod contacts;
 mod delays;
 mod edges;
 mod ensembles;
+mod parameters;
 mod switches;
 mod when;
 

@@ -126,7 +126,7 @@ impl Observer for Tracker<'_> {
         }
         crossings.sort_by(|a, b| a.0.total_cmp(&b.0));
         for (theta, rises) in crossings {
-            let mut point = Point::new(engine.definition());
+            let mut point = engine.lane(0);
             engine.place(0, theta, &mut point);
             project(&mut point);
             let (values, up) = (point.values(), rises == (engine.clock().direction > 0.0));

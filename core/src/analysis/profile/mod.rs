@@ -8,7 +8,7 @@ mod chebyshev;
 use super::uncertainty;
 use crate::error::{Cause, Error};
 use crate::model::{Definition, Inputs, Point, Role};
-use crate::number::{Block, LANES, Pack};
+use crate::number::{Block, LANES, Pack, lane_at};
 use crate::run::Engine;
 use chebyshev::{Chebyshev, POINTS, RULE};
 
@@ -43,6 +43,8 @@ pub(super) struct Profile {
     /// The kernel that computes it, and its place among the outputs.
     derived: Option<(Role, usize)>,
     point: Point,
+    /// The places of the held bank that the series needs.
+    held_reads: Vec<usize>,
     /// In each lane, the largest magnitude of the series so far.
     sizes: [f64; LANES],
     /// The inputs and outputs of that kernel, with one node in each lane.
@@ -64,7 +66,12 @@ impl Profile {
         let outputs = derived.map_or(0, |(role, _)| definition.outputs_of(role));
         let [state, held, outputs] =
             [layout.dimension, layout.held(), outputs].map(|size| vec![Block::default(); size]);
+        let roles = Vec::from_iter(derived.map(|(role, _)| role));
         Self {
+            held_reads: match layout.driven() {
+                0 => definition.held_read_by(&roles),
+                _ => definition.held_read_in_motion(&roles),
+            },
             index,
             derived,
             point: Point::new(definition),
@@ -139,8 +146,8 @@ impl Profile {
                 let (start, size) = (engine.time(lane), engine.step().size.lanes()[lane]);
                 let time = &Block(thetas.0.map(|theta| start + theta * size));
                 self.state.iter_mut().enumerate().for_each(|(i, x)| x.0 = component(i));
-                for (spread, held) in self.held.iter_mut().zip(engine.held()) {
-                    *spread = Block::splat(held.lanes()[lane]);
+                for &i in &self.held_reads {
+                    self.held[i] = Block::splat(self.point.held[i]);
                 }
                 let Self { state, held, .. } = self;
                 let inputs = Inputs { time, state, held, driven: &[], argument: &[] };
@@ -163,6 +170,7 @@ impl Profile {
         lane: usize,
         mut visit: impl FnMut(&Piece),
     ) -> Result<(), Error> {
+        lane_at(engine.held(), lane, &self.held_reads, &mut self.point.held);
         let (reach, mut rounding) = (engine.reach(lane), None);
         let tolerance = (0.1 * engine.method().tolerance.level()).clamp(1e-13, 1e-10);
         let (start, size) = (engine.time(lane), engine.step().size.lanes()[lane]);

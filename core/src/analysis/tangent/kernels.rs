@@ -1,5 +1,6 @@
 //! The kernels of a model that carries perturbations.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use super::VariationalSystem;
@@ -21,6 +22,7 @@ pub(super) fn all(system: &VariationalSystem) -> Vec<(Role, Arc<dyn Custom>)> {
         Some(tangent) => Arc::new(Plain {
             tangent,
             base: system.base.clone(),
+            held_reads: system.held_reads.clone(),
             size: layout.dimension,
             count: system.count(),
         }),
@@ -44,6 +46,7 @@ fn no_second_derivatives(outputs: &mut [Dual]) {
 struct Plain {
     tangent: Kernel,
     base: Definition,
+    held_reads: Arc<[usize]>,
     size: usize,
     count: usize,
 }
@@ -60,6 +63,10 @@ impl Plain {
 }
 
 impl Custom for Plain {
+    fn held_reads(&self) -> Option<&[usize]> {
+        Some(&self.held_reads)
+    }
+
     fn underlying(&self) -> Option<&Tape> {
         self.base.kernel(Role::Derivative)?.tape()
     }
@@ -84,7 +91,16 @@ impl Custom for Plain {
 /// The rates where parameters, discrete variables or contact forces are perturbed too.
 struct General(VariationalSystem);
 
+thread_local! {
+    /// Room for its held bank, of which each evaluation fills in only what is read.
+    static HELD: Cell<Vec<Dual>> = const { Cell::new(Vec::new()) };
+}
+
 impl Custom for General {
+    fn held_reads(&self) -> Option<&[usize]> {
+        Some(&self.0.held_reads)
+    }
+
     fn underlying(&self) -> Option<&Tape> {
         self.0.base.kernel(Role::Derivative)?.tape()
     }
@@ -95,23 +111,31 @@ impl Custom for General {
 
     fn scalar(&self, inputs: &Inputs<'_, f64>, outputs: &mut [f64]) {
         let (system, carried) = (&self.0, self.0.carried());
-        let point = Point {
-            definition: system.base.clone(),
-            time: *inputs.time,
-            state: inputs.state[..carried.start].to_vec(),
-            held: inputs.held.to_vec(),
-            driven: inputs.driven.to_vec(),
-        };
-        point.run(Role::Derivative, &[], outputs);
+        let state = &inputs.state[..carried.start];
+        system.base.run(Role::Derivative, &Inputs { state, ..*inputs }, outputs);
         outputs[carried.clone()].fill(0.0);
+        let mut dual = Point {
+            definition: system.base.clone(),
+            time: Dual::constant_of(*inputs.time),
+            state: Vec::from_iter(state.iter().copied().map(Dual::constant_of)),
+            held: HELD.take(),
+            driven: Vec::new(),
+        };
+        dual.held.resize(inputs.held.len(), Dual::default());
         let vectors = inputs.state[carried.clone()].chunks_exact(system.width());
         let changes = outputs[carried].chunks_exact_mut(system.width());
-        for (number, (vector, change)) in vectors.zip(changes).enumerate() {
-            let mut dual = system.lift(&point, number, vector);
+        for (slopes, (vector, change)) in system.held.iter().zip(vectors.zip(changes)) {
+            for &i in system.held_reads.iter() {
+                dual.held[i] = Dual::new(inputs.held[i], slopes.get(i).copied().unwrap_or(0.0));
+            }
+            dual.driven.clear();
+            dual.driven.extend(inputs.driven.iter().copied().map(Dual::constant_of));
+            dual.set_slopes(vector);
             contact::support(&mut dual);
             let rates = dual.compute(Role::Derivative, &[]);
             change.iter_mut().zip(rates).for_each(|(change, rate)| *change = rate.slope);
         }
+        HELD.set(dual.held);
     }
 
     fn duals(&self, _: &Inputs<'_, Dual>, outputs: &mut [Dual]) {
@@ -128,6 +152,10 @@ struct Diagonal {
 }
 
 impl Custom for Diagonal {
+    fn held_reads(&self) -> Option<&[usize]> {
+        Some(&self.system.held_reads)
+    }
+
     fn outputs(&self) -> usize {
         2 * self.system.carried().end
     }

@@ -37,6 +37,8 @@ pub(super) struct VariationalSystem {
     pub base: Definition,
     /// For each perturbation, the slopes of the held bank; empty where they are all zero.
     held: Arc<[Vec<f64>]>,
+    /// The places of the held bank that the model's own motion reads.
+    held_reads: Arc<[usize]>,
 }
 
 impl VariationalSystem {
@@ -71,7 +73,12 @@ impl VariationalSystem {
     }
 
     pub fn new(what: &'static str, base: &Definition, held: Vec<Vec<f64>>) -> Self {
-        Self { what, base: base.clone(), held: held.into() }
+        Self {
+            what,
+            base: base.clone(),
+            held: held.into(),
+            held_reads: base.held_read_in_motion(&[]).into(),
+        }
     }
 
     pub fn count(&self) -> usize {

@@ -18,21 +18,23 @@ pub(crate) fn of_terms(point: &Point, role: Role) -> Vec<f64> {
     let blur = |&x: &f64| Interval::about(x, DIGITS * x.abs());
     let mut constants = Vec::new();
     let as_input = |instruction: Instruction| {
-        if instruction.opcode != Opcode::Constant {
-            return instruction;
-        }
-        constants.push(blur(&instruction.value()));
+        let [bank, place, _] = instruction.operands;
+        constants.push(blur(&match instruction.opcode {
+            Opcode::Constant => instruction.value(),
+            Opcode::Load if bank == Bank::Held as u32 => point.held[place as usize],
+            _ => return instruction,
+        }));
         let operands = [Bank::Argument as u32, constants.len() as u32 - 1, 0];
         Instruction { opcode: Opcode::Load, operands, ..instruction }
     };
     let (instructions, registers) = (tape.instructions().map(as_input).collect(), tape.registers);
-    let [mut state, held, driven] = [&point.state, &point.held, &point.driven]
-        .map(|bank| Vec::from_iter(bank.iter().map(blur)));
+    let [mut state, driven] =
+        [&point.state, &point.driven].map(|bank| Vec::from_iter(bank.iter().map(blur)));
     for angle in point.definition.series[..state.len()].iter().filter(|q| q.is_angle()) {
         state[angle.index()] = Interval::about(point.state[angle.index()], DIGITS);
     }
     let time = &Interval::about(point.time, ROUNDING * point.time.abs());
-    let inputs = Inputs { time, state: &state, held: &held, driven: &driven, argument: &constants };
+    let inputs = Inputs { time, state: &state, held: &[], driven: &driven, argument: &constants };
     let mut bounds = vec![Interval::default(); tape.outputs];
     let tape = Program { instructions, registers, outputs: tape.outputs }.encode();
     tape.run::<Interval>(&inputs, &mut vec![Interval::default(); registers], &mut bounds);

@@ -2,3 +2,4 @@
 
 mod influence;
 mod radians;
+mod reads;

@@ -117,7 +117,7 @@ fn lane_by_lane(
     into: &mut Coefficients<Block>,
 ) {
     let mut one = Coefficients::new(into.order);
-    for_each_lane(inputs, &mut |lane, inputs| {
+    for_each_lane(inputs, None, &mut |lane, inputs| {
         scalar(inputs, &size.0[lane], &mut one);
         into.series.resize(one.series.len(), Block::default());
         set_lane(&mut into.series, lane, &one.series);

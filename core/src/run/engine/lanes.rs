@@ -5,13 +5,14 @@ use super::{Ending, Engine};
 use crate::error::{Cause, Error};
 use crate::method::first_step;
 use crate::model::{AnyModel, Point, start};
-use crate::number::{Pack, lane_of, set_lane};
+use crate::number::{LaneSet, Pack, lane_of, set_lane};
 use crate::run::events::Occasion;
 use crate::run::failure;
 
 impl<P: Pack> Engine<P> {
     /// Starts a run in a lane. It may end at once.
     pub fn start(&mut self, lane: usize, model: &AnyModel) -> Result<(), Error> {
+        self.held_banks.lend_spare(&mut self.point.held);
         start::begin(&mut self.point, model, self.clock.origin, self.settings.project)?;
         self.stiffness.reset(lane);
         self.conditioning.reset(lane, &self.point);
@@ -20,9 +21,11 @@ impl<P: Pack> Engine<P> {
         self.budget.open(lane, self.clock.origin);
         // Idle lanes get the same numbers, since stale or zero ones can send a kernel down slow paths.
         if self.step.live.is_empty() && self.ended.is_empty() {
+            self.held_banks.adopt(LaneSet::all::<P>(), &self.point.held, &mut self.rhs.held);
             (0..P::WIDTH).for_each(|lane| self.store(lane));
         }
         let stopped = self.settle_start(lane, Occasion::Start)?;
+        self.held_banks.adopt(LaneSet::only(lane), &self.point.held, &mut self.rhs.held);
         self.restart(lane, stopped);
         Ok(())
     }
@@ -79,11 +82,13 @@ impl<P: Pack> Engine<P> {
     pub(in crate::run) fn replace(&mut self, lane: usize, model: &AnyModel) -> Result<(), Error> {
         let before = self.lane(lane);
         let layout = &before.definition.layout;
+        self.held_banks.lend_spare(&mut self.point.held);
         start::begin(&mut self.point, model, before.time, true)?;
         self.point.held[layout.captured.clone()]
             .copy_from_slice(&before.held[layout.captured.clone()]);
         self.check_motion(lane)?;
         let stopped = self.settle_start(lane, Occasion::Change)?;
+        self.held_banks.adopt(LaneSet::only(lane), &self.point.held, &mut self.rhs.held);
         self.take_ending(lane);
         self.restart(lane, stopped);
         Ok(())
@@ -109,9 +114,17 @@ impl<P: Pack> Engine<P> {
 
     /// A copy of a lane at its present time.
     pub fn lane(&self, lane: usize) -> Point {
-        let mut point = Point { time: self.time(lane), ..self.point.clone() };
+        let Point { definition, state, held, driven, .. } = &self.point;
+        let mut point = Point {
+            definition: definition.clone(),
+            time: self.time(lane),
+            state: state.clone(),
+            held: self.held_banks.of(lane, held).to_vec(),
+            driven: driven.clone(),
+        };
+        let changing = definition.layout.changing();
         lane_of(&self.step.start, lane, &mut point.state);
-        lane_of(&self.rhs.held, lane, &mut point.held);
+        lane_of(&self.rhs.held[changing.clone()], lane, &mut point.held[changing]);
         self.drive_point(lane, &mut point, self.time(lane));
         point
     }
@@ -119,7 +132,9 @@ impl<P: Pack> Engine<P> {
     pub(super) fn load(&mut self, lane: usize) {
         self.point.time = self.time(lane);
         lane_of(&self.step.start, lane, &mut self.point.state);
-        lane_of(&self.rhs.held, lane, &mut self.point.held);
+        self.held_banks.lend(lane, &mut self.point.held);
+        let changing = self.point.definition.layout.changing();
+        lane_of(&self.rhs.held[changing.clone()], lane, &mut self.point.held[changing]);
         lane_of(&self.rhs.driven, lane, &mut self.point.driven);
         lane_of(&self.step.rates, lane, &mut self.rates);
     }
@@ -127,7 +142,8 @@ impl<P: Pack> Engine<P> {
     pub(super) fn store(&mut self, lane: usize) {
         self.step.time.lanes_mut()[lane] = self.point.time;
         set_lane(&mut self.step.start, lane, &self.point.state);
-        set_lane(&mut self.rhs.held, lane, &self.point.held);
+        let changing = self.point.definition.layout.changing();
+        set_lane(&mut self.rhs.held[changing.clone()], lane, &self.point.held[changing]);
         set_lane(&mut self.rhs.driven, lane, &self.point.driven);
         set_lane(&mut self.step.rates, lane, &self.rates);
         self.rhs.resting.remove(lane);

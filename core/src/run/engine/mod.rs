@@ -8,6 +8,7 @@ mod budget;
 mod conditioning;
 mod constraints;
 mod events;
+mod held;
 mod lanes;
 mod limits;
 mod onset;
@@ -23,12 +24,13 @@ use super::RunSettings;
 use crate::clock::Clock;
 use crate::method::{Dense, History, Integrator, RightHandSide, Step};
 use crate::model::{Definition, Point};
-use crate::number::{LaneSet, Pack, lane_of};
+use crate::number::{LaneSet, Pack};
 use crate::{Error, Method};
 use budget::Budget;
 use conditioning::Conditioning;
 use constraints::Constraints;
 use events::Events;
+use held::HeldBanks;
 use limits::StepLimits;
 use pulses::PulseGuard;
 use stiffness::StiffnessDetector;
@@ -81,6 +83,7 @@ pub(crate) struct Engine<P> {
     /// Room for one lane and its rates.
     point: Point,
     rates: Vec<f64>,
+    held_banks: HeldBanks,
 }
 
 impl<P: Pack> Engine<P> {
@@ -114,6 +117,7 @@ impl<P: Pack> Engine<P> {
             endings: vec![None; P::WIDTH],
             point: Point::new(definition),
             rates: vec![0.0; dimension],
+            held_banks: HeldBanks::new(&definition.layout, P::WIDTH),
         })
     }
 
@@ -181,11 +185,10 @@ impl<P: Pack> Engine<P> {
         &self.dense
     }
 
-    /// Puts `point` at θ in a lane's open step.
+    /// Puts `point`, which has the lane's held values, at θ in its open step.
     pub fn place(&self, lane: usize, theta: f64, point: &mut Point) {
         let (start, size) = (self.time(lane), self.step.size.lanes()[lane]);
         point.time = theta.mul_add(size, start);
-        lane_of(&self.rhs.held, lane, &mut point.held);
         self.dense.state(lane, theta, &mut point.state);
         self.drive_point(lane, point, start);
     }

@@ -7,7 +7,7 @@
 //! - an exponent changes by more than 12, counting only what lies between −40 and 40, or
 //! - a peak rises to more than 100 times its size at both ends.
 
-use leastaction_runtime::instruction::{Bank, Opcode};
+use leastaction_runtime::instruction::Bank;
 
 use super::Engine;
 use crate::Scheme;
@@ -91,14 +91,8 @@ pub(super) struct PulseGuard<P> {
 impl<P: Pack> PulseGuard<P> {
     pub fn new(definition: &Definition) -> Option<Self> {
         let (features, tape) = features::find(definition.kernel(Role::Derivative)?.underlying()?);
-        let loads = |bank: Bank| {
-            let loads = tape
-                .instructions()
-                .filter(|each| each.opcode == Opcode::Load && each.operands[0] == bank as u32);
-            loads.map(|each| each.operands[1] as usize).collect()
-        };
         (!features.is_empty()).then(|| Self {
-            reads: [Bank::State, Bank::Held].map(loads),
+            reads: [Bank::State, Bank::Held].map(|bank| tape.loads(bank)),
             ends: [0; 2].map(|_| vec![P::default(); features.len()]),
             registers: vec![P::default(); tape.registers],
             on_lanes: Banks::new(definition, &tape),

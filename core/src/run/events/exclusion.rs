@@ -13,7 +13,9 @@ use crate::number::{InMemory, Interval, LaneSet, Pack, Real, dispatch};
 pub(crate) struct ExclusionTest<P> {
     /// Absent where the gaps read delayed values, whose range is not at hand on lanes.
     tape: Option<Tape>,
+    /// What it reads of the state, and of the held bank.
     reads: Vec<usize>,
+    held_reads: Vec<usize>,
     /// For each gap: 1 or −1 for the sign that it is to keep, 0 for any, and NaN for neither.
     signs: Vec<P>,
     state: Vec<Interval<P>>,
@@ -32,6 +34,7 @@ impl<P: Pack> ExclusionTest<P> {
         Self {
             tape: tape.cloned(),
             reads: functions.reads.clone(),
+            held_reads: functions.held_reads.clone(),
             signs: vec![P::default(); functions.gaps.len()],
             state: zeros(definition.layout.dimension),
             held: zeros(definition.layout.held()),
@@ -74,8 +77,8 @@ impl<P: Pack> ExclusionTest<P> {
             }
             Interval::new(low, high).put(&mut self.state[i]);
         }
-        for (bounds, &value) in self.held.iter_mut().zip(held) {
-            *bounds = Interval { low: value, high: value };
+        for &i in &self.held_reads {
+            self.held[i] = Interval { low: held[i], high: held[i] };
         }
         let mut time = Interval::default();
         Interval::between(V::load(&step.time), V::load(&step.end_time)).put(&mut time);

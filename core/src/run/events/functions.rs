@@ -3,7 +3,7 @@
 use crate::model::tape::Tape;
 use crate::model::{Definition, Inputs, Point, Role};
 use crate::number::{Dual, Interval};
-use leastaction_symbolic::instruction::{Bank, Opcode};
+use leastaction_symbolic::instruction::Bank;
 
 /// Bounds on a value and on its rate.
 pub(super) type Bounds = Dual<Interval>;
@@ -15,6 +15,8 @@ pub(crate) struct EventFunctions {
     tape: Option<Tape>,
     /// The components of the state that some gap reads.
     pub(super) reads: Vec<usize>,
+    /// The same of the held bank.
+    pub(super) held_reads: Vec<usize>,
     pub(super) reads_delays: bool,
     /// The absolute tolerance of each variable, in the lane at hand.
     pub absolute: Vec<f64>,
@@ -30,20 +32,12 @@ pub(crate) struct EventFunctions {
 impl EventFunctions {
     pub fn new(definition: &Definition) -> Self {
         let tape = definition.kernel(Role::Gaps).and_then(|kernel| kernel.tape());
-        let loads = |bank: Bank| {
-            let loads = tape
-                .into_iter()
-                .flat_map(Tape::instructions)
-                .filter(|each| each.opcode == Opcode::Load);
-            let from_bank = loads
-                .filter(|each| each.operands[0] == bank as u32)
-                .map(|each| each.operands[1] as usize);
-            Vec::from_iter(from_bank.collect::<std::collections::BTreeSet<_>>())
-        };
+        let loads = |bank| tape.map_or_else(Vec::new, |tape| tape.loads(bank));
         let (layout, zeros) = (&definition.layout, |length| vec![Bounds::default(); length]);
         Self {
             tape: tape.cloned(),
             reads: loads(Bank::State),
+            held_reads: loads(Bank::Held),
             reads_delays: !loads(Bank::Driven).is_empty(),
             absolute: vec![0.0; layout.dimension],
             time: Bounds::default(),
@@ -63,9 +57,7 @@ impl EventFunctions {
     }
 
     pub(super) fn hold(&mut self, point: &Point) {
-        for (bounds, &value) in self.held.iter_mut().zip(&point.held) {
-            bounds.value = Interval::exactly(value);
-        }
+        self.held_reads.iter().for_each(|&i| self.held[i].value = Interval::exactly(point.held[i]));
     }
 
     /// Bounds the gaps, from the bounds set on the time, the state and the driven values.

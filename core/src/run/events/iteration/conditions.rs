@@ -142,9 +142,11 @@ impl EventIteration {
         let [shortest, longest] =
             time_scales(lane.point, lane.rates, self.clock.direction).unwrap_or(by_span);
         let lengths = std::iter::successors(Some(1e-12 * shortest), |length| Some(30.0 * length));
+        let mut probe = lane.point.clone();
         for length in lengths.take_while(|&length| length < 0.3 * longest).take(64) {
             let length = length * self.clock.direction;
-            let mut probe = lane.point.clone();
+            probe.time = lane.point.time;
+            probe.state.copy_from_slice(&lane.point.state);
             for part in [0.25, 1.0 / 3.0, 0.5, 1.0] {
                 let rates = probe.compute(Role::Derivative, &[]);
                 probe.time = lane.point.time + part * length;
