@@ -23,12 +23,23 @@ pub enum Role {
     Kinematics,
     /// ẋ again, arranged for the fewest products of Taylor series.
     Series,
-    /// ẋ and its derivative along the argument: a [`signature::Tangent`].
+    /// ẋ and its derivative along the argument: a [`signature::Tangent`]. Without it the run time takes
+    /// [`Role::JacobianProduct`].
     Tangent,
-    /// ∂ẋ/∂x by rows. Optional: without it the run time takes [`Role::Tangent`] of each column.
+    /// ∂ẋ/∂x by columns. Without it the run time takes [`Role::JacobianProduct`] of each column, or
+    /// else [`Role::Tangent`].
     Jacobian,
-    /// M, nv × nv by rows. Optional: without it the run time differentiates [`Role::Momenta`].
+    /// [`signature::Coefficients`] for [`Role::JacobianProduct`], whose values are ẋ.
+    JacobianCoefficients,
+    /// ∂ẋ/∂x times the argument. It reads no bank but that, and its coefficients as the held one.
+    JacobianProduct,
+    /// M, which is nv × nv. Without it the run time takes [`Role::MassProduct`] of each column, or else
+    /// differentiates [`Role::Momenta`].
     MassMatrix,
+    /// [`signature::Coefficients`] for [`Role::MassProduct`], with no values.
+    MassCoefficients,
+    /// M times the argument, likewise.
+    MassProduct,
     /// The nv forces f.
     Forcing,
     /// Σ v ∂L/∂v − L.
@@ -98,7 +109,11 @@ impl Role {
             Self::Delayed => 21,
             Self::Before => 22,
             Self::Kinematics => 23,
-            Self::Jump(event) | Self::Contact(event) => 24 + event,
+            Self::JacobianCoefficients => 24,
+            Self::JacobianProduct => 25,
+            Self::MassCoefficients => 26,
+            Self::MassProduct => 27,
+            Self::Jump(event) | Self::Contact(event) => 28 + event,
         }
     }
 }

@@ -92,6 +92,14 @@ lists! {
         product
     }
 
+    /// What is computed once for all the vectors that a matrix is to multiply.
+    Coefficients(value_count) {
+        /// What comes with them at little cost.
+        values: value_count;
+        /// The held bank of the kernel that multiplies.
+        coefficients
+    }
+
     /// The outputs of [`Role::Hamilton`](crate::Role::Hamilton).
     Hamilton(nv) {
         /// One Newton step from the guess u: v = u + M⁻¹(p − ∂L/∂u).

@@ -4,7 +4,7 @@
 //! makes those itself, in [`Graph::time_derivative`]. So a first-order variable's rate and the
 //! energy may be used before they are known; derivation puts in their values.
 
-use leastaction_symbolic::{Condition, Expr, Graph, Level};
+use leastaction_symbolic::{Condition, Expr, Graph, Level, Number};
 
 /// A whole model. The order of each list is the order in the generated model.
 #[derive(Clone, Debug)]
@@ -147,6 +147,24 @@ pub enum Spin {
         /// About the centre of mass, in body axes.
         inertia: [[Expr; 3]; 3],
     },
+}
+
+impl Spin {
+    /// The inertia about the centre of mass, in body axes. Only its symmetric part counts in the energy.
+    pub fn tensor(&self, graph: &mut Graph) -> [[Expr; 3]; 3] {
+        let mut tensor = [[Expr::ZERO; 3]; 3];
+        match *self {
+            Self::None => {}
+            Self::Planar { inertia, .. } => tensor[2][2] = inertia,
+            Self::Spatial { inertia, .. } => {
+                for (i, j) in (0..9).map(|k| (k / 3, k % 3)) {
+                    let twice = graph.add(inertia[i][j], inertia[j][i]);
+                    tensor[i][j] = graph.scale(Number::ratio(1, 2), twice);
+                }
+            }
+        }
+        tensor
+    }
 }
 
 /// The generalised force `strength · ∂along/∂q`.

@@ -3,6 +3,7 @@
 use super::resolve::lineage;
 use super::{DeriveError, Role};
 use leastaction_runtime::Layout;
+use leastaction_runtime::signature::Coefficients;
 use leastaction_symbolic::instruction::{Bank, Program};
 use leastaction_symbolic::{Expr, Goal, Graph, Level};
 use rustc_hash::FxHashMap;
@@ -19,6 +20,8 @@ pub(super) struct Assembler {
     hoisted: Vec<Expr>,
     /// The optimised outputs of each kernel.
     kernels: Vec<(Role, Vec<Expr>)>,
+    /// The kernels that read coefficients in place of the banks.
+    products: Vec<(Role, Program)>,
 }
 
 impl Assembler {
@@ -78,7 +81,36 @@ impl Assembler {
         (best, cost)
     }
 
-    fn add_optimised(&mut self, graph: &mut Graph, role: Role, outputs: Vec<Expr>) {
+    /// Adds two kernels for a `product` that is linear in the `argument`. The first gives `values`, and
+    /// then the coefficients: all that the second needs and that does not depend on the argument.
+    pub fn add_product(
+        &mut self,
+        graph: &mut Graph,
+        [first, second]: [Role; 2],
+        values: &[Expr],
+        product: &[Expr],
+        argument: &[Expr],
+    ) {
+        let mut values = graph.optimise(&[values, product].concat(), goal(second));
+        let product = values.split_off(values.len() - product.len());
+        let coefficients = graph.parts_without(&product, argument);
+        let places: FxHashMap<Expr, (Bank, u32)> =
+            [(Bank::Held, &coefficients[..]), (Bank::Argument, argument)]
+                .into_iter()
+                .flat_map(|(bank, list)| {
+                    list.iter().zip(0..).map(move |(&x, index)| (x, (bank, index)))
+                })
+                .collect();
+        // What lies beneath a coefficient is dead, and may be read from anywhere.
+        let place =
+            |graph: &Graph, x| places.get(&x).copied().or(graph.name(x).map(|_| (Bank::Held, 0)));
+        self.products.push((second, graph.lower(&product, place)));
+        let outputs = Coefficients { values: &values[..], coefficients: &coefficients }.flatten();
+        self.add_optimised(graph, first, outputs);
+    }
+
+    /// Adds a kernel whose outputs are optimised.
+    pub fn add_optimised(&mut self, graph: &mut Graph, role: Role, outputs: Vec<Expr>) {
         if matches!(role, Role::Derivative | Role::Series | Role::Tangent | Role::Hamilton) {
             let mut parts = graph.fixed_parts(&outputs);
             parts.retain(|part| !self.places.contains_key(part));
@@ -122,7 +154,7 @@ impl Assembler {
             });
             (role, program)
         };
-        Ok(kernels.map(lower).collect())
+        Ok(kernels.map(lower).chain(self.products.iter().cloned()).collect())
     }
 }
 
@@ -131,7 +163,8 @@ fn goal(role: Role) -> Goal {
     match role {
         Series => Goal::Series,
         Derivative | Tangent | Jacobian | MassMatrix | Forcing | Energy | Momenta | Hamilton
-        | Response | ConstraintMatrix => Goal::Values,
+        | Response | ConstraintMatrix | JacobianCoefficients | JacobianProduct
+        | MassCoefficients | MassProduct => Goal::Values,
         _ => Goal::Literal,
     }
 }

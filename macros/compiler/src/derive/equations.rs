@@ -1,9 +1,10 @@
 //! M q̈ = f, and the ways of solving it among which the cheapest is chosen.
 
 use super::constraints::Constraint;
-use super::kinetic::{Channel, Kinetic};
-use super::physics::{Physics, add};
+use super::kinetic::{Axes, Channel, Kinetic};
+use super::physics::{Physics, add, subtract};
 use super::solve::{Linkage, Network, Saddle, Symmetric, inertias};
+use super::tree::{Articulated, Dynamics};
 use leastaction_symbolic::{Expr, Function, Graph, Kind, Level, Simplification, SparseRow};
 use rustc_hash::FxHashSet;
 
@@ -30,14 +31,17 @@ pub(crate) struct Equations {
     pub kinetic: Kinetic,
     /// M and f as derived, and then simplified if they are small.
     pub forms: Vec<Explicit>,
+    /// M and f in the links' axes, where the other forms are in the world's.
+    pub rival: Option<Explicit>,
     /// The part of f that comes from `force` and `dissipation`.
     pub applied: Vec<Expr>,
     /// That, and the part from potentials. It is never simplified, which could cost accuracy.
     pub active: Vec<Expr>,
-    /// The channels that make up M, and what is added to theirs.
+    /// The channels that make up M, and what is added to theirs. There are none in the links' axes.
     inertia: (Vec<Channel>, Vec<SparseRow>),
     loads: Vec<Expr>,
-    general_forcing: Vec<Expr>,
+    /// What the terms of L that are not bodies add to f, where they read velocities.
+    pub general_forcing: Vec<Expr>,
 }
 
 /// One way to solve M a = F + Aᵀλ and A a = r. Each has the forces of inertia and weight on its
@@ -46,32 +50,41 @@ pub(crate) struct Equations {
 pub(super) enum Solver {
     General(Saddle, Vec<Expr>),
     Planar(Linkage, Vec<Expr>),
+    Spatial(Articulated, Vec<Expr>),
+}
+
+impl Explicit {
+    fn of(graph: &mut Graph, tree: &Dynamics, general_forcing: &[Expr]) -> Self {
+        let bias = tree.inverse(graph, &vec![Expr::ZERO; general_forcing.len()]);
+        Self { mass: tree.mass_matrix(graph), inertial: subtract(graph, general_forcing, &bias) }
+    }
 }
 
 impl Equations {
-    pub fn new(graph: &mut Graph, physics: &Physics) -> Self {
-        let kinetic = Kinetic::new(graph, physics);
-        let inertia = kinetic.inertia(graph, physics);
+    pub fn new(graph: &mut Graph, physics: &Physics, axes: Axes) -> Self {
+        let kinetic = Kinetic::new(graph, physics, axes);
         let general_forcing = kinetic.general_forcing(graph, physics);
-        let loads = kinetic.loads(graph, physics);
-        let network = Network::new(graph, &inertia, &[], &physics.velocities, 2);
-        let forces = network.spread(graph, &general_forcing, &loads);
-        let forms = vec![Explicit {
-            mass: network.mass_matrix(graph),
-            inertial: network.gather(graph, forces),
-        }];
+        let mut rival =
+            kinetic.dynamics.as_ref().map(|tree| Explicit::of(graph, tree, &general_forcing));
+        let (mut inertia, mut loads) = Default::default();
+        let form = rival.take_if(|_| kinetic.axes == Axes::Links).unwrap_or_else(|| {
+            (inertia, loads) = (kinetic.inertia(graph, physics), kinetic.loads(graph, physics));
+            let network = Network::new(graph, &inertia, &[], &physics.velocities, 2);
+            let forces = network.spread(graph, &general_forcing, &loads);
+            Explicit { mass: network.mass_matrix(graph), inertial: network.gather(graph, forces) }
+        });
         let applied = physics.applied_forces(graph);
         let potential = guard_stretches(graph, kinetic.potential_terms());
         let slopes = graph.gradient(potential, &physics.positions);
         let active = add(graph, &slopes, &applied);
-        Self { kinetic, forms, applied, active, inertia, loads, general_forcing }
+        Self { kinetic, forms: vec![form], rival, applied, active, inertia, loads, general_forcing }
     }
 
     /// Adds the simplified form, if M is small.
     pub fn simplify(&mut self, graph: &mut Graph) {
         let Explicit { mass, inertial } = &self.forms[0];
         let (places, entries) = mass.upper();
-        if entries.len() <= SIMPLIFIED.max(2 * mass.size()) {
+        if self.kinetic.axes == Axes::World && entries.len() <= SIMPLIFIED.max(2 * mass.size()) {
             let roots = [&entries[..], inertial].concat();
             let mut values = graph.simplify(&roots, Simplification::Nested, EFFORT);
             let inertial = values.split_off(entries.len());
@@ -83,6 +96,11 @@ impl Equations {
     /// M with as many of its zeros found as can be.
     pub fn simplest_mass(&self) -> &Symmetric {
         &self.forms[self.forms.len() - 1].mass
+    }
+
+    /// Every form of M and f, the simplest first.
+    pub fn candidates(&self) -> impl Iterator<Item = &Explicit> {
+        self.forms.iter().rev().chain(&self.rival)
     }
 
     /// Whether M is free of the velocities.
@@ -119,7 +137,8 @@ impl Equations {
         };
         let mut trees = Vec::new();
         // Near the root, and for links with two angles, fewer joints can be cheaper.
-        for least in [2, 3].into_iter().filter(|_| definite && !mass.is_diagonal()) {
+        let has_network = definite && !mass.is_diagonal() && self.kinetic.axes == Axes::World;
+        for least in [2, 3].into_iter().filter(|_| has_network) {
             let network = Network::new(graph, &self.inertia, &rates, &physics.velocities, least);
             if network.has_joints() {
                 let inertial = network.spread(graph, &self.general_forcing, &self.loads);
@@ -129,9 +148,15 @@ impl Equations {
                 ));
             }
         }
+        if let Some(dynamics) = self.kinetic.dynamics.as_ref().filter(|_| definite) {
+            trees.push(Solver::Spatial(
+                Articulated::new(graph, dynamics),
+                self.general_forcing.clone(),
+            ));
+        }
         let mut solvers = Vec::new();
         if trees.is_empty() || mass.upper().1.len() <= DENSE * mass.size() {
-            for Explicit { mass, inertial } in self.forms.iter().rev() {
+            for Explicit { mass, inertial } in self.candidates() {
                 let network = Network::explicit(mass, &gradients);
                 let saddle =
                     Saddle::new(graph, &network, (mass, &inertias), &gradients, flags, definite);
@@ -139,7 +164,7 @@ impl Equations {
             }
         }
         solvers.append(&mut trees);
-        if constraints.is_empty() && self.kinetic.is_all_bodies() && !mass.is_diagonal() {
+        if constraints.is_empty() && self.kinetic.is_all_bodies() && has_network {
             let linkage = Linkage::find(graph, physics, &self.kinetic.channels);
             solvers.extend(
                 linkage.map(|linkage| Solver::Planar(linkage, self.general_forcing.clone())),
@@ -175,6 +200,7 @@ impl Solver {
         match self {
             Self::General(saddle, _) => saddle.solve(graph, forces, demands),
             Self::Planar(linkage, _) => linkage.solve(graph, forces, false),
+            Self::Spatial(tree, _) => tree.solve(graph, forces, false),
         }
     }
 
@@ -185,12 +211,14 @@ impl Solver {
         active: &[Expr],
         constraints: &[Constraint],
     ) -> Vec<Expr> {
-        let (Self::General(_, inertial) | Self::Planar(_, inertial)) = self;
+        let (Self::General(_, inertial) | Self::Planar(_, inertial) | Self::Spatial(_, inertial)) =
+            self;
         let forces = [add(graph, inertial, active), inertial[active.len()..].to_vec()].concat();
         let demands: Vec<Expr> = constraints.iter().map(|constraint| constraint.demand).collect();
         match self {
             Self::General(saddle, _) => saddle.solve(graph, &forces, &demands),
             Self::Planar(linkage, _) => linkage.solve(graph, &forces, true),
+            Self::Spatial(tree, _) => tree.solve(graph, &forces, true),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What derivation hands to the emitter.
 
+use super::physics::Physics;
 use leastaction_runtime::{Layout, Role};
 use leastaction_symbolic::instruction::Program;
 
@@ -29,6 +30,8 @@ pub struct Derived {
     pub autonomous: bool,
     /// Whether L alone governs the motion.
     pub conservative: bool,
+    /// The physics as it was written, without the switches that the kernels have.
+    pub(crate) written: Physics,
 }
 
 impl Derived {

@@ -7,6 +7,7 @@
 use super::physics::{Physics, add, placement, subtract};
 use super::shorten::shorten;
 use super::terms::Terms;
+use super::tree::Dynamics;
 use crate::mechanism::{Body, Spin};
 use leastaction_symbolic::{Expr, Graph, Level, Number, SparseRow};
 use rustc_hash::FxHashSet;
@@ -25,10 +26,33 @@ pub(crate) struct Channel {
     pub next_axes: Option<[usize; 2]>,
 }
 
+/// The most hinges in a row with which the world's axes can give the shorter equations. They can be
+/// simplified, but their length grows faster.
+const SHALLOW: usize = 3;
+
+/// The axes in which the bodies' velocities are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Axes {
+    World,
+    /// Those of each link, where the model has [`Dynamics`]. Only the velocities and inertias of such
+    /// channels have a meaning.
+    Links,
+}
+
+impl Axes {
+    pub fn for_kernels(physics: &Physics) -> Self {
+        let is_deep = physics.tree.as_ref().is_some_and(|tree| tree.depth() > SHALLOW);
+        if is_deep { Self::Links } else { Self::World }
+    }
+}
+
 /// L, sorted by how each part is best derived.
 #[derive(Clone, Debug)]
 pub(crate) struct Kinetic {
     pub channels: Vec<Channel>,
+    pub axes: Axes,
+    /// The bodies as a tree, if they form one and it gives all of M.
+    pub dynamics: Option<Dynamics>,
     /// The part of L that the channels' weight gives.
     weight: Expr,
     /// The rest of L.
@@ -38,39 +62,46 @@ pub(crate) struct Kinetic {
 }
 
 impl Kinetic {
-    pub fn new(graph: &mut Graph, physics: &Physics) -> Self {
-        let places: Vec<Expr> = physics.bodies.iter().flat_map(placement).collect();
-        let mut rates = physics.drift(graph, &places).into_iter();
+    pub fn new(graph: &mut Graph, physics: &Physics, axes: Axes) -> Self {
+        let has_fixed_gravity = !varies(graph, &physics.gravity);
+        let gravity = if has_fixed_gravity { physics.gravity } else { [Expr::ZERO; 3] };
+        let dynamics = dynamics(graph, physics, gravity);
+        let axes = if dynamics.is_some() { axes } else { Axes::World };
+        let motions = match physics.tree.as_ref().filter(|_| axes == Axes::Links) {
+            Some(tree) => tree.body_velocities(graph, &physics.velocities),
+            None => body_velocities(graph, physics),
+        };
         let is_driven = |graph: &mut Graph, places: &[Expr]| {
             !physics.states.is_empty()
                 && graph.symbols_in(places).iter().any(|x| physics.states.contains(x))
         };
+        let places: Vec<Expr> = physics.bodies.iter().flat_map(placement).collect();
         let any_driven = is_driven(graph, &places);
         let (mut channels, mut weight, mut terms) =
             (Vec::new(), Expr::ZERO, physics.lagrangian.clone());
-        for body in &physics.bodies {
-            let places = placement(body);
-            let rates: Vec<Expr> = rates.by_ref().take(places.len()).collect();
+        for (body, motion) in physics.bodies.iter().zip(motions) {
             let height = graph.dot(&physics.gravity, &body.position);
             let work = graph.mul(body.mass, height);
-            let varies =
-                |graph: &Graph, xs: &[Expr]| xs.iter().any(|&x| graph.level(x) == Level::Varying);
-            if varies(graph, &inertias(body)) || (any_driven && is_driven(graph, &places)) {
+            if varies(graph, &inertias(body)) || (any_driven && is_driven(graph, &placement(body)))
+            {
                 let mut own = Vec::new();
-                push_channels(graph, &mut own, body, &rates, [Expr::ZERO; 3]);
+                push_channels(graph, &mut own, body, motion, [Expr::ZERO; 3]);
                 terms.extend([kinetic_energy(graph, &own), work]);
-            } else if varies(graph, &physics.gravity) {
-                push_channels(graph, &mut channels, body, &rates, [Expr::ZERO; 3]);
-                terms.push(work);
-            } else {
-                push_channels(graph, &mut channels, body, &rates, physics.gravity);
+                continue;
+            }
+            push_channels(graph, &mut channels, body, motion, gravity);
+            if has_fixed_gravity {
                 weight = graph.add(weight, work);
+            } else {
+                terms.push(work);
             }
         }
-        shorten(graph, &mut channels);
+        if axes == Axes::World {
+            shorten(graph, &mut channels);
+        }
         let terms = Terms::sort(graph, &physics.velocities, &terms);
         let general_momenta = graph.gradient(terms.moving, &physics.velocities);
-        Self { channels, weight, terms, general_momenta }
+        Self { channels, axes, dynamics, weight, terms, general_momenta }
     }
 
     /// L without the potentials that are written as such.
@@ -175,12 +206,48 @@ fn inertias(body: &Body) -> Vec<Expr> {
     }
 }
 
-/// Adds the channels of a body, given the rates of its [`placement`].
+fn varies(graph: &Graph, values: &[Expr]) -> bool {
+    values.iter().any(|&x| graph.level(x) == Level::Varying)
+}
+
+/// The tree with its masses, if those are constant, and if L adds to M only terms such as J q̇²/2.
+fn dynamics(graph: &mut Graph, physics: &Physics, gravity: [Expr; 3]) -> Option<Dynamics> {
+    let tree = physics.tree.clone()?;
+    let terms = Terms::sort(graph, &physics.velocities, &physics.lagrangian);
+    let mut rotors = vec![Expr::ZERO; physics.velocities.len()];
+    for &(factor, velocity) in &terms.squares {
+        let j = physics.velocities.iter().position(|&own| own == velocity)?;
+        rotors[j] = graph.sum([rotors[j], factor, factor]);
+    }
+    let masses: Vec<Expr> = physics.bodies.iter().flat_map(inertias).collect();
+    (terms.rest.is_zero() && !varies(graph, &masses) && !varies(graph, &rotors))
+        .then(|| Dynamics::new(graph, tree, &physics.bodies, rotors, &physics.velocities, gravity))
+}
+
+/// For each body: its angular velocity in its own axes, and the velocity of its centre in the world's.
+fn body_velocities(graph: &mut Graph, physics: &Physics) -> Vec<[[Expr; 3]; 2]> {
+    let places: Vec<Expr> = physics.bodies.iter().flat_map(placement).collect();
+    let mut rates = physics.drift(graph, &places).into_iter();
+    let of_body = |body: &Body| {
+        let rates: Vec<Expr> = rates.by_ref().take(placement(body).len()).collect();
+        let spin = match body.spin {
+            Spin::None => [Expr::ZERO; 3],
+            Spin::Planar { .. } => [Expr::ZERO, Expr::ZERO, rates[3]],
+            // Rᵀ Ṙ is the matrix of the cross product with ω.
+            Spin::Spatial { rotation, .. } => [(1, 2), (2, 0), (0, 1)].map(|(j, k)| {
+                graph.dot(&rotation.map(|row| row[k]), &[0, 1, 2].map(|row| rates[3 + 3 * row + j]))
+            }),
+        };
+        [spin, [rates[0], rates[1], rates[2]]]
+    };
+    physics.bodies.iter().map(of_body).collect()
+}
+
 fn push_channels(
     graph: &mut Graph,
     channels: &mut Vec<Channel>,
     body: &Body,
-    rates: &[Expr],
+    [spin, velocity]: [[Expr; 3]; 2],
     gravity: [Expr; 3],
 ) {
     let number = channels.len();
@@ -190,29 +257,19 @@ fn push_channels(
             channels.push(Channel { velocity, inertia, gravity, point, next_axes: None });
         }
     };
-    (0..3).for_each(|i| push(rates[i], body.mass, gravity[i], Some((number, i))));
+    (0..3).for_each(|i| push(velocity[i], body.mass, gravity[i], Some((number, i))));
     match body.spin {
         Spin::None => {}
-        Spin::Planar { inertia, .. } => push(rates[3], inertia, Expr::ZERO, None),
-        Spin::Spatial { rotation, inertia } => {
+        Spin::Planar { inertia, .. } => push(spin[2], inertia, Expr::ZERO, None),
+        Spin::Spatial { .. } => {
             let first = channels.len();
-            for i in 0..3 {
-                // Rᵀ Ṙ is the matrix of the cross product with ω.
-                let (j, k) = ((i + 1) % 3, (i + 2) % 3);
-                let velocity = graph
-                    .dot(&rotation.map(|row| row[k]), &[0, 1, 2].map(|row| rates[3 + 3 * row + j]));
-                // Only the symmetric part of a matrix counts in a quadratic form.
-                let entry = |l: usize| {
-                    let twice = graph.add(inertia[i][l], inertia[l][i]);
-                    (first + l, graph.scale(Number::ratio(1, 2), twice))
-                };
-                let inertia = (0..3).map(entry).filter(|entry| !entry.1.is_zero()).collect();
+            for (i, row) in body.spin.tensor(graph).into_iter().enumerate() {
                 channels.push(Channel {
-                    velocity,
-                    inertia,
+                    velocity: spin[i],
+                    inertia: (first..).zip(row).filter(|entry| !entry.1.is_zero()).collect(),
                     gravity: Expr::ZERO,
                     point: None,
-                    next_axes: Some([first + j, first + k]),
+                    next_axes: Some([first + (i + 1) % 3, first + (i + 2) % 3]),
                 });
             }
         }

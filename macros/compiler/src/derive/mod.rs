@@ -5,7 +5,8 @@ mod constraints;
 pub(crate) mod equations;
 mod error;
 mod kernel;
-mod kinetic;
+pub(crate) mod kinetic;
+mod linearise;
 mod motion;
 mod observation;
 pub(crate) mod physics;
@@ -17,6 +18,7 @@ mod switches;
 mod terms;
 #[cfg(test)]
 pub(crate) mod tests;
+mod tree;
 
 pub use error::DeriveError;
 pub use kernel::{Derived, Row};
@@ -27,6 +29,7 @@ use crate::mechanism::{Event, Mechanism};
 use assembler::Assembler;
 use constraints::{Constraint, constraints};
 use equations::Equations;
+use kinetic::Axes;
 use leastaction_runtime::{Counts, Layout};
 use leastaction_symbolic::instruction::Bank;
 use leastaction_symbolic::{Expr, Graph, Level};
@@ -48,6 +51,7 @@ pub fn derive(mechanism: &mut Mechanism) -> Result<Derived, Vec<DeriveError>> {
 
 fn stages(mechanism: &mut Mechanism) -> Result<Derived, Vec<DeriveError>> {
     let (mut physics, mut resolver) = Physics::of(mechanism)?;
+    let written = physics.clone();
     let graph = &mut mechanism.graph;
     let mut switches = Switches::default();
     physics.rewrite(|roots| Ok::<_, DeriveError>(switches.lock(graph, roots)))?;
@@ -92,6 +96,7 @@ fn stages(mechanism: &mut Mechanism) -> Result<Derived, Vec<DeriveError>> {
         conservative: physics.forces.is_empty()
             && physics.dissipation.is_empty()
             && physics.states.is_empty(),
+        written,
     })
 }
 
@@ -100,7 +105,7 @@ fn equations_of(
     physics: &Physics,
 ) -> Result<(Vec<Constraint>, Equations), Vec<DeriveError>> {
     let constraints = constraints(graph, physics)?;
-    let mut equations = Equations::new(graph, physics);
+    let mut equations = Equations::new(graph, physics, Axes::for_kernels(physics));
     equations.simplify(graph);
     Ok((constraints, equations))
 }

@@ -5,18 +5,12 @@ use super::assembler::Assembler;
 use super::constraints::Constraint;
 use super::equations::{Equations, Solver};
 use super::physics::{Physics, add, subtract};
-use leastaction_runtime::signature::{Derivative, Hamilton, Residuals, ResponseArgument, Tangent};
+use leastaction_runtime::signature::{Derivative, Hamilton, Residuals, ResponseArgument};
 use leastaction_symbolic::{Expr, Graph, Simplification, SparseRow};
 use rustc_hash::FxHashMap;
 
-/// The most that the cost of ẋ times its length may be for the Jacobian to be written out.
-const JACOBIAN: usize = 30_000;
-
 /// The most nodes, in all the forms of ẋ together, with which factoring them is tried.
 const FACTORED: usize = 4_000;
-
-/// The most rows for which a square matrix is written out.
-const ROWS: usize = 40;
 
 /// The effort spent on simplifying Hamilton's equations.
 const EFFORT: usize = 5_000;
@@ -63,8 +57,8 @@ impl Motion<'_> {
         }
         let (best, cost) = assembler.add_cheapest(graph, Role::Derivative, &derivatives);
         assembler.add_cheapest(graph, Role::Series, &derivatives);
-        self.linearise(graph, assembler, &derivatives[best], cost);
-        let best = best % solvers.len();
+        let (derivative, best) = (&derivatives[best], best % solvers.len());
+        self.add_jacobian(graph, assembler, (derivative, cost), &solvers[best]);
         if nv > 0 {
             self.add_mechanics(graph, assembler);
             let argument = assembler.argument(graph, nv + self.constraints.len());
@@ -80,38 +74,13 @@ impl Motion<'_> {
         solutions.swap_remove(best)
     }
 
-    fn linearise(
-        &self,
-        graph: &mut Graph,
-        assembler: &mut Assembler,
-        derivative: &[Expr],
-        cost: usize,
-    ) {
-        let state = self.physics.state();
-        let direction = assembler.argument(graph, state.len());
-        let seeds: FxHashMap<Expr, Expr> = state.iter().copied().zip(direction).collect();
-        let product = graph.directional(derivative, |symbol| seeds.get(&symbol).copied());
-        assembler.add(
-            graph,
-            Role::Tangent,
-            &Tangent { rates: derivative, product: &product }.flatten(),
-        );
-        if state.len() <= ROWS && cost * state.len() <= JACOBIAN {
-            let rows = graph.jacobian(derivative, &state);
-            assembler.add(graph, Role::Jacobian, &dense(&rows, state.len()));
-        }
-    }
-
     fn add_mechanics(&self, graph: &mut Graph, assembler: &mut Assembler) {
-        let Equations { forms, active, kinetic, .. } = self.equations;
-        if self.physics.velocities.len() <= ROWS {
-            // The simplified form is the more exact: m l², not m l² (sin² + cos²).
-            assembler.add(graph, Role::MassMatrix, &self.equations.simplest_mass().dense());
-        }
+        let Equations { active, kinetic, .. } = self.equations;
         let forcings: Vec<Vec<Expr>> =
-            forms.iter().rev().map(|form| add(graph, &form.inertial, active)).collect();
+            self.equations.candidates().map(|form| add(graph, &form.inertial, active)).collect();
         assembler.add_cheapest(graph, Role::Forcing, &forcings);
         let momenta = kinetic.momenta(graph, self.physics);
+        self.add_mass_matrix(graph, assembler, &momenta);
         let momenta = self.with_simplified(graph, momenta);
         assembler.add_cheapest(graph, Role::Momenta, &momenta);
     }

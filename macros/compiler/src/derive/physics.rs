@@ -1,12 +1,14 @@
 //! The part of a model that the equations of motion come from, in terms of the state alone.
 
 use super::DeriveError;
-use super::kinetic::Kinetic;
+use super::kinetic::{Axes, Kinetic};
 use super::resolve::{Resolver, lineage};
+use super::tree::Tree;
 use crate::mechanism::{Body, Force, Mechanism, Spin};
 use leastaction_symbolic::{Expr, Graph};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::convert::Infallible;
+use std::rc::Rc;
 
 /// The bodies, forces and constraints, and the variables that they read.
 #[derive(Clone, Debug)]
@@ -24,6 +26,8 @@ pub(crate) struct Physics {
     pub dissipation: Vec<Expr>,
     pub forces: Vec<Force>,
     pub constraints: Vec<Expr>,
+    /// The hinges and slides that move the bodies, if there are such, and no constraints.
+    pub tree: Option<Rc<Tree>>,
 }
 
 impl Physics {
@@ -39,7 +43,13 @@ impl Physics {
         physics.reject_accelerations(mechanism)?;
 
         let graph = &mut mechanism.graph;
-        let energy = Kinetic::new(graph, &physics).energy(graph, &physics);
+        if physics.constraints.is_empty() {
+            let tree =
+                Tree::find(graph, &physics.bodies, &physics.positions, &mechanism.parameters);
+            physics.tree = tree.map(Rc::new);
+        }
+        let energy =
+            Kinetic::new(graph, &physics, Axes::for_kernels(&physics)).energy(graph, &physics);
         resolver.define(mechanism.energy, energy);
         resolver.resolve(graph, &[mechanism.energy]).map_err(|error| match error {
             DeriveError::Circular(_) => DeriveError::Circular(mechanism.energy),
@@ -68,6 +78,7 @@ impl Physics {
                 .iter()
                 .map(|constraint| constraint.residual)
                 .collect(),
+            tree: None,
         }
     }
 

@@ -102,6 +102,7 @@ pub(super) fn role_name(role: Role) -> &'static str {
     variant!(role, Role:
         Hoist Start Requirements Capture Derivative Kinematics Series Tangent Jacobian MassMatrix Forcing
         Energy Momenta Hamilton Outputs Residuals ConstraintMatrix Response Scene Gaps Schedule
+        JacobianCoefficients JacobianProduct MassCoefficients MassProduct
         Jump Contact Lags Delayed Before {}
     )
 }

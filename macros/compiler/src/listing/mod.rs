@@ -36,18 +36,7 @@ pub(crate) fn listings(
     digest: u64,
 ) -> [Listing; 2] {
     let operations = derived.kernel(Role::Derivative).map_or(0, Program::operations);
-    // Derivation has succeeded once, so only the graph's limit can stop it now.
-    let Some(sheet) = Sheet::of(mechanism) else {
-        return [
-            text::OMITTED.to_owned(),
-            format!("{}\n{}", text::OMITTED, rules::stand_in(digest)),
-        ]
-        .map(|text| Listing {
-            text: (text + "\n").into(),
-            operations,
-            ..Listing::default()
-        });
-    };
+    let sheet = Sheet::of(&mut mechanism.graph, derived.written.clone());
     let program = sheet.explicit(&mut mechanism.graph);
     let mut write = |complete: bool| {
         let rules = complete.then(|| Rules::new(mechanism, interface, &sheet, digest));

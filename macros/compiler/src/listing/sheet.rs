@@ -1,8 +1,8 @@
 //! Which equations are listed, each in its shortest form.
 
 use crate::derive::equations::{Equations, Explicit};
+use crate::derive::kinetic::Axes;
 use crate::derive::physics::{Physics, add};
-use crate::mechanism::Mechanism;
 use leastaction_symbolic::{Expr, Function, Graph, Kind, Order, Simplification};
 
 /// The most entries in a triangle of M, beyond its diagonal, that are written out.
@@ -53,10 +53,11 @@ pub(super) struct Sheet {
 }
 
 impl Sheet {
-    pub fn of(mechanism: &mut Mechanism) -> Option<Self> {
-        let (physics, _) = Physics::of(mechanism).ok()?;
-        let graph = &mut mechanism.graph;
-        let equations = Equations::new(graph, &physics);
+    pub fn of(graph: &mut Graph, physics: Physics) -> Self {
+        // In the world's axes the equations have the user's own numbers, and can be simplified.
+        let is_large = physics.tree.as_ref().is_some_and(|tree| tree.couplings() > COUPLINGS);
+        let equations =
+            Equations::new(graph, &physics, if is_large { Axes::Links } else { Axes::World });
         let mut sheet = Self {
             physics,
             equations,
@@ -75,7 +76,7 @@ impl Sheet {
             (sheet.detail, sheet.subjects, sheet.values) =
                 (Detail::Omitted, Vec::new(), Vec::new());
         }
-        Some(sheet)
+        sheet
     }
 
     fn push(&mut self, subject: Subject, value: Expr) {

@@ -42,6 +42,28 @@ impl Graph {
         parts
     }
 
+    /// The largest parts of `roots`, other than numbers, that read none of these sorted `symbols`.
+    pub fn parts_without(&mut self, roots: &[Expr], symbols: &[Expr]) -> Vec<Expr> {
+        let order = self.order(roots);
+        let mut reads = Vec::with_capacity(order.steps.len());
+        let mut wanted = order.roots.clone();
+        for &(x, at) in &order.steps {
+            let operands = &at[..self.node(x).kind.arity()];
+            let is_read = match operands {
+                [] => symbols.binary_search(&x).is_ok(),
+                _ => operands.iter().any(|&at| reads[at]),
+            };
+            reads.push(is_read);
+            if is_read {
+                wanted.extend_from_slice(operands);
+            }
+        }
+        wanted.sort_unstable();
+        wanted.dedup();
+        let parts = wanted.into_iter().filter(|&at| !reads[at]).map(|at| order.steps[at].0);
+        parts.filter(|&x| self.as_number(x).is_none()).collect()
+    }
+
     /// The cost of optimised `roots`, to compare with others, once their fixed parts are hoisted.
     pub fn cost(&mut self, roots: &[Expr], goal: Goal) -> usize {
         if goal == Goal::Series {

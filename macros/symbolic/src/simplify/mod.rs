@@ -9,6 +9,7 @@ mod trigonometry;
 
 use crate::{Expr, Function, Graph, Kind, Level, Number, Order};
 use polynomial::{Polynomial, Ring};
+use std::collections::BTreeMap;
 
 /// The highest power that is multiplied out.
 const DEGREE: i64 = 8;
@@ -71,6 +72,43 @@ impl Graph {
             }
         }
         terms
+    }
+
+    /// a − b, without the terms that they share, which would cost it digits if they were large.
+    pub fn difference(&mut self, a: Expr, b: Expr) -> Expr {
+        self.combination(&[a, -b], Level::Constant)
+    }
+
+    /// `x`, less the terms that are fixed between events.
+    pub fn moving_part(&mut self, x: Expr) -> Expr {
+        self.combination(&[x], Level::Stepped)
+    }
+
+    /// The sum of the terms of `sums` that are of the `least` level or above. The latest node is opened
+    /// first, so a part that cancels has done so before its turn comes.
+    fn combination(&mut self, sums: &[Expr], least: Level) -> Expr {
+        let (mut pending, mut total) = (BTreeMap::<Expr, Number>::new(), Expr::ZERO);
+        let mut found: Vec<(Number, Expr)> = sums.iter().map(|&x| (Number::ONE, x)).collect();
+        loop {
+            for (scale, x) in found.drain(..).filter(|term| !term.1.is_zero()) {
+                let (number, rest) = self.coefficient(x);
+                let entry = pending.entry(rest).or_insert(Number::ZERO);
+                *entry = *entry + scale * number;
+            }
+            let Some((x, scale)) = pending.pop_last() else { return total };
+            let node = self.node(x);
+            self.spend(1);
+            match node.kind {
+                _ if scale == Number::ZERO || node.level < least => {}
+                Kind::Add => {
+                    found.extend(node.inputs().iter().map(|&operand| (scale, operand)));
+                }
+                _ => {
+                    let term = self.scale(scale, x);
+                    total = self.add(total, term);
+                }
+            }
+        }
     }
 }
 

@@ -1,0 +1,190 @@
+//! A tree with its masses: the velocities of its bodies, its inverse dynamics and its mass matrix.
+
+use super::inertia::Inertia;
+use super::transform::{Spatial, Transform, halves, joined};
+use super::vector::{self, Matrix, Vector, ZERO, add_cross, add_product, others};
+use super::{Joint, Link, Tree};
+use crate::derive::solve::Symmetric;
+use crate::mechanism::Body;
+use leastaction_symbolic::{Expr, Graph};
+use std::rc::Rc;
+
+/// The motion of a link's frame, in its own axes. The point r of the link accelerates by a + U r.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Movement {
+    spin: Vector,
+    spin_rate: Vector,
+    pub a: Vector,
+    /// U = ω̇× + (ω×)²
+    pub u: Matrix,
+}
+
+/// A tree, with what its equations of motion need.
+#[derive(Clone, Debug)]
+pub(crate) struct Dynamics {
+    pub(super) tree: Rc<Tree>,
+    /// Of each link, about its origin and in its axes.
+    pub(super) inertias: Vec<Inertia>,
+    /// What else each coordinate has on the diagonal of M, such as the rotor of a geared motor.
+    pub(super) rotors: Vec<Expr>,
+    velocities: Vec<Expr>,
+    gravity: Vector,
+}
+
+impl Tree {
+    /// For each body that moves: its angular velocity in its own axes, and the velocity of its centre
+    /// in those of its link.
+    pub fn body_velocities(&self, graph: &mut Graph, velocities: &[Expr]) -> Vec<[Vector; 2]> {
+        let mut motions: Vec<Spatial> = Vec::with_capacity(self.links.len());
+        for link in &self.links {
+            let carried = link.parent.map_or([Expr::ZERO; 6], |parent| motions[parent]);
+            let mut motion =
+                link.transforms().fold(carried, |motion, step| step.motion(graph, motion));
+            let own = link.geared(graph, velocities);
+            motion[link.axis()] = graph.add(motion[link.axis()], own);
+            motions.push(motion);
+        }
+        let of_body = |attachment: &Option<super::Attachment>| {
+            attachment.map_or([ZERO; 2], |attachment| {
+                let motion =
+                    Transform::Shift(attachment.centre).motion(graph, motions[attachment.link]);
+                let [spin, velocity] = halves(motion);
+                [Transform::Turn(attachment.attitude).outwards(graph, spin), velocity]
+            })
+        };
+        self.attachments.iter().map(of_body).collect()
+    }
+}
+
+impl Dynamics {
+    pub fn new(
+        graph: &mut Graph,
+        tree: Rc<Tree>,
+        bodies: &[Body],
+        rotors: Vec<Expr>,
+        velocities: &[Expr],
+        gravity: Vector,
+    ) -> Self {
+        let mut inertias = vec![Inertia::NONE; tree.links.len()];
+        for (body, attachment) in bodies.iter().zip(&tree.attachments) {
+            let Some(attachment) = attachment else { continue };
+            let tensor = body.spin.tensor(graph);
+            let tensor = Transform::Turn(attachment.attitude).tensor(graph, tensor);
+            let inertia = Inertia::central(graph, body.mass, tensor)
+                .inwards(graph, Transform::Shift(attachment.centre));
+            inertias[attachment.link] = inertias[attachment.link].plus(graph, inertia);
+        }
+        for (place, link) in tree.links.iter().enumerate().rev() {
+            if link.joint == Joint::Hinge {
+                let axial = inertias[place].take_axial();
+                // The hinge's own turn leaves it as it is.
+                let steps = link.transforms().rev().skip(1);
+                let axial = steps.fold(axial, |inertia, step| inertia.inwards(graph, step));
+                if let Some(parent) = link.parent {
+                    inertias[parent] = inertias[parent].plus(graph, axial);
+                }
+            }
+        }
+        Self { tree, inertias, rotors, velocities: velocities.to_vec(), gravity }
+    }
+
+    /// The outward pass of Newton and Euler's recursion. Gravity acts as an upward acceleration of the ground.
+    pub(super) fn movements(&self, graph: &mut Graph, accelerations: &[Expr]) -> Vec<Movement> {
+        let ground =
+            Movement { spin: ZERO, spin_rate: ZERO, a: self.gravity.map(|g| -g), u: [ZERO; 3] };
+        let mut movements: Vec<Movement> = Vec::with_capacity(self.inertias.len());
+        for link in &self.tree.links {
+            let rates = [&self.velocities[..], accelerations].map(|list| link.geared(graph, list));
+            let parent = link.parent.map_or(ground, |parent| movements[parent]);
+            movements.push(parent.beyond(graph, link, rates));
+        }
+        movements
+    }
+
+    /// M q̈ − f, for the part of f that comes from inertia and weight.
+    pub fn inverse(&self, graph: &mut Graph, accelerations: &[Expr]) -> Vec<Expr> {
+        let movements = self.movements(graph, accelerations);
+        let mut carried = vec![[Expr::ZERO; 6]; movements.len()];
+        let mut torques = vec![Expr::ZERO; accelerations.len()];
+        for (place, link) in self.tree.links.iter().enumerate().rev() {
+            let Movement { a, u, .. } = movements[place];
+            let force = self.inertias[place].add_force(graph, halves(carried[place]), a, u);
+            let (j, ratio) = (link.coordinate, graph.float(link.ratio));
+            torques[j] =
+                graph.dot(&[ratio, self.rotors[j]], &[force[link.axis()], accelerations[j]]);
+            link.pass_on(graph, force, &mut carried);
+        }
+        torques
+    }
+
+    /// M by composite bodies. With all that a joint carries held rigid, its unit acceleration takes a
+    /// force, whose components along the joints from there to the ground are its column of M.
+    pub fn mass_matrix(&self, graph: &mut Graph) -> Symmetric {
+        let links = &self.tree.links;
+        let (mut composites, mut mass) = (self.inertias.clone(), Symmetric::zero(links.len()));
+        for (place, link) in links.iter().enumerate().rev() {
+            let mut force = composites[place].spatial(graph)[link.axis()];
+            for inner in self.tree.path(place).map(|inner| &links[inner]) {
+                let (i, j) = (inner.coordinate, link.coordinate);
+                let ratio = graph.float(inner.ratio * link.ratio);
+                let rotor = if i == j { self.rotors[j] } else { Expr::ZERO };
+                mass.set(i, j, graph.mul_add(ratio, force[inner.axis()], rotor));
+                force = inner.force_on_parent(graph, force);
+            }
+            if let Some(parent) = link.parent {
+                let steps = link.transforms().rev();
+                let passed =
+                    steps.fold(composites[place], |inertia, step| inertia.inwards(graph, step));
+                composites[parent] = composites[parent].plus(graph, passed);
+            }
+            if graph.is_exhausted() {
+                break;
+            }
+        }
+        mass
+    }
+}
+
+impl Link {
+    fn force_on_parent(&self, graph: &mut Graph, force: Spatial) -> Spatial {
+        self.transforms().rev().fold(force, |force, step| step.force(graph, force))
+    }
+
+    /// Adds a force in its own frame to the one that its parent carries.
+    pub(super) fn pass_on(&self, graph: &mut Graph, force: Spatial, carried: &mut [Spatial]) {
+        if let Some(parent) = self.parent {
+            let [moment, force] = halves(self.force_on_parent(graph, force));
+            let [a, b] = halves(carried[parent]);
+            carried[parent] = joined([vector::add(graph, a, moment), vector::add(graph, b, force)]);
+        }
+    }
+}
+
+impl Movement {
+    /// That of a child, whose joint has this rate and acceleration.
+    fn beyond(self, graph: &mut Graph, link: &Link, [rate, acceleration]: [Expr; 2]) -> Self {
+        let a = add_product(graph, self.a, self.u, link.offset);
+        let [mut spin, mut spin_rate, mut a] = [self.spin, self.spin_rate, a]
+            .map(|each| link.turns.iter().fold(each, |each, step| step.outwards(graph, each)));
+        let along = |value| [Expr::ZERO, Expr::ZERO, value];
+        if link.joint == Joint::Hinge {
+            spin_rate = add_cross(graph, spin_rate, spin, along(rate));
+            spin_rate[2] = graph.add(spin_rate[2], acceleration);
+            spin[2] = graph.add(spin[2], rate);
+        }
+        let mut u = [ZERO; 3];
+        for i in 0..3 {
+            let [j, k] = others(i);
+            u[i][i] = -graph.dot(&[spin[j], spin[k]], &[spin[j], spin[k]]);
+            u[j][k] = graph.mul_add(spin[j], spin[k], -spin_rate[i]);
+            u[k][j] = graph.mul_add(spin[j], spin[k], spin_rate[i]);
+        }
+        if let Some(&Transform::Shift(travel)) = link.turns.last() {
+            let twice = graph.add(rate, rate);
+            a = add_product(graph, a, u, travel);
+            a = add_cross(graph, a, spin, along(twice));
+            a[2] = graph.add(a[2], acceleration);
+        }
+        Self { spin, spin_rate, a, u }
+    }
+}
