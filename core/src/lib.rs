@@ -103,7 +103,7 @@ pub mod __private {
 
     pub use crate::error::instruction_set;
     pub use crate::live::Cloud;
-    pub use crate::model::code::{Code, Io};
+    pub use crate::model::code::{Code, Io, Section};
     pub use crate::model::definition::{Definition, Lazy};
     pub use crate::model::kernel::Native;
     pub use crate::model::series::{CompiledSeries, Past, Recurrences};

@@ -3,6 +3,7 @@
 use super::History;
 use crate::model::constraint::contact;
 use crate::model::signature::Tangent;
+use crate::model::tape::with_scratch;
 use crate::model::{Definition, Inputs, Kernel, Point, Role};
 use crate::number::{LaneSet, Pack, lane_at, lane_of, set_lane};
 
@@ -85,19 +86,27 @@ impl<P: Pack> RightHandSide<P> {
         }
     }
 
-    /// [`Role::Tangent`], after [`drive`](Self::drive). A delay that is shorter than the step follows the
-    /// state, and so is part of the derivative.
-    #[inline]
-    pub fn tangent(&mut self, time: &P, state: &[P], direction: &[P], outputs: &mut [P]) {
-        self.run(Role::Tangent, time, state, direction, outputs);
-        if !self.definition.delays.is_empty() {
-            self.add_prompt_delays(
-                time,
-                state,
-                direction,
-                Tangent::split(outputs, state.len()).product,
-            );
+    /// ∂ẋ/∂x by columns, after [`drive`](Self::drive). It counts as one evaluation for each column. A
+    /// delay that is shorter than the step follows the state, and so is part of it.
+    #[inline(never)]
+    pub fn jacobian(&mut self, time: &P, state: &[P], matrix: &mut [P]) {
+        let size = state.len();
+        self.evaluations += size as u64;
+        if self.definition.kernel(Role::Jacobian).is_some() && self.definition.delays.is_empty() {
+            return self.run(Role::Jacobian, time, state, &[], matrix);
         }
+        with_scratch(3 * size, &mut |scratch| {
+            let (direction, outputs) = scratch[..3 * size].split_at_mut(size);
+            for (j, column) in matrix.chunks_mut(size).enumerate() {
+                direction[j] = P::splat(1.0);
+                self.run(Role::Tangent, time, state, direction, outputs);
+                column.copy_from_slice(Tangent::split(&outputs[..], size).product);
+                if !self.definition.delays.is_empty() {
+                    self.add_prompt_delays(time, state, direction, column);
+                }
+                direction[j] = P::default();
+            }
+        });
     }
 
     #[inline(never)]

@@ -27,8 +27,17 @@ impl Code for () {
     fn run<V: Real>(_: &mut impl Io<V>) {}
 }
 
+/// A stretch of a long kernel. It is a function of its own, since the time to compile a function grows
+/// faster than its length.
+pub trait Section<const KEPT: usize> {
+    /// [`Code::SIZES`] of the whole kernel.
+    const SIZES: [usize; 5];
+    /// The straight-line code. `kept` has the kernel's outputs, and what the sections pass on.
+    fn run<V: Real>(io: &impl Io<V>, kept: &mut [V; KEPT]);
+}
+
 /// The inputs and outputs of [`Code`].
-pub trait Io<V> {
+pub trait Io<V: Real>: Sized {
     /// The time.
     fn time(&self) -> V;
     /// One input from the state.
@@ -41,13 +50,45 @@ pub trait Io<V> {
     fn argument(&self, index: usize) -> V;
     /// Sets one output.
     fn store(&mut self, index: usize, value: V);
+
+    /// Sets every output.
+    #[inline(always)]
+    fn store_all(&mut self, values: &[V]) {
+        for (index, &value) in values.iter().enumerate() {
+            self.store(index, value);
+        }
+    }
+
+    /// Runs a section.
+    #[inline(always)]
+    fn section<S: Section<KEPT>, const KEPT: usize>(&self, kept: &mut [V; KEPT]) {
+        S::run(self, kept);
+    }
 }
 
-/// Some of the lanes of the banks, and what takes the outputs.
-struct Banks<'a, V: Real, S> {
+/// Some of the lanes of the banks, and what takes the outputs. If `SHARED`, every lane reads the same
+/// `coefficients` in place of the held bank.
+struct Banks<'a, V: Real, S, const SHARED: bool> {
     inputs: Inputs<'a, V::Pack>,
+    coefficients: &'a [f64],
     first_lane: usize,
     store: S,
+}
+
+impl<'a, V: Real, S, const SHARED: bool> Banks<'a, V, S, SHARED> {
+    /// Cutting each bank to a constant length removes every later bounds check.
+    #[inline(always)]
+    fn cut(self, [state, held, driven, argument, _]: [usize; 5]) -> Self {
+        let (inputs, [held, shared]) = (self.inputs, if SHARED { [0, held] } else { [held, 0] });
+        let inputs = Inputs {
+            time: inputs.time,
+            state: &inputs.state[..state],
+            held: &inputs.held[..held],
+            driven: &inputs.driven[..driven],
+            argument: &inputs.argument[..argument],
+        };
+        Self { inputs, coefficients: &self.coefficients[..shared], ..self }
+    }
 }
 
 macro_rules! banks {
@@ -59,8 +100,17 @@ macro_rules! banks {
     };
 }
 
-impl<V: Real, S: FnMut(usize, V)> Io<V> for Banks<'_, V, S> {
-    banks!(held driven argument);
+impl<V: Real, S: FnMut(usize, V), const SHARED: bool> Io<V> for Banks<'_, V, S, SHARED> {
+    banks!(driven argument);
+
+    #[inline(always)]
+    fn held(&self, index: usize) -> V {
+        if SHARED {
+            V::constant(self.coefficients[index])
+        } else {
+            V::load_from(&self.inputs.held[index], self.first_lane)
+        }
+    }
 
     #[inline(always)]
     fn state(&self, index: usize) -> V {
@@ -83,6 +133,35 @@ impl<V: Real, S: FnMut(usize, V)> Io<V> for Banks<'_, V, S> {
     fn store(&mut self, index: usize, value: V) {
         (self.store)(index, value);
     }
+
+    #[inline(always)]
+    fn section<T: Section<KEPT>, const KEPT: usize>(&self, kept: &mut [V; KEPT]) {
+        run_section::<V, T, KEPT, SHARED>(&self.inputs, self.coefficients, self.first_lane, kept);
+    }
+}
+
+/// It does not depend on what takes the outputs, so all the callers of a kernel share one copy.
+#[inline(always)]
+fn run_section<V: Real, T: Section<KEPT>, const KEPT: usize, const SHARED: bool>(
+    inputs: &Inputs<'_, V::Pack>,
+    coefficients: &[f64],
+    first_lane: usize,
+    kept: &mut [V; KEPT],
+) {
+    V::out_of_line(
+        #[inline(always)]
+        move || {
+            // Said again here, it lets the compiler see that the lanes lie within a pack.
+            let first_lane = first_lane % (V::PARTS * V::WIDTH) / V::WIDTH * V::WIDTH;
+            let banks = Banks::<V, _, SHARED> {
+                inputs: *inputs,
+                coefficients,
+                first_lane,
+                store: |_, _| {},
+            };
+            T::run(&banks.cut(T::SIZES), kept);
+        },
+    );
 }
 
 /// Runs code on the lanes from `first_lane` that fit a `V`. `store` must be `#[inline(always)]`.
@@ -92,16 +171,8 @@ pub(crate) fn run_part<C: Code, V: Real>(
     first_lane: usize,
     store: impl FnMut(usize, V),
 ) {
-    // Cutting each bank to a constant length removes every later bounds check.
-    let [state, held, driven, argument, _] = C::SIZES;
-    let inputs = Inputs {
-        time: inputs.time,
-        state: &inputs.state[..state],
-        held: &inputs.held[..held],
-        driven: &inputs.driven[..driven],
-        argument: &inputs.argument[..argument],
-    };
-    C::run::<V>(&mut Banks { inputs, first_lane, store });
+    let banks = Banks::<V, _, false> { inputs: *inputs, coefficients: &[], first_lane, store };
+    C::run::<V>(&mut banks.cut(C::SIZES));
 }
 
 /// Runs code on every lane.
@@ -141,9 +212,64 @@ pub(super) fn run_lanes<C: Code>(inputs: &Inputs<'_, Block>, outputs: &mut [Bloc
     }
 }
 
+/// Runs a product's code on at least the first `lanes` lanes of `vectors`, all with the same coefficients.
+pub(super) fn run_product<C: Code>(
+    coefficients: &[f64],
+    vectors: &[Block],
+    lanes: usize,
+    products: &mut [Block],
+) {
+    #[inline(always)]
+    fn run<V: Real<Pack = Block>, C: Code>(
+        coefficients: &[f64],
+        inputs: &Inputs<'_, Block>,
+        lanes: usize,
+        products: &mut [Block],
+    ) {
+        let (inputs, products) = (*inputs, &mut products[..C::SIZES[4]]);
+        for part in 0..lanes.div_ceil(V::WIDTH).min(V::PARTS) {
+            let first_lane = part * V::WIDTH;
+            // An attribute on a closure must stand in a call.
+            let store = std::convert::identity(
+                #[inline(always)]
+                |index: usize, value: V| value.store_from(&mut products[index], first_lane),
+            );
+            let banks = Banks::<V, _, true> { inputs, coefficients, first_lane, store };
+            C::run::<V>(&mut banks.cut(C::SIZES));
+        }
+    }
+    let inputs =
+        &Inputs { time: &Block::default(), state: &[], held: &[], driven: &[], argument: vectors };
+    dispatch!(InFlight<1>, |V| run::<V, C>(coefficients, inputs, lanes, products), else {
+        product_by_lane(coefficients, vectors, lanes, products, &run_all::<f64, C>)
+    });
+}
+
+/// The same, one lane after another.
+#[inline(never)]
+fn product_by_lane(
+    coefficients: &[f64],
+    vectors: &[Block],
+    lanes: usize,
+    products: &mut [Block],
+    scalar: &dyn Fn(&Inputs<'_, f64>, &mut [f64]),
+) {
+    with_scratch(vectors.len() + products.len(), &mut |scratch| {
+        let (argument, results) = scratch.split_at_mut(vectors.len());
+        for lane in 0..lanes {
+            lane_of(vectors, lane, argument);
+            scalar(
+                &Inputs { time: &0.0, state: &[], held: coefficients, driven: &[], argument },
+                results,
+            );
+            set_lane(products, lane, results);
+        }
+    });
+}
+
 /// Runs a kernel for one trajectory on each lane in turn.
 #[inline(never)]
-pub(super) fn lane_by_lane(
+pub(crate) fn lane_by_lane(
     inputs: &Inputs<'_, Block>,
     held_reads: Option<&[usize]>,
     outputs: &mut [Block],

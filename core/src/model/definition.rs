@@ -10,6 +10,7 @@ use leastaction_runtime::{
 
 use super::equations::Equations;
 use super::kernel::{Kernel, Native};
+use super::matrix::LinearMap;
 use super::series::CompiledSeries;
 use super::variable::{Kind, Variable};
 
@@ -86,6 +87,8 @@ pub struct Parts {
     /// A hash of the declaration, or 0 for a system that is written by hand.
     pub(crate) digest: u64,
     pub(crate) recurrences: Option<CompiledSeries>,
+    /// ∂ẋ/∂x, where it is not written out.
+    pub(crate) jacobian: Option<Arc<LinearMap>>,
     /// Absent for a system that is written by hand. The second is the complete one.
     listing: Option<Arc<([Listing; 2], OnceLock<Equations>)>>,
     /// By [`Role::index`].
@@ -126,6 +129,7 @@ impl Parts {
             autonomous: description.autonomous,
             digest: description.digest,
             recurrences: None,
+            jacobian: None,
             listing: None,
             kernels: Vec::new(),
         }
@@ -141,7 +145,27 @@ impl Parts {
             let code = native.iter().find(|entry| entry.0 == role).map(|entry| entry.1);
             parts.insert(role, Kernel::Compiled(tape, code.unwrap_or_default()));
         }
+        parts.add_matrices();
         parts
+    }
+
+    /// Makes the kernels that the compiler has left to be built from products.
+    fn add_matrices(&mut self) {
+        let map = |coefficients, values, product| {
+            LinearMap::new(self.kernel(coefficients)?, values, self.kernel(product)?)
+        };
+        let mass = map(Role::MassCoefficients, 0, Role::MassProduct);
+        self.jacobian =
+            map(Role::JacobianCoefficients, self.layout.dimension, Role::JacobianProduct);
+        if let Some(mass) = mass {
+            self.insert(Role::MassMatrix, mass.matrix(true));
+        }
+        if let Some(jacobian) = self.jacobian.clone() {
+            self.insert(Role::Jacobian, jacobian.matrix(false));
+            if self.kernel(Role::Tangent).is_none() {
+                self.insert(Role::Tangent, jacobian.tangent());
+            }
+        }
     }
 
     pub(crate) fn equations(&self) -> Option<Equations> {

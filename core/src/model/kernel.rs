@@ -10,6 +10,9 @@ use crate::number::{Block, Dual, Pack, PerPack};
 /// Runs native code on the chosen instruction set.
 type Entry<P> = fn(&Inputs<'_, P>, &mut [P]);
 
+/// Runs a product's code, given its coefficients, the vectors, and how many lanes those fill.
+type ProductEntry = fn(&[f64], &[Block], usize, &mut [Block]);
+
 /// The native code of a kernel, which it has where that is worth its build time.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Native {
@@ -17,17 +20,24 @@ pub struct Native {
     pub scalar: Option<Entry<f64>>,
     /// For a block of them.
     pub lanes: Option<Entry<Block>>,
+    /// For the product of one matrix with a block of vectors.
+    pub product: Option<ProductEntry>,
 }
 
 impl Native {
     /// Compiles code for one trajectory.
     pub const fn scalar<C: Code>() -> Self {
-        Self { scalar: Some(code::run_scalar::<C>), lanes: None }
+        Self { scalar: Some(code::run_scalar::<C>), lanes: None, product: None }
     }
 
     /// Compiles it for lanes too.
     pub const fn with_lanes<C: Code>() -> Self {
         Self { lanes: Some(code::run_lanes::<C>), ..Self::scalar::<C>() }
+    }
+
+    /// Compiles the product of a matrix.
+    pub const fn product<C: Code>() -> Self {
+        Self { scalar: None, lanes: None, product: Some(code::run_product::<C>) }
     }
 }
 

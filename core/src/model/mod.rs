@@ -12,6 +12,7 @@ pub(crate) mod features;
 pub(crate) mod kernel;
 pub(crate) mod least_squares;
 mod linear;
+pub(crate) mod matrix;
 pub(crate) mod point;
 pub(crate) mod rank;
 pub(crate) mod series;

@@ -5,7 +5,8 @@
 
 use super::Role;
 use super::linear::{self, dot};
-use super::point::{Point, mass_matrix_into};
+use super::matrix::mass_matrix_into;
+use super::point::Point;
 use super::tape::with_scratch;
 use crate::error::Cause;
 

@@ -4,7 +4,8 @@
 use nalgebra::{SMatrix, SVector};
 
 use super::code::{Code, run_all};
-use super::point::{Point, jacobian_into, mass_matrix_into};
+use super::matrix::{jacobian_into, mass_matrix_into};
+use super::point::Point;
 use super::tape::with_scratch;
 use super::{AnyModel, Definition, Equations, Inputs, Model, Role, State, assembly};
 use crate::number::{Real, dispatch};

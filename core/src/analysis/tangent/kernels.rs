@@ -4,12 +4,17 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use super::VariationalSystem;
+use crate::model::code::lane_by_lane;
 use crate::model::constraint::contact;
 use crate::model::kernel::Custom;
+use crate::model::matrix::LinearMap;
 use crate::model::signature::Tangent;
 use crate::model::tape::Tape;
 use crate::model::{Definition, Inputs, Kernel, Point, Role};
 use crate::number::{Block, Dual, Pack};
+
+/// From this many perturbations on, they go on lanes, and share what does not depend on them.
+const MANY: usize = 4;
 
 /// The kernels that replace the model's own.
 pub(super) fn all(system: &VariationalSystem) -> Vec<(Role, Arc<dyn Custom>)> {
@@ -20,6 +25,8 @@ pub(super) fn all(system: &VariationalSystem) -> Vec<(Role, Arc<dyn Custom>)> {
         && system.held.iter().all(Vec::is_empty);
     let derivative: Arc<dyn Custom> = match tangent.clone().filter(|_| state_alone) {
         Some(tangent) => Arc::new(Plain {
+            jacobian: (system.base.jacobian.clone())
+                .filter(|_| system.count() >= MANY || tangent.tape().is_none()),
             tangent,
             base: system.base.clone(),
             held_reads: system.held_reads.clone(),
@@ -45,6 +52,8 @@ fn no_second_derivatives(outputs: &mut [Dual]) {
 /// The rates where only the state vector is perturbed: native code, on lanes too.
 struct Plain {
     tangent: Kernel,
+    /// What takes the place of that, where it is faster.
+    jacobian: Option<Arc<LinearMap>>,
     base: Definition,
     held_reads: Arc<[usize]>,
     size: usize,
@@ -76,11 +85,17 @@ impl Custom for Plain {
     }
 
     fn scalar(&self, inputs: &Inputs<'_, f64>, outputs: &mut [f64]) {
-        self.run(inputs, outputs);
+        let Some(jacobian) = &self.jacobian else { return self.run(inputs, outputs) };
+        let (rates, products) = outputs[..self.outputs()].split_at_mut(self.size);
+        jacobian.apply(inputs, &inputs.state[self.size..self.outputs()], rates, products);
     }
 
     fn lanes(&self, inputs: &Inputs<'_, Block>, outputs: &mut [Block]) {
-        self.run(inputs, outputs);
+        if self.jacobian.is_none() {
+            return self.run(inputs, outputs);
+        }
+        let outputs = &mut outputs[..self.outputs()];
+        lane_by_lane(inputs, outputs, &|inputs, outputs| self.scalar(inputs, outputs));
     }
 
     fn duals(&self, _: &Inputs<'_, Dual>, outputs: &mut [Dual]) {

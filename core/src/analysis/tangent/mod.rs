@@ -110,6 +110,7 @@ impl VariationalSystem {
         for role in [Role::Series, Role::Jacobian, Role::Hamilton] {
             parts.remove(role);
         }
+        parts.jacobian = None;
         for (role, kernel) in kernels::all(self) {
             parts.insert(role, Kernel::Custom(kernel));
         }

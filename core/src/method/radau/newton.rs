@@ -5,7 +5,6 @@ use super::factors::Factors;
 use super::tableau::{Tableau, Weights};
 use crate::method::RightHandSide;
 use crate::method::Step;
-use crate::model::signature::Tangent;
 use crate::number::{LaneSet, Pack, Real};
 
 /// Σⱼ `weights[j]` `values[j]`
@@ -41,6 +40,8 @@ pub(super) struct Newton<P, const S: usize> {
     complex: Vec<Factors<P, 2>>,
     /// By columns; empty until the first step, as it can be large.
     jacobian: Vec<P>,
+    /// Room for the one before, while only some lanes take a new one.
+    earlier_jacobian: Vec<P>,
     real_side: Vec<[P; 1]>,
     complex_sides: Vec<[P; 2]>,
     /// The inputs and outputs of a kernel, for each stage.
@@ -60,6 +61,7 @@ impl<P: Pack, const S: usize> Newton<P, S> {
             real: Factors::default(),
             complex: (0..S / 2).map(|_| Factors::default()).collect(),
             jacobian: Vec::new(),
+            earlier_jacobian: Vec::new(),
             real_side: vec![[zero]; dimension],
             complex_sides: vec![[zero; 2]; S / 2 * dimension],
             states: vec![zero; S * dimension],
@@ -88,28 +90,25 @@ impl<P: Pack, const S: usize> Newton<P, S> {
         n: usize,
     ) {
         let (time, zero) = (self.time_of::<V>(step, S / 2), V::constant(0.0));
-        self.jacobian.resize(n * n, P::default());
-        let (state, direction) = self.states[..2 * n].split_at_mut(n);
+        let state = &mut self.states[..n];
         for i in 0..n {
             (V::load(&step.start[i]) + V::load(&self.stages[i][S / 2])).store(&mut state[i]);
-            direction[i] = P::default();
         }
         rhs.drive(&time, state);
+        let keeps_any = lanes != LaneSet::all::<P>();
+        if keeps_any {
+            std::mem::swap(&mut self.jacobian, &mut self.earlier_jacobian);
+            self.earlier_jacobian.resize(n * n, P::default());
+        }
+        self.jacobian.resize(n * n, P::default());
+        rhs.jacobian(&time, state, &mut self.jacobian);
         let lanes = lanes.flags();
-        for j in 0..n {
-            direction[j] = P::splat(1.0);
-            rhs.evaluations += 1;
-            rhs.tangent(&time, state, direction, &mut self.rates);
-            direction[j] = P::default();
-            for (entry, slope) in self.jacobian[j * n..][..n]
-                .iter_mut()
-                .zip(Tangent::split(&self.rates[..], n).product)
-            {
-                // An infinite slope, as of √x at 0, would stop the iteration from moving at all.
-                // One whose square overflows would spoil the factors.
-                let slope = (V::load(slope) * V::load(slope) * zero).if_zero(V::load(slope), zero);
-                V::load(&lanes).if_positive(slope, V::load(entry)).store(entry);
-            }
+        for (k, entry) in self.jacobian.iter_mut().enumerate() {
+            // An infinite slope, as of √x at 0, would stop the iteration from moving at all.
+            // One whose square overflows would spoil the factors.
+            let slope = (V::load(entry) * V::load(entry) * zero).if_zero(V::load(entry), zero);
+            let earlier = if keeps_any { V::load(&self.earlier_jacobian[k]) } else { zero };
+            V::load(&lanes).if_positive(slope, earlier).store(entry);
         }
         self.temper::<V>(rhs, step, &lanes, tolerance, n);
     }

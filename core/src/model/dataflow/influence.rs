@@ -9,13 +9,17 @@ use leastaction_runtime::{Layout, Role, Tape, Trigger};
 use crate::model::{AnyModel, Kind, Variable};
 
 /// Kernels that say again what [`Role::Derivative`] does, or that change no series.
-const ASIDE: [Role; 9] = [
+const ASIDE: [Role; 13] = [
     Role::Requirements,
     Role::Scene,
     Role::Series,
     Role::Tangent,
     Role::Jacobian,
+    Role::JacobianCoefficients,
+    Role::JacobianProduct,
     Role::MassMatrix,
+    Role::MassCoefficients,
+    Role::MassProduct,
     Role::Forcing,
     Role::Hamilton,
     Role::Kinematics,

@@ -13,32 +13,48 @@ enum Native {
     None,
     Scalar,
     Lanes,
+    Product,
 }
 
-/// What a kernel costs to build, in plain instructions. The elementary functions are inlined.
-pub(super) fn weight(program: &Program) -> usize {
+/// The greatest [`weight`] of native code for ẋ, f, M or the Jacobian. It is that of some 200 links in space.
+const MOST_WEIGHT: usize = 60_000;
+
+/// The most values that a kernel on lanes may keep on its thread's stack, at 64 bytes each.
+const MOST_KEPT: usize = 12_000;
+
+/// What an instruction costs to build, in plain ones. The elementary functions are inlined.
+pub(super) fn weight_of(opcode: Opcode) -> usize {
     use Opcode::*;
-    let weights = program.instructions.iter().map(|instruction| match instruction.opcode {
+    match opcode {
         Sin | Cos | SinCos => 6,
         Tan | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh | Exp | Ln | Pow => 25,
         _ => 1,
-    });
-    weights.sum()
+    }
 }
 
-/// The limits are on the [`weight`]. They are highest for what runs at every stage of a step, and
-/// lanes go only to what an ensemble runs at every step or output time.
+pub(super) fn weight(program: &Program) -> usize {
+    program.instructions.iter().map(|instruction| weight_of(instruction.opcode)).sum()
+}
+
+/// The limits are on the [`weight`]. They are highest for the equations of motion, and lanes go only
+/// to what an ensemble runs at every step or output time.
 fn choose(role: Role, program: &Program, derived: &Derived) -> Native {
     let (lanes, scalar) = match role {
-        Role::Derivative => (12_000, 12_000),
+        Role::Derivative => (MOST_WEIGHT, MOST_WEIGHT),
+        Role::JacobianProduct | Role::MassProduct if weight(program) <= MOST_WEIGHT => {
+            return Native::Product;
+        }
+        Role::JacobianCoefficients | Role::MassMatrix | Role::MassCoefficients | Role::Forcing => {
+            (0, MOST_WEIGHT)
+        }
+        // The typed methods hoist at every call.
+        Role::Hoist => (0, MOST_WEIGHT),
+        Role::Jacobian => (200, MOST_WEIGHT),
         Role::Outputs | Role::Energy => (2_000, 2_000),
         Role::Residuals | Role::Response if !derived.rows.is_empty() => (2_000, 2_000),
         Role::Tangent => (1_000, 6_000),
         Role::Hamilton => (300, 3_000),
-        // The typed methods hoist at every call.
-        Role::Hoist => (0, 3_000),
-        Role::Jacobian | Role::MassMatrix | Role::Forcing | Role::Momenta => (0, 1_000),
-        Role::Gaps | Role::Delayed => (0, 1_000),
+        Role::Momenta | Role::Gaps | Role::Delayed => (0, 1_000),
         _ => (0, 0),
     };
     match weight(program) {
@@ -75,14 +91,19 @@ pub(crate) fn native_code(derived: &Derived) -> NativeCode {
     let mut types = String::new();
     let mut entries = Vec::new();
     for (role, program) in &derived.kernels {
-        let constructor = match choose(*role, program, derived) {
-            Native::None => continue,
-            Native::Scalar => "scalar",
-            Native::Lanes => "with_lanes",
+        let (name, choice) = (literal::role_name(*role), choose(*role, program, derived));
+        if choice == Native::None {
+            continue;
+        }
+        let (code, kept) = native::code(name, &program.instructions, registers(*role, program));
+        let constructor = match choice {
+            Native::Lanes if kept <= MOST_KEPT => "with_lanes",
+            Native::Product if kept <= MOST_KEPT => "product",
+            Native::Product => continue,
+            _ => "scalar",
         };
-        let name = literal::role_name(*role);
         types += "\n";
-        types += &native::code(name, &program.instructions, registers(*role, program));
+        types += &code;
         entries.push(format!("({}, rt::Native::{constructor}::<{name}>())", role.literal()));
     }
     let recurrences = derived.kernel(Role::Series).and_then(series::code).map(|series| {

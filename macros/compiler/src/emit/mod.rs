@@ -6,6 +6,7 @@ mod literal;
 mod module;
 mod native;
 mod series;
+mod steps;
 
 pub(crate) use items::items;
 pub(crate) use kernels::{NativeCode, native_code};

@@ -1,148 +1,116 @@
 //! A tape as Rust: the same operations, so that both give the same bits.
+//!
+//! A long kernel is cut into sections, since the time to compile a function grows faster than its length.
+//! They pass values on in an array, `kept`, which begins with the outputs.
 
 use std::fmt::Write;
 
 use leastaction_symbolic::instruction::{Bank, Instruction, Opcode};
 
+use super::kernels::weight_of;
 use super::literal::Literal;
+use super::steps::{Statement, Step, Variable, statements, steps};
 
-/// Each `let` opens a scope within the last, and LLVM overflows its stack on the debug information
-/// of a few thousand. So a kernel of more steps than this declares its variables in batches.
-const MOST_SCOPES: usize = 500;
-const BATCH: usize = 64;
+/// The greatest [weight](weight_of) of one function. Each `let` opens a scope within the last, and LLVM
+/// overflows its stack on the debug information of a few thousand, so it must stay well below that.
+pub(super) const SECTION: usize = 600;
 
-/// An instruction whose operands are the steps that made them, so that it can be moved.
-struct Step {
-    instruction: Instruction,
-    inputs: Vec<Variable>,
-}
-
+/// Where a variable is while the statements are written.
 #[derive(Clone, Copy, Default)]
-struct Variable {
-    step: usize,
-    /// Whether it is the second result of a `SinCos`.
-    cosine: bool,
+struct Place {
+    /// The last section that has a name for it, and the number in that name.
+    name: Option<(usize, usize)>,
+    /// The last section that reads it.
+    last_use: usize,
+    /// Its index in `kept`.
+    slot: usize,
 }
 
-fn steps(tape: &[Instruction]) -> Vec<Step> {
-    let mut registers: Vec<Variable> = Vec::new();
-    let mut steps = Vec::with_capacity(tape.len());
-    for (step, &instruction) in tape.iter().enumerate() {
-        let operands = &instruction.operands[..instruction.opcode.reads()];
-        let inputs = operands.iter().map(|&register| registers[register as usize]).collect();
-        steps.push(Step { instruction, inputs });
-        let mut write = |register: u32, cosine| {
-            let register = register as usize;
-            registers.resize(registers.len().max(register + 1), Variable::default());
-            registers[register] = Variable { step, cosine };
-        };
-        if instruction.opcode != Opcode::Store {
-            write(instruction.target, false);
-        }
-        if instruction.opcode == Opcode::SinCos {
-            write(instruction.operands[1], true);
-        }
-    }
-    steps
-}
-
-/// The sines and cosines in rounds, each of which needs only the rounds before it.
-fn angle_rounds(steps: &[Step]) -> Vec<Vec<usize>> {
-    let mut rounds: Vec<Vec<usize>> = Vec::new();
-    let mut needed: Vec<usize> = Vec::with_capacity(steps.len());
-    for (index, step) in steps.iter().enumerate() {
-        let earlier = step.inputs.iter().map(|input| needed[input.step]).max().unwrap_or(0);
-        let is_angle =
-            matches!(step.instruction.opcode, Opcode::Sin | Opcode::Cos | Opcode::SinCos);
-        if is_angle {
-            rounds.resize(rounds.len().max(earlier + 1), Vec::new());
-            rounds[earlier].push(index);
-        }
-        needed.push(earlier + usize::from(is_angle));
-    }
-    rounds
-}
-
-struct Body<'a> {
+struct Writer<'a> {
     steps: &'a [Step],
-    /// The number in the name of each step's variable, once it has been written.
-    names: Vec<Option<usize>>,
+    /// By [`Variable`].
+    places: Vec<Place>,
+    is_cut: bool,
+    section: usize,
     named: usize,
-    variables: usize,
-    /// How many variables have been declared ahead, if they are declared in batches.
-    declared: Option<usize>,
+    slots: usize,
+    free_slots: Vec<usize>,
     text: String,
 }
 
-impl Body<'_> {
-    fn name(&mut self, step: usize, results: usize) -> usize {
-        self.names[step] = Some(self.named);
-        self.named += results;
-        self.named - results
+impl Writer<'_> {
+    fn name(&mut self, variable: Variable) -> String {
+        self.places[variable].name = Some((self.section, self.named));
+        self.named += 1;
+        format!("v{}", self.named - 1)
     }
 
-    /// Gives values to the variables that were named last.
-    fn bind(&mut self, pattern: &str, value: &str) {
-        let Some(declared) = &mut self.declared else {
-            let _ = writeln!(self.text, "        let {pattern} = {value};");
-            return;
+    fn line(&mut self, line: std::fmt::Arguments<'_>) {
+        let _ = writeln!(self.text, "        {line};");
+    }
+
+    /// The name of a variable, which is first fetched if this section does not have it.
+    fn operand(&mut self, variable: Variable) -> String {
+        let (place, step) = (self.places[variable], &self.steps[variable / 2]);
+        if let Some((_, number)) = place.name.filter(|name| name.0 == self.section) {
+            return format!("v{number}");
+        }
+        let value = if step.is_leaf() {
+            operation(step.instruction, &[])
+        } else {
+            format!("kept[{}]", place.slot)
         };
-        if *declared < self.named {
-            let batch = *declared..(self.named + BATCH).min(self.variables);
-            *declared = batch.end;
-            let names: String = batch.map(|name| format!("v{name}, ")).collect();
-            let _ = writeln!(self.text, "        let ({});", names.trim_end());
+        if !step.is_leaf() && place.last_use == self.section {
+            self.free_slots.push(place.slot);
         }
-        let _ = writeln!(self.text, "        {pattern} = {value};");
+        let name = self.name(variable);
+        self.line(format_args!("let {name} = {value}"));
+        name
     }
 
-    fn operand(&self, variable: Variable) -> String {
-        let first = self.names[variable.step].expect("operands are written before their uses");
-        format!("v{}", first + usize::from(variable.cosine))
-    }
-
-    /// Writes one call for a round of angles, after what they need. On the scalar path the call
-    /// then fills a SIMD register with them.
-    fn round(&mut self, round: &[usize]) {
-        let mut wanted = std::collections::BTreeSet::new();
-        let mut pending = round.to_vec();
-        while let Some(step) = pending.pop() {
-            let inputs = self.steps[step].inputs.iter().map(|input| input.step);
-            pending.extend(inputs.filter(|&s| self.names[s].is_none() && wanted.insert(s)));
+    fn statement(&mut self, statement: &[usize]) {
+        let steps = self.steps;
+        let inputs = statement.iter().flat_map(|&step| &steps[step].inputs);
+        let operands: Vec<String> = inputs.map(|&input| self.operand(input)).collect();
+        let instruction = steps[statement[0]].instruction;
+        match (instruction.opcode, instruction.target) {
+            (Opcode::Store, output) if self.is_cut => {
+                self.line(format_args!("kept[{output}] = {}", operands[0]))
+            }
+            (Opcode::Store, output) => {
+                self.line(format_args!("io.store({output}, {})", operands[0]))
+            }
+            (opcode, _) if opcode == Opcode::SinCos || statement.len() > 1 => {
+                let pairs: Vec<_> = statement.iter().map(|&step| self.pattern(step)).collect();
+                let (pairs, angles) = (pairs.join(", "), operands.join(", "));
+                self.line(format_args!("let [{pairs}] = V::sin_cos_each([{angles}])"));
+            }
+            _ => {
+                let name = self.name(2 * statement[0]);
+                self.line(format_args!("let {name} = {}", operation(instruction, &operands)));
+            }
         }
-        wanted.into_iter().for_each(|step| self.statement(step));
-        if let &[only] = round
-            && self.steps[only].instruction.opcode != Opcode::SinCos
-        {
-            return self.statement(only);
-        }
-        let angles: Vec<_> = round.iter().map(|&s| self.operand(self.steps[s].inputs[0])).collect();
-        let pairs: Vec<_> = round.iter().map(|&step| self.pattern(step)).collect();
-        let (pairs, angles) = (pairs.join(", "), angles.join(", "));
-        self.bind(&format!("[{pairs}]"), &format!("V::sin_cos_each([{angles}])"));
+        let results = statement.iter().flat_map(|&step| 2 * step..2 * step + steps[step].results());
+        results.for_each(|variable| self.keep(variable));
     }
 
     /// Names what a step takes from a sine and a cosine.
     fn pattern(&mut self, step: usize) -> String {
+        let first = self.name(2 * step);
         match self.steps[step].instruction.opcode {
-            Opcode::Sin => format!("(v{}, _)", self.name(step, 1)),
-            Opcode::Cos => format!("(_, v{})", self.name(step, 1)),
-            _ => {
-                let sine = self.name(step, 2);
-                format!("(v{sine}, v{})", sine + 1)
-            }
+            Opcode::Sin => format!("({first}, _)"),
+            Opcode::Cos => format!("(_, {first})"),
+            _ => format!("({first}, {})", self.name(2 * step + 1)),
         }
     }
 
-    fn statement(&mut self, index: usize) {
-        let Step { instruction, inputs } = &self.steps[index];
-        let operands: Vec<_> = inputs.iter().map(|&input| self.operand(input)).collect();
-        if instruction.opcode == Opcode::Store {
-            let _ =
-                writeln!(self.text, "        io.store({}, {});", instruction.target, operands[0]);
-        } else {
-            let (value, name) = (operation(*instruction, &operands), self.name(index, 1));
-            self.bind(&format!("v{name}"), &value);
+    /// Gives a new variable a slot, if a later section reads it.
+    fn keep(&mut self, variable: Variable) {
+        if self.places[variable].last_use > self.section {
+            let slot = self.free_slots.pop().unwrap_or(self.slots);
+            (self.places[variable].slot, self.slots) = (slot, self.slots.max(slot + 1));
+            let name = self.operand(variable);
+            self.line(format_args!("kept[{slot}] = {name}"));
         }
     }
 }
@@ -189,39 +157,89 @@ fn sizes(tape: &[Instruction]) -> [u32; 5] {
     sizes
 }
 
-/// A type called `name` that implements the run time's `Code`.
-pub(super) fn code(name: &str, tape: &[Instruction], registers: usize) -> String {
-    let steps = steps(tape);
-    let results = |instruction: &Instruction| match instruction.opcode {
-        Opcode::Store => 0,
-        Opcode::SinCos => 2,
-        _ => 1,
+/// The statements in sections of about equal weight. Leaves are left to whichever section reads them.
+fn sections(steps: &[Step]) -> Vec<Vec<Statement>> {
+    let mut statements = statements(steps);
+    statements.retain(|statement| !steps[statement[0]].is_leaf());
+    let weight = |statement: &Statement| -> usize {
+        statement.iter().map(|&step| weight_of(steps[step].instruction.opcode)).sum()
     };
-    let mut body = Body {
+    if statements.iter().map(weight).sum::<usize>() <= SECTION {
+        return vec![statements];
+    }
+    // `kept` begins as zeros.
+    let is_zero = |instruction: Instruction| {
+        instruction.opcode == Opcode::Constant && instruction.value().to_bits() == 0
+    };
+    statements.retain(|statement| {
+        let Step { instruction, inputs } = &steps[statement[0]];
+        instruction.opcode != Opcode::Store || !is_zero(steps[inputs[0] / 2].instruction)
+    });
+    let total = statements.iter().map(weight).sum::<usize>().max(1);
+    let (count, mut done) = (total.div_ceil(SECTION), 0);
+    let mut sections = vec![Vec::new(); count];
+    for statement in statements {
+        let section = done * count / total;
+        done += weight(&statement);
+        sections[section].push(statement);
+    }
+    sections
+}
+
+/// A type called `name` that implements the run time's `Code`, and how many values it keeps.
+pub(super) fn code(name: &str, tape: &[Instruction], registers: usize) -> (String, usize) {
+    let (steps, sizes) = (steps(tape), sizes(tape));
+    let sections = sections(&steps);
+    let stores = sections.iter().flatten().filter(|each| steps[each[0]].results() == 0).count();
+    let mut writer = Writer {
         steps: &steps,
-        names: vec![None; steps.len()],
+        places: vec![Place::default(); 2 * steps.len()],
+        is_cut: sections.len() > 1 || stores < sizes[4] as usize,
+        section: 0,
         named: 0,
-        variables: tape.iter().map(results).sum(),
-        declared: (steps.len() > MOST_SCOPES).then_some(0),
+        slots: sizes[4] as usize,
+        free_slots: Vec::new(),
         text: String::new(),
     };
-    angle_rounds(&steps).iter().for_each(|round| body.round(round));
-    for step in 0..steps.len() {
-        if body.names[step].is_none() {
-            body.statement(step);
-        }
+    for (section, statements) in sections.iter().enumerate() {
+        let inputs = statements.iter().flatten().flat_map(|&step| &steps[step].inputs);
+        inputs.for_each(|&input| writer.places[input].last_use = section);
     }
-    format!(
+    let mut bodies = Vec::new();
+    for (section, statements) in sections.iter().enumerate() {
+        writer.section = section;
+        statements.iter().for_each(|statement| writer.statement(statement));
+        bodies.push(std::mem::take(&mut writer.text));
+    }
+    let (kept, mut types) = (if writer.is_cut { writer.slots } else { 0 }, String::new());
+    if writer.is_cut {
+        writer.line(format_args!("let kept = &mut [V::constant(0.0); {kept}]"));
+        for (section, body) in bodies.drain(..).enumerate() {
+            writer.line(format_args!("io.section::<{name}{section}, {kept}>(kept)"));
+            let io = if body.contains("io.") { "io" } else { "_" };
+            let _ = write!(
+                types,
+                "\npub struct {name}{section};\n\n\
+                 impl rt::Section<{kept}> for {name}{section} {{\n    \
+                     const SIZES: [usize; 5] = {sizes:?};\n\n    \
+                     #[inline(always)]\n    \
+                     fn run<V: rt::Real>({io}: &impl rt::Io<V>, kept: &mut [V; {kept}]) {{\n{body}    }}\n\
+                 }}\n",
+            );
+        }
+        writer.line(format_args!("io.store_all(&kept[..{}])", sizes[4]));
+    }
+    let text = format!(
         "pub struct {name};\n\n\
          impl rt::Code for {name} {{\n    \
-             const SIZES: [usize; 5] = {:?};\n    \
+             const SIZES: [usize; 5] = {sizes:?};\n    \
              const REGISTERS: usize = {registers};\n\n    \
              #[inline(always)]\n    \
              fn run<V: rt::Real>(io: &mut impl rt::Io<V>) {{\n{}    }}\n\
-         }}\n",
-        sizes(tape),
-        body.text,
-    )
+         }}\n{types}",
+        bodies.pop().unwrap_or(writer.text),
+    );
+    (text, kept)
 }
 
 #[cfg(test)]

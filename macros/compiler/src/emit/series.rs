@@ -49,8 +49,8 @@ pub(super) fn code(rates: &Program) -> Option<String> {
                  {body}        {last}\n    \
              }}\n\
          }}\n",
-        native::code("SeriesHeads", &heads.instructions, 1),
-        native::code("SeriesOrder", &order.instructions, 1),
+        native::code("SeriesHeads", &heads.instructions, 1).0,
+        native::code("SeriesOrder", &order.instructions, 1).0,
         rates.outputs,
     ))
 }
