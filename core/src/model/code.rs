@@ -196,20 +196,9 @@ pub(super) fn run_scalar<C: Code>(inputs: &Inputs<'_, f64>, outputs: &mut [f64])
 
 /// Runs code for a block of them. The portable set has no copy of its own, to keep users' builds quick.
 pub(super) fn run_lanes<C: Code>(inputs: &Inputs<'_, Block>, outputs: &mut [Block]) {
-    macro_rules! in_registers {
-        ($count:literal) => {
-            dispatch!(InFlight<$count>, |V| run_all::<V, C>(inputs, outputs), else {
-                lane_by_lane(inputs, None, &mut outputs[..C::SIZES[4]], &run_scalar::<C>)
-            })
-        };
-    }
-    if const { C::REGISTERS == 4 } {
-        in_registers!(4)
-    } else if const { C::REGISTERS == 2 } {
-        in_registers!(2)
-    } else {
-        in_registers!(1)
-    }
+    dispatch!(in C::REGISTERS, |V| run_all::<V, C>(inputs, outputs), else {
+        lane_by_lane(inputs, None, &mut outputs[..C::SIZES[4]], &run_scalar::<C>)
+    });
 }
 
 /// Runs a product's code on at least the first `lanes` lanes of `vectors`, all with the same coefficients.

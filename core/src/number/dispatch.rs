@@ -70,11 +70,21 @@ registers! {
 }
 
 /// `dispatch!(P, |V| call::<V>(…))` makes the call with `V` as the [`Real`] of the chosen instruction
-/// set, in a function that is compiled for that set. `P` is a pack, or [`InFlight`] for part of one.
+/// set, in a function that is compiled for that set. `P` is a pack, or `in N` for the part of a block
+/// that is [in N registers](InFlight).
 ///
 /// A last `else expression` stands in for the call where the set is the portable one, so that no
 /// copy is compiled for that.
 macro_rules! dispatch {
+    (in $registers:expr, $($call:tt)*) => {
+        if const { $registers == 4 } {
+            $crate::number::dispatch!($crate::number::InFlight<4>, $($call)*)
+        } else if const { $registers == 2 } {
+            $crate::number::dispatch!($crate::number::InFlight<2>, $($call)*)
+        } else {
+            $crate::number::dispatch!($crate::number::InFlight<1>, $($call)*)
+        }
+    };
     ($pack:ty, |$real:ident| $function:ident::<$($generic:ident),+>($($argument:expr),* $(,)?) $(, else $portable:expr)? $(,)?) => {
         $crate::number::dispatch!(@sets $pack, ($function), [$($generic)+], ($($argument),*) $(, $portable)?)
     };

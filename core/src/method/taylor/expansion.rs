@@ -25,16 +25,10 @@ impl<P: Pack> Expansion<P> {
         self.coefficients.order
     }
 
-    /// The coefficients of one variable of the state.
+    /// Those of the state, and then of each root or power.
     #[inline(always)]
-    pub fn component(&self, i: usize) -> &[P] {
-        &self.coefficients.series[i * (self.order() + 1)..][..=self.order()]
-    }
-
-    /// The coefficients of each root or power.
-    pub fn roots(&self) -> impl Iterator<Item = &[P]> {
-        let roots = &self.coefficients.series[self.rates.outputs * (self.order() + 1)..];
-        roots.chunks(self.order() + 1).map(|series| &series[..self.order()])
+    pub fn coefficients(&self) -> &Coefficients<P> {
+        &self.coefficients
     }
 
     pub fn expand(&mut self, rhs: &mut RightHandSide<P>, step: &Step<P>) {

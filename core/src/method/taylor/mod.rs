@@ -14,7 +14,7 @@ use super::control::Tolerance;
 use super::explicit::{Dop853, Explicit};
 use super::{Dense, Integrator, Step};
 use crate::method::RightHandSide;
-use crate::model::series::{CompiledSeries, MOST_ORDER};
+use crate::model::series::{Coefficients, CompiledSeries, MOST_ORDER};
 use crate::model::signature::Tangent;
 use crate::model::tape::Tape;
 use crate::model::{Definition, Kernel, Role};
@@ -36,6 +36,7 @@ const FINEST_CHECK: f64 = 1e-14;
 
 /// The order of the series that takes the least work: about −ln(tolerance) / 2, rounded up to an even one.
 fn order(tolerance: Tolerance) -> usize {
+    if let Ok(d) = std::env::var("X_ORDER") { return d.parse().unwrap(); }
     (2 * (1.0 - libm::log(tolerance.level()) / 4.0).ceil() as usize).clamp(6, MOST_ORDER)
 }
 
@@ -73,11 +74,11 @@ struct Taylor<P> {
     scratch: Vec<P>,
 }
 
-/// The share of the planned step, up to `most`, after which a series turns negative.
-fn first_zero<P: Pack>(series: &[P], lane: usize, most: f64) -> f64 {
+/// The share of the planned step, up to `most`, after which series `i` turns negative.
+fn first_zero<P: Pack>(series: &Coefficients<P>, i: usize, lane: usize, most: f64) -> f64 {
     const SAMPLES: u32 = 64;
     let is_negative = |theta: &f64| {
-        series.iter().rev().fold(0.0, |sum, term| sum * theta + term.lanes()[lane]) < 0.0
+        (0..series.order).rev().fold(0.0, |sum, k| sum * theta + series.term(i, k).lanes()[lane]) < 0.0
     };
     let mut samples = (1..=SAMPLES).map(|i| most * f64::from(i) / f64::from(SAMPLES));
     let Some(mut high) = samples.find(is_negative) else { return most };
@@ -112,16 +113,17 @@ impl<P: Pack> Taylor<P> {
     fn reach<V: Real<Pack = P>>(&self, step: &Step<P>) -> V {
         let (order, zero, one) = (self.expansion.order(), V::constant(0.0), V::constant(1.0));
         let (mut first, mut before_last, mut last, mut poison) = (one, zero, zero, one);
-        for i in 0..step.start.len() {
-            let series = self.expansion.component(i);
-            let (start, change) =
-                (V::load(&series[0]), V::load(&series[1]).abs() + V::load(&series[2]).abs());
+        let (series, n) = (self.expansion.coefficients(), step.start.len());
+        let rows = [&series.row(1)[..n], &series.row(2)[..n], &series.row(order - 1)[..n], &series.row(order)[..n]];
+        for i in 0..n {
+            let start = V::load(&step.start[i]);
+            let change = V::load(&rows[0][i]).abs() + V::load(&rows[1][i]).abs();
             // With no absolute tolerance, a variable that starts at zero must go by its change.
             let weight =
                 one / step.allowed(self.tolerance.relative, i, start, change * V::constant(1e-3));
             let [a, b] = [
-                V::load(&series[order - 1]).abs() * weight,
-                V::load(&series[order]).abs() * weight,
+                V::load(&rows[2][i]).abs() * weight,
+                V::load(&rows[3][i]).abs() * weight,
             ];
             first = (change * weight).at_least(first);
             (before_last, last) = (a.at_least(before_last), b.at_least(last));
@@ -140,16 +142,17 @@ impl<P: Pack> Taylor<P> {
     /// Ends `self.share` where a root reaches zero: √(v²) turns back there, and its series does not.
     #[inline(always)]
     fn stop_at_roots<V: Real<Pack = P>>(&mut self, lanes: LaneSet) {
-        for series in self.expansion.roots() {
+ let series = self.expansion.coefficients();
+        for i in self.remainders.len()..series.width {
             let (share, mut swing) = (V::load(&self.share), V::constant(0.0));
-            for term in series[1..].iter().rev() {
-                swing = (swing + V::load(term).abs()) * share;
+            for k in (1..series.order).rev() {
+                swing = swing.mul_add(share, V::load(series.term(i, k)).abs());
             }
-            let start = V::load(&series[0]);
+            let (start, swing) = (V::load(series.term(i, 0)), swing * share);
             for lane in
                 lanes.and(LaneSet((swing - start).positive_lanes() & start.positive_lanes()))
             {
-                self.share.lanes_mut()[lane] = first_zero(series, lane, self.share.lanes()[lane]);
+                self.share.lanes_mut()[lane] = first_zero(series, i, lane, self.share.lanes()[lane]);
             }
         }
     }
@@ -179,13 +182,15 @@ impl<P: Pack> Taylor<P> {
         lanes
     }
 
-    /// Sums the series at the end of the step, and gives its error there in units of the tolerance.
+    /// Sums the series at the end of the step, and is positive where its error there is within the tolerance.
     #[inline(always)]
     fn sum<V: Real<Pack = P>>(&mut self, rhs: &mut RightHandSide<P>, step: &mut Step<P>) -> V {
         let (share, zero) = (V::load(&self.share), V::constant(0.0));
+let series = self.expansion.coefficients();
         for (i, (end, slope)) in step.end.iter_mut().zip(&mut self.remainders).enumerate() {
-            let (mut sum, mut derivative) = (zero, zero);
-            for term in self.expansion.component(i).iter().rev() {
+            let (mut sum, mut derivative) = (V::load(series.term(i, series.order)), zero);
+            for k in (0..series.order).rev() {
+                let term = series.term(i, k);
                 derivative = derivative.mul_add(share, sum);
                 sum = sum.mul_add(share, V::load(term));
             }
@@ -194,18 +199,19 @@ impl<P: Pack> Taylor<P> {
         }
         rhs.rates(&step.end_time, &step.end, &mut step.end_rates);
         // The defect is the slope of the first term left out, which is thus had for nothing.
-        let (size, mut error) = (V::load(&step.size), zero);
+        let (size, mut margin) = (V::load(&step.size), V::constant(1.0));
+ let slack = V::constant(SLACK * (FINEST_CHECK / self.tolerance.level()).max(1.0));
         let per_slope = V::constant(1.0 / (self.expansion.order() + 1) as f64);
         for (i, remainder) in self.remainders.iter_mut().enumerate() {
             let term = V::load(&step.end_rates[i]).mul_sub(size, V::load(remainder)) * per_slope;
             let end = V::load(&step.end[i]);
             let scale = step.allowed(self.tolerance.relative, i, V::load(&step.start[i]), end);
-            error = error.max(term.abs() / scale);
+            margin = margin.min(scale.mul_sub(slack, term.abs()));
             // A rate that is not finite should be named as the fault, and not the variable.
             (term * zero).if_zero(end + term, end).store(&mut step.end[i]);
             term.store(remainder);
         }
-        error * V::constant(1.0 / (SLACK * (FINEST_CHECK / self.tolerance.level()).max(1.0)))
+        margin
     }
 
     /// The lanes whose step is as long as stability allows. The last term then lies along the
@@ -218,9 +224,8 @@ impl<P: Pack> Taylor<P> {
     ) -> LaneSet {
         let (n, order) = (step.end.len(), self.expansion.order());
         let (direction, outputs) = self.scratch.split_at_mut(n);
-        for (i, entry) in direction.iter_mut().enumerate() {
-            *entry = self.expansion.component(i)[order];
-        }
+        let last = &self.expansion.coefficients().row(order)[..n];
+        direction.copy_from_slice(last);
         rhs.drive(&step.end_time, &step.end);
         // The region of stability reaches about 1.4 + 0.37 order along the negative real axis.
         let scale = V::load(&step.size) * V::constant(1.0 / (0.7 * (1.4 + 0.37 * order as f64)));
@@ -232,7 +237,7 @@ impl<P: Pack> Taylor<P> {
         }
         let mut growth = V::constant(0.0);
         for (i, (entry, end)) in direction.iter().zip(&step.end).enumerate() {
-            let change = V::load(entry).abs() - V::load(&self.expansion.component(i)[order]).abs();
+            let change = V::load(entry).abs() - V::load(&last[i]).abs();
             growth = growth
                 + change / step.allowed(self.tolerance.relative, i, V::load(end), V::load(end));
         }
@@ -248,10 +253,9 @@ impl<P: Pack> Taylor<P> {
         lanes: LaneSet,
     ) -> LaneSet {
         let lanes = self.shorten::<V>(step, lanes);
-        let error = self.sum::<V>(rhs, step);
+        let passes = self.sum::<V>(rhs, step);
         step.accepted = lanes;
         if self.adaptive {
-            let passes = V::constant(1.0) - error;
             step.accepted = lanes.and(LaneSet(passes.positive_lanes()));
             let retry = V::load(&step.size).abs() * V::constant(0.4);
             passes.if_positive(V::load(&step.proposal), retry).store(&mut step.proposal);
@@ -267,8 +271,9 @@ impl<P: Pack> Taylor<P> {
         for (i, remainder) in self.remainders.iter().enumerate() {
             dense.component_mut(i)[self.expansion.order() + 1] = *remainder;
             let (share, mut power) = (V::load(&self.share), V::constant(1.0));
-            for (scaled, term) in dense.component_mut(i).iter_mut().zip(self.expansion.component(i))
-            {
+            let series = self.expansion.coefficients();
+            for (k, scaled) in dense.component_mut(i)[..=series.order].iter_mut().enumerate() {
+                let term = series.term(i, k);
                 (V::load(term) * power).store(scaled);
                 power = power * share;
             }

@@ -1,9 +1,6 @@
 //! The memory in which recurrences work, and the coefficients that they leave there.
 
-use super::histories::get;
-use crate::number::Real;
-
-pub(crate) const MOST_ORDER: usize = 24;
+pub(crate) const MOST_ORDER: usize = 32;
 
 /// k, 1 / k and 1 / (k + 1).
 #[inline(always)]
@@ -22,43 +19,44 @@ pub(super) fn driven(k: usize) -> [f64; 3] {
 /// What running the recurrences leaves.
 pub(crate) struct Coefficients<P> {
     pub order: usize,
-    /// The outputs of order 0, then the rows of the histories.
-    pub(super) memory: Vec<P>,
-    /// `order + 1` coefficients for each variable, and then for each root, whose last is not found.
+    /// How many series there are: the variables of the state, and then the roots.
+    pub width: usize,
+    /// A row of those for each order from 0 to `order`. The last coefficient of a root is not found.
     pub series: Vec<P>,
+    /// The rows of the other histories.
+    pub(super) memory: Vec<P>,
 }
 
 impl<P: Copy + Default> Coefficients<P> {
     pub fn new(order: usize) -> Self {
-        Self { order, memory: Vec::new(), series: Vec::new() }
+        Self { order, width: 0, series: Vec::new(), memory: Vec::new() }
     }
 
-    #[inline]
-    pub(super) fn make_room(&mut self, series: usize, memory: usize) {
-        self.series.resize(series * (self.order + 1), P::default());
-        self.memory.resize(memory, P::default());
-    }
-
-    /// Copies the first `count` histories out of the memory, in which `heads` packs come before
-    /// rows of `length`.
+    /// For `width` series, and rows of `length` packs in the memory.
     #[inline(always)]
-    pub(super) fn gather<V: Real<Pack = P>>(
-        &mut self,
-        start: &[P],
-        [count, heads, length]: [usize; 3],
-        first_lane: usize,
-    ) {
-        let ((heads, rows), terms) = (self.memory.split_at(heads), self.order + 1);
-        let series = &mut self.series[..count * terms];
-        for i in 0..count {
-            let first =
-                if i < start.len() { V::load_from(&start[i], first_lane) } else { get(heads, i) };
-            first.store_from(&mut series[i * terms], first_lane);
+    pub(super) fn make_room(&mut self, width: usize, length: usize) {
+        if self.series.len() != (self.order + 1) * width || self.memory.len() != self.order * length {
+            self.resize(width, length);
         }
-        for (k, row) in rows.chunks_exact(length).enumerate() {
-            for i in 0..count {
-                get::<V>(row, i).store_from(&mut series[i * terms + k + 1], first_lane);
-            }
-        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn resize(&mut self, width: usize, length: usize) {
+        self.width = width;
+        self.series.resize((self.order + 1) * width, P::default());
+        self.memory.resize(self.order * length, P::default());
+    }
+
+    /// The coefficients of one order.
+    #[inline(always)]
+    pub fn row(&self, k: usize) -> &[P] {
+        &self.series[k * self.width..][..self.width]
+    }
+
+    /// Coefficient k of series `i`.
+    #[inline(always)]
+    pub fn term(&self, i: usize, k: usize) -> &P {
+        &self.series[k * self.width + i]
     }
 }

@@ -1,10 +1,10 @@
 //! Runs recurrences that are generated Rust.
 
-use super::coefficients::{Coefficients, driven};
-use super::histories::{Past, get, packs, set};
+use super::coefficients::{Coefficients, MOST_ORDER, driven};
+use super::histories::{Past, packs, place};
 use crate::model::Inputs;
 use crate::model::code::{Code, Io, for_each_lane, run_part};
-use crate::number::{Block, InFlight, Pack, PerPack, Real, dispatch, set_lane};
+use crate::number::{Block, Pack, PerPack, Real, dispatch, set_lane};
 
 /// [`leastaction_symbolic::Recurrences`] as generated Rust.
 pub trait Recurrences {
@@ -12,11 +12,13 @@ pub trait Recurrences {
     type Heads: Code;
     /// Each later order.
     type Order: Code;
-    /// The length of the state vector.
-    const DIMENSION: usize;
-    /// How many histories are roots.
-    const ROOTS: usize;
-    /// The convolutions.
+    /// How many histories are of the state or are roots.
+    const WIDTH: usize;
+    /// Room for what order 0 stores, which the compiler can then keep in registers.
+    fn heads<V: Real>() -> impl AsMut<[V]>;
+    /// Room for the state vector, likewise.
+    fn state<V: Real>() -> impl AsMut<[V]>;
+    /// The convolutions, and then the shifts.
     fn sums<V: Real>(past: &Past<'_, V>) -> impl AsRef<[V]>;
 }
 
@@ -56,14 +58,17 @@ impl PerPack for Expander {
 /// What one order reads and writes.
 struct Order<'a, V: Real> {
     time: V,
-    heads: &'a [V::Pack],
-    driven: [f64; 2],
-    integration: V,
+    /// Coefficient k of the state, which every instruction has read before k + 1 is stored.
+    state: &'a mut [V],
+    heads: &'a [V],
+    driven: [V; 4],
     sums: &'a [V],
-    /// The row of this order, and the next.
-    rows: [&'a mut [V::Pack]; 2],
-    dimension: usize,
-    histories: usize,
+    /// The rows of the state and the roots, for this order and the next.
+    series: &'a mut [V::Pack],
+    first_lane: usize,
+    /// The row of the other histories, and how many those are.
+    row: &'a mut [V::Pack],
+    others: usize,
 }
 
 impl<V: Real> Io<V> for Order<'_, V> {
@@ -73,15 +78,15 @@ impl<V: Real> Io<V> for Order<'_, V> {
     }
     #[inline(always)]
     fn state(&self, index: usize) -> V {
-        get(self.rows[0], index)
+        self.state[index]
     }
     #[inline(always)]
     fn held(&self, index: usize) -> V {
-        get(self.heads, index)
+        self.heads[index]
     }
     #[inline(always)]
     fn driven(&self, index: usize) -> V {
-        if index < 2 { V::constant(self.driven[index]) } else { self.integration }
+        self.driven[index]
     }
     #[inline(always)]
     fn argument(&self, index: usize) -> V {
@@ -89,8 +94,16 @@ impl<V: Real> Io<V> for Order<'_, V> {
     }
     #[inline(always)]
     fn store(&mut self, index: usize, value: V) {
-        let place = self.dimension + index;
-        set(self.rows[place / self.histories], place % self.histories, value);
+        let (history, width) = (self.state.len() + index, self.series.len() / 2);
+        if history < width {
+            value.store_from(&mut self.series[history], self.first_lane);
+        } else if let Some(variable) = history.checked_sub(width + self.others) {
+            self.state[variable] = value;
+            value.store_from(&mut self.series[width + variable], self.first_lane);
+        } else {
+            let (pack, lane) = place::<V>(history - width);
+            value.store_from(&mut self.row[pack], lane);
+        }
     }
 }
 
@@ -103,7 +116,7 @@ fn run_lanes<R: Recurrences>(
     size: &Block,
     into: &mut Coefficients<Block>,
 ) {
-    dispatch!(InFlight<1>, |V| run::<V, R>(inputs, size, into), else {
+    dispatch!(in R::Order::REGISTERS, |V| run::<V, R>(inputs, size, into), else {
         lane_by_lane(run_scalar::<R>, inputs, size, into)
     });
 }
@@ -119,7 +132,7 @@ fn lane_by_lane(
     let mut one = Coefficients::new(into.order);
     for_each_lane(inputs, None, &mut |lane, inputs| {
         scalar(inputs, &size.0[lane], &mut one);
-        into.series.resize(one.series.len(), Block::default());
+        into.make_room(one.width, 0);
         set_lane(&mut into.series, lane, &one.series);
     });
 }
@@ -130,8 +143,7 @@ fn run<V: Real, R: Recurrences>(
     size: &V::Pack,
     coefficients: &mut Coefficients<V::Pack>,
 ) {
-    let [heads, row] = [R::Heads::SIZES[4], R::Order::SIZES[4]].map(packs::<V>);
-    coefficients.make_room(R::DIMENSION + R::ROOTS, heads + coefficients.order * row);
+    coefficients.make_room(R::WIDTH, packs::<V>(R::Order::SIZES[4] - R::WIDTH));
     for part in 0..V::PARTS {
         expand::<R, V>(inputs, size, coefficients, part * V::WIDTH);
     }
@@ -144,34 +156,44 @@ fn expand<R: Recurrences, V: Real>(
     coefficients: &mut Coefficients<V::Pack>,
     first_lane: usize,
 ) {
-    let (dimension, histories) = (R::DIMENSION, R::Order::SIZES[4]);
-    let (size, length) = (V::load_from(size, first_lane), packs::<V>(histories));
-    let (heads, rows) = coefficients.memory.split_at_mut(packs::<V>(R::Heads::SIZES[4]));
+    let (width, others) = (R::WIDTH, R::Order::SIZES[4] - R::WIDTH);
+    let (size, length) = (V::load_from(size, first_lane), packs::<V>(others));
+    let (mut heads, mut state) = (R::heads::<V>(), R::state::<V>());
+    let (heads, state) = (heads.as_mut(), state.as_mut());
     run_part::<R::Heads, V>(
         inputs,
         first_lane,
         #[inline(always)]
-        |index, value| set(heads, index, value),
+        |index, value| heads[index] = value,
     );
-    for i in 0..dimension {
-        set(rows, i, get::<V>(heads, i) * size);
+    let Coefficients { order, series, memory, .. } = coefficients;
+    let ((start, series), memory) = (series.split_at_mut(width), &mut memory[..]);
+    for i in 0..state.len() {
+        V::load_from(&inputs.state[i], first_lane).store_from(&mut start[i], first_lane);
+        state[i] = heads[i] * size;
+        state[i].store_from(&mut series[i], first_lane);
     }
-    for k in 1..coefficients.order {
-        let (past, rest) = rows.split_at_mut((k - 1) * length);
-        let (present, next) = rest[..2 * length].split_at_mut(length);
-        let past = Past { rows: past, length };
+    for root in state.len()..width {
+        heads[root].store_from(&mut start[root], first_lane);
+    }
+    let mut time = size;
+    for k in 1..(*order).min(MOST_ORDER) {
+        let (series, row) = (&mut series[..(k + 1) * width], &mut memory[..k * length]);
+        let (past_series, series) = series.split_at_mut((k - 1) * width);
+        let (past_rows, row) = row.split_at_mut((k - 1) * length);
+        let past = Past::new([past_series, past_rows], [width, length], first_lane, k - 1);
         let (sums, [order, reciprocal, integration]) = (R::sums::<V>(&past), driven(k));
         R::Order::run(&mut Order {
-            time: if k == 1 { size } else { V::constant(0.0) },
+            time,
+            state,
             heads,
-            driven: [order, reciprocal],
-            integration: size * V::constant(integration),
+            driven: [V::constant(order), V::constant(reciprocal), size * V::constant(integration), size],
             sums: sums.as_ref(),
-            rows: [present, next],
-            dimension,
-            histories,
+            series: &mut series[..2 * width],
+            first_lane,
+            row: &mut row[..length],
+            others,
         });
+        time = V::constant(0.0);
     }
-    let sizes = [dimension + R::ROOTS, packs::<V>(R::Heads::SIZES[4]), length];
-    coefficients.gather::<V>(&inputs.state[..dimension], sizes, first_lane);
 }

@@ -92,7 +92,7 @@ impl Algebra {
         target
     }
 
-    fn number(&mut self, value: f64) -> Register {
+    pub fn number(&mut self, value: f64) -> Register {
         self.instruction(Opcode::Constant, Instruction::constant(0, value).operands)
     }
 
@@ -172,7 +172,9 @@ impl Algebra {
             self.recurrences.push((cell, Recurrence::Convolution(key)));
             cell
         });
-        vec![Term { factor: self.head(Opcode::Mul, &[a.factor, b.factor]), cell }]
+        let factor = self.head(Opcode::Mul, &[a.factor, b.factor]);
+        let is_halved = key[0] == key[1] && first.cell != self.time;
+        vec![Term { factor: if is_halved { self.head(Opcode::Add, &[factor, factor]) } else { factor }, cell }]
     }
 
     /// Notes a series that the function it stands for keeps from turning negative.

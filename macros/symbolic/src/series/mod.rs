@@ -18,8 +18,10 @@ use crate::instruction::Program;
 pub struct Recurrences {
     /// Order 0. It reads what F reads, and stores the rates, the roots, and then the factors.
     pub heads: Program,
-    /// The two histories a and b of each Σ aⱼ bₖ₋ⱼ over 0 < j < k.
+    /// The two histories a and b of each Σ aⱼ bₖ₋ⱼ over 0 < j < k. Where a is b, it is half that sum.
     pub convolutions: Vec<[u32; 2]>,
+    /// The histories that are convolved with the time, which leaves only their coefficient k − 1.
+    pub shifts: Vec<u32>,
     /// Order k. It stores coefficient k of each history after the state's, and then coefficient
     /// k + 1 of the state.
     ///
@@ -27,8 +29,8 @@ pub struct Recurrences {
     /// |---|---|
     /// | time, state | their coefficient k |
     /// | held | what `heads` stored |
-    /// | driven | k, 1 / k and size / (k + 1) |
-    /// | argument | the convolutions |
+    /// | driven | k, 1 / k, size / (k + 1) and size |
+    /// | argument | the convolutions, and then the shifts |
     pub order: Program,
     /// How many of the histories are roots or powers. Such a series can run on below zero, where
     /// its function turns back.

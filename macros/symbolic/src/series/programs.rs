@@ -7,10 +7,11 @@ use super::algebra::{Algebra, History, MINUS_ONE, ONE, Recurrence, Register, Ser
 use crate::instruction::{Bank, Instruction, Opcode};
 use crate::lower::storing;
 
-/// Where k, 1 / k and size / (k + 1) are in the driven bank.
+/// Where k, 1 / k, size / (k + 1) and size are in the driven bank.
 const ORDER: usize = 0;
 const RECIPROCAL: usize = 1;
 const INTEGRATION: usize = 2;
+const SIZE: usize = 3;
 
 /// Numbers things in the order in which they are first seen.
 struct Numbering<T> {
@@ -128,7 +129,10 @@ pub(super) fn arrange(mut algebra: Algebra, rates: &[Series]) -> Recurrences {
         writer.cells.insert(cell, value);
     }
 
-    let mut convolutions = Vec::new();
+    let (mut convolutions, mut shifts) = (Vec::new(), Vec::new());
+    let has_time = |pair: &[History; 2]| pair.iter().position(|history| history.cell == algebra.time);
+    let is_full = |(_, each): &&_| matches!(each, Recurrence::Convolution(pair) if has_time(pair).is_none());
+    let first_shift = algebra.recurrences.iter().filter(is_full).count();
     for (cell, recurrence) in &algebra.recurrences {
         let value = match recurrence {
             Recurrence::Sum(terms) => writer.sum(terms),
@@ -138,8 +142,14 @@ pub(super) fn arrange(mut algebra: Algebra, rates: &[Series]) -> Recurrences {
                 writer.push(Opcode::IfPositive, [test, then, otherwise])
             }
             Recurrence::Convolution(pair) => {
-                let sum = writer.load(Bank::Argument, convolutions.len());
-                convolutions.push(pair.map(|history| histories.number(history) as u32));
+                let sum = if let Some(time) = has_time(pair) {
+                    let latest = writer.load(Bank::Argument, first_shift + shifts.len());
+                    shifts.push(histories.number(pair[1 - time]) as u32);
+                    writer.times_driven(latest, SIZE)
+                } else {
+                    convolutions.push(pair.map(|history| histories.number(history) as u32));
+                    writer.load(Bank::Argument, convolutions.len() - 1)
+                };
                 if pair[0].weighted { writer.times_driven(sum, RECIPROCAL) } else { sum }
             }
         };
@@ -159,6 +169,7 @@ pub(super) fn arrange(mut algebra: Algebra, rates: &[Series]) -> Recurrences {
     Recurrences {
         heads: storing(algebra.heads, &heads),
         convolutions,
+        shifts,
         order: storing(writer.instructions, &results),
         roots: algebra.roots.len(),
     }

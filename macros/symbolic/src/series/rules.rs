@@ -7,7 +7,7 @@ use crate::instruction::{Bank, Instruction, Opcode, Program};
 
 /// The series of each output, and the record of how to find them.
 pub(super) fn derive(program: &Program) -> (Algebra, Vec<Series>) {
-    let mut rules = Rules { algebra: Algebra::new(program.outputs), pairs: FxHashMap::default() };
+    let mut rules = Rules { algebra: Algebra::new(program.outputs), ..Rules::default() };
     let mut registers = vec![Series::default(); program.registers];
     let mut rates = vec![Series::default(); program.outputs];
     for (&instruction, readers) in program.instructions.iter().zip(count_readers(program)) {
@@ -63,10 +63,13 @@ fn constant(head: Register) -> Series {
     Series { head, tail: Vec::new() }
 }
 
+#[derive(Default)]
 struct Rules {
     algebra: Algebra,
     /// The sine and cosine of each argument, circular or hyperbolic, since each needs the other.
     pairs: FxHashMap<(bool, Register), [Series; 2]>,
+    /// By their heads, the series that roots and products have made a multiple of a power of another.
+    monomials: FxHashMap<Register, (Series, f64)>,
 }
 
 impl Rules {
@@ -92,6 +95,7 @@ impl Rules {
             .clone();
         }
         let head = self.algebra.head(opcode, &[a.head, b.head, c.head][..opcode.reads()]);
+        self.note_monomial(opcode, head, a, b);
         let tail = match opcode {
             _ if is_constant => Vec::new(),
             Add => self.algebra.combine(&[(ONE, &a.tail), (ONE, &b.tail)]),
@@ -167,11 +171,44 @@ impl Rules {
         self.algebra.combine(&[(ONE, &inner), (b.head, &a.tail), (a.head, &b.tail)])
     }
 
+    /// The base and the exponent of a series that is a multiple of a power.
+    fn monomial(&self, series: &Series) -> (Series, f64) {
+        self.monomials.get(&series.head).cloned().unwrap_or_else(|| (series.clone(), 1.0))
+    }
+
+    fn note_monomial(&mut self, opcode: Opcode, head: Register, a: &Series, b: &Series) {
+        let [(first, p), (second, q)] = [a, b].map(|operand| self.monomial(operand));
+        let monomial = match opcode {
+            Opcode::Sqrt => (first, p / 2.0),
+            Opcode::Mul if first.head == second.head => (first, p + q),
+            Opcode::Mul if b.tail.is_empty() => (first, p),
+            Opcode::Mul if a.tail.is_empty() => (second, q),
+            _ => return,
+        };
+        self.monomials.insert(head, monomial);
+    }
+
+    /// A multiple of aᵖ, from a y′ = p y a′, which is (a y)′ = (p + 1) y a′. That takes two convolutions,
+    /// where the root, the product and the quotient of an inverse-square force take two and a half.
+    fn inverse_power(&mut self, head: Register, a: &Series, p: f64) -> Vec<Term> {
+        let (a, (y, cell)) = (self.stored(a), self.unknown(head));
+        let [weighted, plain] = [true, false].map(|is| self.algebra.convolve(&a.tail, &y.tail, is));
+        let [p, next] = [p, p + 1.0].map(|value| self.algebra.number(value));
+        let slope = self.algebra.head(Opcode::Mul, &[p, head]);
+        let gain = self.algebra.combine(&[(next, &weighted), (slope, &a.tail)]);
+        self.solve(cell, &gain, &plain, a.head);
+        y.tail
+    }
+
     /// From y b = a.
     fn quotient(&mut self, head: Register, a: &Series, b: &Series) -> Vec<Term> {
         if b.tail.is_empty() {
             let scale = self.algebra.head(Opcode::Div, &[ONE, b.head]);
             return self.algebra.combine(&[(scale, &a.tail)]);
+        }
+        let (base, exponent) = self.monomial(b);
+        if a.tail.is_empty() && exponent > 1.0 && exponent != 2.0 {
+            return self.inverse_power(head, &base, -exponent);
         }
         let ((y, cell), b) = (self.unknown(head), self.stored(b));
         let inner = self.algebra.convolve(&y.tail, &b.tail, false);
