@@ -5,7 +5,6 @@ use std::f64::consts::TAU;
 use super::{Crossings, Direction, MOST_VALUES, Surface};
 use crate::analysis::profile::{Piece, Profile};
 use crate::analysis::setup::Setup;
-use crate::model::Point;
 use crate::model::constraint::project;
 use crate::number::{LaneSet, Pack};
 use crate::run::{Ending, Engine, Observer};

@@ -95,7 +95,9 @@ impl Custom for Plain {
             return self.run(inputs, outputs);
         }
         let outputs = &mut outputs[..self.outputs()];
-        lane_by_lane(inputs, outputs, &|inputs, outputs| self.scalar(inputs, outputs));
+        lane_by_lane(inputs, self.held_reads(), outputs, &|inputs, outputs| {
+            self.scalar(inputs, outputs)
+        });
     }
 
     fn duals(&self, _: &Inputs<'_, Dual>, outputs: &mut [Dual]) {

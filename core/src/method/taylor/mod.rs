@@ -36,7 +36,9 @@ const FINEST_CHECK: f64 = 1e-14;
 
 /// The order of the series that takes the least work: about −ln(tolerance) / 2, rounded up to an even one.
 fn order(tolerance: Tolerance) -> usize {
-    if let Ok(d) = std::env::var("X_ORDER") { return d.parse().unwrap(); }
+    if let Ok(d) = std::env::var("X_ORDER") {
+        return d.parse().unwrap();
+    }
     (2 * (1.0 - libm::log(tolerance.level()) / 4.0).ceil() as usize).clamp(6, MOST_ORDER)
 }
 
@@ -78,7 +80,8 @@ struct Taylor<P> {
 fn first_zero<P: Pack>(series: &Coefficients<P>, i: usize, lane: usize, most: f64) -> f64 {
     const SAMPLES: u32 = 64;
     let is_negative = |theta: &f64| {
-        (0..series.order).rev().fold(0.0, |sum, k| sum * theta + series.term(i, k).lanes()[lane]) < 0.0
+        (0..series.order).rev().fold(0.0, |sum, k| sum * theta + series.term(i, k).lanes()[lane])
+            < 0.0
     };
     let mut samples = (1..=SAMPLES).map(|i| most * f64::from(i) / f64::from(SAMPLES));
     let Some(mut high) = samples.find(is_negative) else { return most };
@@ -114,17 +117,19 @@ impl<P: Pack> Taylor<P> {
         let (order, zero, one) = (self.expansion.order(), V::constant(0.0), V::constant(1.0));
         let (mut first, mut before_last, mut last, mut poison) = (one, zero, zero, one);
         let (series, n) = (self.expansion.coefficients(), step.start.len());
-        let rows = [&series.row(1)[..n], &series.row(2)[..n], &series.row(order - 1)[..n], &series.row(order)[..n]];
+        let rows = [
+            &series.row(1)[..n],
+            &series.row(2)[..n],
+            &series.row(order - 1)[..n],
+            &series.row(order)[..n],
+        ];
         for i in 0..n {
             let start = V::load(&step.start[i]);
             let change = V::load(&rows[0][i]).abs() + V::load(&rows[1][i]).abs();
             // With no absolute tolerance, a variable that starts at zero must go by its change.
             let weight =
                 one / step.allowed(self.tolerance.relative, i, start, change * V::constant(1e-3));
-            let [a, b] = [
-                V::load(&rows[2][i]).abs() * weight,
-                V::load(&rows[3][i]).abs() * weight,
-            ];
+            let [a, b] = [V::load(&rows[2][i]).abs() * weight, V::load(&rows[3][i]).abs() * weight];
             first = (change * weight).at_least(first);
             (before_last, last) = (a.at_least(before_last), b.at_least(last));
             poison = (a + b).mul_add(zero, poison);
@@ -142,7 +147,7 @@ impl<P: Pack> Taylor<P> {
     /// Ends `self.share` where a root reaches zero: √(v²) turns back there, and its series does not.
     #[inline(always)]
     fn stop_at_roots<V: Real<Pack = P>>(&mut self, lanes: LaneSet) {
- let series = self.expansion.coefficients();
+        let series = self.expansion.coefficients();
         for i in self.remainders.len()..series.width {
             let (share, mut swing) = (V::load(&self.share), V::constant(0.0));
             for k in (1..series.order).rev() {
@@ -152,7 +157,8 @@ impl<P: Pack> Taylor<P> {
             for lane in
                 lanes.and(LaneSet((swing - start).positive_lanes() & start.positive_lanes()))
             {
-                self.share.lanes_mut()[lane] = first_zero(series, i, lane, self.share.lanes()[lane]);
+                self.share.lanes_mut()[lane] =
+                    first_zero(series, i, lane, self.share.lanes()[lane]);
             }
         }
     }
@@ -186,7 +192,7 @@ impl<P: Pack> Taylor<P> {
     #[inline(always)]
     fn sum<V: Real<Pack = P>>(&mut self, rhs: &mut RightHandSide<P>, step: &mut Step<P>) -> V {
         let (share, zero) = (V::load(&self.share), V::constant(0.0));
-let series = self.expansion.coefficients();
+        let series = self.expansion.coefficients();
         for (i, (end, slope)) in step.end.iter_mut().zip(&mut self.remainders).enumerate() {
             let (mut sum, mut derivative) = (V::load(series.term(i, series.order)), zero);
             for k in (0..series.order).rev() {
@@ -200,7 +206,7 @@ let series = self.expansion.coefficients();
         rhs.rates(&step.end_time, &step.end, &mut step.end_rates);
         // The defect is the slope of the first term left out, which is thus had for nothing.
         let (size, mut margin) = (V::load(&step.size), V::constant(1.0));
- let slack = V::constant(SLACK * (FINEST_CHECK / self.tolerance.level()).max(1.0));
+        let slack = V::constant(SLACK * (FINEST_CHECK / self.tolerance.level()).max(1.0));
         let per_slope = V::constant(1.0 / (self.expansion.order() + 1) as f64);
         for (i, remainder) in self.remainders.iter_mut().enumerate() {
             let term = V::load(&step.end_rates[i]).mul_sub(size, V::load(remainder)) * per_slope;

@@ -35,7 +35,8 @@ impl<P: Copy + Default> Coefficients<P> {
     /// For `width` series, and rows of `length` packs in the memory.
     #[inline(always)]
     pub(super) fn make_room(&mut self, width: usize, length: usize) {
-        if self.series.len() != (self.order + 1) * width || self.memory.len() != self.order * length {
+        if self.series.len() != (self.order + 1) * width || self.memory.len() != self.order * length
+        {
             self.resize(width, length);
         }
     }

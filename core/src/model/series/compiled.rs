@@ -187,7 +187,12 @@ fn expand<R: Recurrences, V: Real>(
             time,
             state,
             heads,
-            driven: [V::constant(order), V::constant(reciprocal), size * V::constant(integration), size],
+            driven: [
+                V::constant(order),
+                V::constant(reciprocal),
+                size * V::constant(integration),
+                size,
+            ],
             sums: sums.as_ref(),
             series: &mut series[..2 * width],
             first_lane,

@@ -46,8 +46,14 @@ pub struct Past<'a, V: Real> {
 impl<'a, V: Real> Past<'a, V> {
     /// The first `count` of these rows.
     #[inline(always)]
-    pub(super) fn new(rows: [&'a [V::Pack]; 2], lengths: [usize; 2], first_lane: usize, count: usize) -> Self {
-        let holds = |i: usize| count.checked_mul(lengths[i]).is_some_and(|all| all <= rows[i].len());
+    pub(super) fn new(
+        rows: [&'a [V::Pack]; 2],
+        lengths: [usize; 2],
+        first_lane: usize,
+        count: usize,
+    ) -> Self {
+        let holds =
+            |i: usize| count.checked_mul(lengths[i]).is_some_and(|all| all <= rows[i].len());
         assert!(holds(0) && holds(1));
         Self { rows, lengths, first_lane, count }
     }

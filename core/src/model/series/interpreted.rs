@@ -27,7 +27,7 @@ impl<P: Pack> Interpreted<P> {
             tapes: [code.heads.encode(), code.order.encode()],
             registers: vec![P::default(); code.heads.registers.max(code.order.registers)],
             heads: vec![P::default(); code.heads.outputs],
-sums: vec![P::default(); code.convolutions.len() + code.shifts.len()],
+            sums: vec![P::default(); code.convolutions.len() + code.shifts.len()],
             code,
         }
     }

@@ -174,7 +174,10 @@ impl Algebra {
         });
         let factor = self.head(Opcode::Mul, &[a.factor, b.factor]);
         let is_halved = key[0] == key[1] && first.cell != self.time;
-        vec![Term { factor: if is_halved { self.head(Opcode::Add, &[factor, factor]) } else { factor }, cell }]
+        vec![Term {
+            factor: if is_halved { self.head(Opcode::Add, &[factor, factor]) } else { factor },
+            cell,
+        }]
     }
 
     /// Notes a series that the function it stands for keeps from turning negative.

@@ -130,8 +130,10 @@ pub(super) fn arrange(mut algebra: Algebra, rates: &[Series]) -> Recurrences {
     }
 
     let (mut convolutions, mut shifts) = (Vec::new(), Vec::new());
-    let has_time = |pair: &[History; 2]| pair.iter().position(|history| history.cell == algebra.time);
-    let is_full = |(_, each): &&_| matches!(each, Recurrence::Convolution(pair) if has_time(pair).is_none());
+    let has_time =
+        |pair: &[History; 2]| pair.iter().position(|history| history.cell == algebra.time);
+    let is_full =
+        |(_, each): &&_| matches!(each, Recurrence::Convolution(pair) if has_time(pair).is_none());
     let first_shift = algebra.recurrences.iter().filter(is_full).count();
     for (cell, recurrence) in &algebra.recurrences {
         let value = match recurrence {
