@@ -95,6 +95,7 @@ pub mod __private {
     pub use std::borrow::Cow::Borrowed;
 
     pub use leastaction_macros::*;
+    pub use leastaction_runtime::instruction::Bank;
     pub use leastaction_runtime::{
         ConstraintRow, Declaration, Description, EventRule, Figure, Hint, Inputs, Listing,
         Requirement, Role, Shape, Tape, Trigger,

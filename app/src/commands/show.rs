@@ -109,6 +109,10 @@ fn overview(model: &AnyModel, parameters: &Valued, start: &Valued, units: &Units
             "{} operations in one evaluation of the derivative",
             equations.operations()
         ));
+        let interpreted = model.interpreted().join(", ");
+        if !interpreted.is_empty() {
+            parts.push(format!("Interpreted, to keep the build short: {interpreted}"));
+        }
     }
     let parts: Vec<_> =
         parts.iter().map(|part| part.trim_end()).filter(|part| !part.is_empty()).collect();
@@ -167,6 +171,7 @@ fn report(model: &AnyModel, parameters: &Valued, start: &Valued) -> Value {
         "equations": equations.map(Equations::text),
         "complete": equations.map(|equations| equations.complete().text()),
         "operations": equations.map(Equations::operations),
+        "interpreted": model.interpreted(),
         "dependencies": dependencies.map(|(name, reads)| ((*name).into(), json!(reads))).collect::<Map<_, _>>(),
     })
 }

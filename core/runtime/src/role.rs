@@ -38,7 +38,7 @@ pub enum Role {
     MassMatrix,
     /// [`signature::Coefficients`] for [`Role::MassProduct`], with no values.
     MassCoefficients,
-    /// M times the argument, likewise.
+    /// M times the argument, likewise. Of each entry and its mirror image, one may be left out.
     MassProduct,
     /// The nv forces f.
     Forcing,

@@ -32,8 +32,8 @@ impl Code for () {
 pub trait Section<const KEPT: usize> {
     /// [`Code::SIZES`] of the whole kernel.
     const SIZES: [usize; 5];
-    /// The straight-line code. `kept` has the kernel's outputs, and what the sections pass on.
-    fn run<V: Real>(io: &impl Io<V>, kept: &mut [V; KEPT]);
+    /// The straight-line code. `kept` has what the sections pass on to one another.
+    fn run<V: Real>(io: &mut impl Io<V>, kept: &mut [V; KEPT]);
 }
 
 /// The inputs and outputs of [`Code`].
@@ -51,34 +51,34 @@ pub trait Io<V: Real>: Sized {
     /// Sets one output.
     fn store(&mut self, index: usize, value: V);
 
-    /// Sets every output.
+    /// Sets the first `count` outputs to zero.
     #[inline(always)]
-    fn store_all(&mut self, values: &[V]) {
-        for (index, &value) in values.iter().enumerate() {
-            self.store(index, value);
+    fn clear(&mut self, count: usize) {
+        for index in 0..count {
+            self.store(index, V::constant(0.0));
         }
     }
 
     /// Runs a section.
     #[inline(always)]
-    fn section<S: Section<KEPT>, const KEPT: usize>(&self, kept: &mut [V; KEPT]) {
+    fn section<S: Section<KEPT>, const KEPT: usize>(&mut self, kept: &mut [V; KEPT]) {
         S::run(self, kept);
     }
 }
 
-/// Some of the lanes of the banks, and what takes the outputs. If `SHARED`, every lane reads the same
-/// `coefficients` in place of the held bank.
-struct Banks<'a, V: Real, S, const SHARED: bool> {
-    inputs: Inputs<'a, V::Pack>,
-    coefficients: &'a [f64],
-    first_lane: usize,
-    store: S,
+/// The lanes from `first_lane` of the banks and of the outputs, as many as fit a `V`. If `SHARED`,
+/// every lane reads the same `coefficients` in place of the held bank.
+pub(super) struct Banks<'a, V: Real, const SHARED: bool> {
+    pub inputs: Inputs<'a, V::Pack>,
+    pub coefficients: &'a [f64],
+    pub first_lane: usize,
+    pub outputs: &'a mut [V::Pack],
 }
 
-impl<'a, V: Real, S, const SHARED: bool> Banks<'a, V, S, SHARED> {
+impl<V: Real, const SHARED: bool> Banks<'_, V, SHARED> {
     /// Cutting each bank to a constant length removes every later bounds check.
     #[inline(always)]
-    fn cut(self, [state, held, driven, argument, _]: [usize; 5]) -> Self {
+    pub fn cut(self, [state, held, driven, argument, outputs]: [usize; 5]) -> Self {
         let (inputs, [held, shared]) = (self.inputs, if SHARED { [0, held] } else { [held, 0] });
         let inputs = Inputs {
             time: inputs.time,
@@ -87,7 +87,8 @@ impl<'a, V: Real, S, const SHARED: bool> Banks<'a, V, S, SHARED> {
             driven: &inputs.driven[..driven],
             argument: &inputs.argument[..argument],
         };
-        Self { inputs, coefficients: &self.coefficients[..shared], ..self }
+        let (coefficients, outputs) = (&self.coefficients[..shared], &mut self.outputs[..outputs]);
+        Self { inputs, coefficients, first_lane: self.first_lane, outputs }
     }
 }
 
@@ -100,7 +101,7 @@ macro_rules! banks {
     };
 }
 
-impl<V: Real, S: FnMut(usize, V), const SHARED: bool> Io<V> for Banks<'_, V, S, SHARED> {
+impl<V: Real, const SHARED: bool> Io<V> for Banks<'_, V, SHARED> {
     banks!(driven argument);
 
     #[inline(always)]
@@ -131,62 +132,43 @@ impl<V: Real, S: FnMut(usize, V), const SHARED: bool> Io<V> for Banks<'_, V, S, 
 
     #[inline(always)]
     fn store(&mut self, index: usize, value: V) {
-        (self.store)(index, value);
+        value.store_from(&mut self.outputs[index], self.first_lane);
     }
 
     #[inline(always)]
-    fn section<T: Section<KEPT>, const KEPT: usize>(&self, kept: &mut [V; KEPT]) {
-        run_section::<V, T, KEPT, SHARED>(&self.inputs, self.coefficients, self.first_lane, kept);
+    fn section<S: Section<KEPT>, const KEPT: usize>(&mut self, kept: &mut [V; KEPT]) {
+        let Self { inputs, coefficients, first_lane, outputs } = self;
+        V::out_of_line(
+            #[inline(always)]
+            move || {
+                // Said again here, it lets the compiler see that the lanes lie within a pack.
+                let first_lane = *first_lane % (V::PARTS * V::WIDTH) / V::WIDTH * V::WIDTH;
+                let banks = Banks::<V, SHARED> { inputs: *inputs, coefficients, first_lane, outputs };
+                S::run(&mut banks.cut(S::SIZES), kept);
+            },
+        );
     }
 }
 
-/// It does not depend on what takes the outputs, so all the callers of a kernel share one copy.
+/// Runs code on at least the first `lanes` lanes.
 #[inline(always)]
-fn run_section<V: Real, T: Section<KEPT>, const KEPT: usize, const SHARED: bool>(
+fn run_parts<V: Real, C: Code, const SHARED: bool>(
     inputs: &Inputs<'_, V::Pack>,
     coefficients: &[f64],
-    first_lane: usize,
-    kept: &mut [V; KEPT],
+    lanes: usize,
+    outputs: &mut [V::Pack],
 ) {
-    V::out_of_line(
-        #[inline(always)]
-        move || {
-            // Said again here, it lets the compiler see that the lanes lie within a pack.
-            let first_lane = first_lane % (V::PARTS * V::WIDTH) / V::WIDTH * V::WIDTH;
-            let banks = Banks::<V, _, SHARED> {
-                inputs: *inputs,
-                coefficients,
-                first_lane,
-                store: |_, _| {},
-            };
-            T::run(&banks.cut(T::SIZES), kept);
-        },
-    );
-}
-
-/// Runs code on the lanes from `first_lane` that fit a `V`. `store` must be `#[inline(always)]`.
-#[inline(always)]
-pub(crate) fn run_part<C: Code, V: Real>(
-    inputs: &Inputs<'_, V::Pack>,
-    first_lane: usize,
-    store: impl FnMut(usize, V),
-) {
-    let banks = Banks::<V, _, false> { inputs: *inputs, coefficients: &[], first_lane, store };
-    C::run::<V>(&mut banks.cut(C::SIZES));
+    let inputs = *inputs;
+    for part in 0..lanes.div_ceil(V::WIDTH).min(V::PARTS) {
+        let banks = Banks::<V, SHARED> { inputs, coefficients, first_lane: part * V::WIDTH, outputs };
+        C::run::<V>(&mut banks.cut(C::SIZES));
+    }
 }
 
 /// Runs code on every lane.
 #[inline(always)]
 pub(super) fn run_all<V: Real, C: Code>(inputs: &Inputs<'_, V::Pack>, outputs: &mut [V::Pack]) {
-    let (inputs, outputs) = (*inputs, &mut outputs[..C::SIZES[4]]);
-    for part in 0..V::PARTS {
-        run_part::<C, V>(
-            &inputs,
-            part * V::WIDTH,
-            #[inline(always)]
-            |index, value| value.store_from(&mut outputs[index], part * V::WIDTH),
-        );
-    }
+    run_parts::<V, C, false>(inputs, &[], LANES, outputs);
 }
 
 /// Runs code for one trajectory. One copy serves every set with fused multiply-add, and one the rest.
@@ -215,17 +197,7 @@ pub(super) fn run_product<C: Code>(
         lanes: usize,
         products: &mut [Block],
     ) {
-        let (inputs, products) = (*inputs, &mut products[..C::SIZES[4]]);
-        for part in 0..lanes.div_ceil(V::WIDTH).min(V::PARTS) {
-            let first_lane = part * V::WIDTH;
-            // An attribute on a closure must stand in a call.
-            let store = std::convert::identity(
-                #[inline(always)]
-                |index: usize, value: V| value.store_from(&mut products[index], first_lane),
-            );
-            let banks = Banks::<V, _, true> { inputs, coefficients, first_lane, store };
-            C::run::<V>(&mut banks.cut(C::SIZES));
-        }
+        run_parts::<V, C, true>(inputs, coefficients, lanes, products);
     }
     let inputs =
         &Inputs { time: &Block::default(), state: &[], held: &[], driven: &[], argument: vectors };

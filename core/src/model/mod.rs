@@ -9,6 +9,7 @@ pub(crate) mod definition;
 pub(crate) mod element;
 mod equations;
 pub(crate) mod features;
+mod interpreted;
 pub(crate) mod kernel;
 pub(crate) mod least_squares;
 mod linear;

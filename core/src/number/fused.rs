@@ -54,6 +54,20 @@ impl<V: Bits> Fused<V> {
             *result = (Self::constant(sines[i]), Self::constant(cosines[i]));
         }
     }
+
+    /// The same for more than two registers of angles. The last few are taken with some that are done.
+    #[inline(always)]
+    fn across_many(angles: &[Self], results: &mut [(Self, Self)]) {
+        V::out_of_line(
+            #[inline(always)]
+            move || {
+                let (width, count) = (V::WIDTH, angles.len());
+                for first in (0..count).step_by(width).map(|first| first.min(count - width)) {
+                    Self::across::<V>(&angles[first..][..width], &mut results[first..][..width]);
+                }
+            },
+        );
+    }
 }
 
 impl<V: Bits> Number for Fused<V> {
@@ -107,20 +121,17 @@ impl<V: Bits> Real for Fused<V> {
         V::out_of_line(work)
     }
 
-    /// Lays the angles across the lanes of two registers at a time.
+    /// Lays the angles across the lanes of two registers at a time. More than that share one loop,
+    /// so that a large kernel compiles quickly.
     #[inline(always)]
     fn sin_cos_each<const N: usize>(angles: [Self; N]) -> [(Self, Self); N] {
         let mut results = [(Self::constant(0.0), Self::constant(0.0)); N];
-        let width = 2 * V::WIDTH;
-        for first in 0..N / width {
-            let part = first * width..(first + 1) * width;
-            Self::across::<Pair<V>>(&angles[part.clone()], &mut results[part]);
-        }
-        let (rest, last) = (&angles[N - N % width..], &mut results[N - N % width..]);
-        if const { N % (2 * V::WIDTH) > V::WIDTH } {
-            Self::across::<Pair<V>>(rest, last);
-        } else if const { !N.is_multiple_of(2 * V::WIDTH) } {
-            Self::across::<V>(rest, last);
+        if const { N > 2 * V::WIDTH } {
+            Self::across_many(&angles, &mut results);
+        } else if const { N > V::WIDTH } {
+            Self::across::<Pair<V>>(&angles, &mut results);
+        } else {
+            Self::across::<V>(&angles, &mut results);
         }
         results
     }

@@ -4,6 +4,7 @@ mod blind;
 mod failures;
 mod hand_written;
 mod lanes;
+mod large;
 mod models;
 mod order;
 mod published;

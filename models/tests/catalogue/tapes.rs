@@ -1,6 +1,6 @@
 //! Tapes against native code: kernel by kernel, and as whole models that are compiled from text.
 
-use leastaction::__private::{Block, Inputs, run_lanes, run_scalar};
+use leastaction::__private::{Bank, Block, Inputs, run_lanes, run_scalar};
 use leastaction::prelude::*;
 use leastaction::rand::SeedableRng;
 use leastaction::rand::rngs::SmallRng;
@@ -29,6 +29,19 @@ fn tape_and_native_code_give_the_same_bits_for_every_role() {
         let (mut native_scalars, mut native_blocks) = (0, 0);
         for (role, tape, native) in model.definition().compiled_kernels() {
             let what = format!("{}, the role with index {role}", model.name());
+            if let Some(run) = native.product {
+                let coefficients = tape.loads(Bank::Held).last().map_or(0, |last| last + 1);
+                let shared: Vec<f64> = (0..coefficients).map(|_| random.random()).collect();
+                let held = shared.iter().map(|&x| Block([x; _])).collect();
+                let vectors = Vec::from_iter((0..tape.outputs).map(|_| Block(random.random())));
+                let [mut found, mut expected] = [0; 2].map(|_| vectors.clone());
+                run(&shared, &vectors, Block::default().0.len(), &mut found);
+                let banks = [vec![Block::default()], vec![], held, vec![], vectors];
+                run_lanes(tape, &inputs(&banks), &mut expected);
+                let all = |blocks: Vec<Block>| bits(blocks.into_iter().flat_map(|block| block.0));
+                assert_eq!(all(found), all(expected), "{what}");
+                continue;
+            }
             let mut finite = vec![false; tape.outputs];
             // Positive inputs keep roots and logarithms defined; signed ones take the other branches.
             for low in [0.1, 0.1, -2.0, -2.0] {
@@ -106,5 +119,22 @@ fn a_model_compiled_from_text_gives_the_bits_of_the_macro() {
             });
             assert_eq!(found, expected, "{}", loaded.name());
         }
+    }
+}
+
+#[test]
+fn a_mass_matrix_that_is_too_large_to_write_out_is_whole_and_symmetric() {
+    let declaration = "struct Long {
+        coord theta[90];
+        for i in 0..90 { mass 1 at sum(k in 0..=i, [sin(theta[k]), -cos(theta[k])]); }
+    }";
+    let mut model = AnyModel::from_description(leastaction_compiler::describe_text(declaration).unwrap());
+    let angles = Vec::from_iter((0..90).map(|i| f64::from(i).sin()));
+    model.set_each("theta", &angles).unwrap();
+    assert!(model.interpreted().contains(&"mass matrix"));
+    let mass = model.at(0.0).unwrap().mass_matrix();
+    assert_eq!(mass, mass.transpose());
+    for (i, j) in (0..90).flat_map(|j| (0..=j).map(move |i| (i, j))) {
+        assert!((mass[(i, j)] - (90 - j) as f64 * (angles[i] - angles[j]).cos()).abs() < 1e-12);
     }
 }

@@ -16,6 +16,9 @@ fn unbroken(folder: &Folder, line: &str) -> (String, Vec<u8>) {
 
 #[test]
 fn a_killed_run_resumes() {
+    // Every sample costs the same, so the run is as long as the number of samples says.
+    const STUDY: &str = "ensemble inverted-pendulum --vary theta=normal(0,10deg) --until 20 --every 5 \
+                         --pdf theta --method rk4 --step 0.01 --json";
     let folder = Folder::new();
     let killed_midway = |samples: &u32| {
         let line = format!(

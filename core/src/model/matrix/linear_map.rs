@@ -6,7 +6,7 @@
 use std::cell::Cell;
 use std::sync::{Arc, OnceLock};
 
-use super::colouring::{Colour, colours};
+use super::colouring::{Colour, Stretch, colours};
 use crate::model::kernel::{Custom, Native};
 use crate::model::signature::{Coefficients, Tangent};
 use crate::model::{Inputs, Kernel, tape};
@@ -39,7 +39,8 @@ impl LinearMap {
         Some(Arc::new(Self { coefficients, values, product, colours: OnceLock::new() }))
     }
 
-    /// The kernel of the whole matrix, by columns.
+    /// The kernel of the whole matrix, by columns. The product of a symmetric one needs only one of
+    /// each entry and its mirror image.
     pub fn matrix(self: &Arc<Self>, is_symmetric: bool) -> Kernel {
         Kernel::Custom(Arc::new(Matrix { map: self.clone(), is_symmetric }))
     }
@@ -74,11 +75,16 @@ impl LinearMap {
         });
     }
 
-    fn columns(&self, inputs: &Inputs<'_, f64>, matrix: &mut [f64]) {
+    fn colours(&self) -> &[Colour] {
+        self.colours.get_or_init(|| colours(&self.product.0))
+    }
+
+    /// The matrix by columns. If `is_mirrored`, each entry also goes to its mirror image.
+    fn columns(&self, inputs: &Inputs<'_, f64>, is_mirrored: bool, matrix: &mut [f64]) {
         let size = self.size();
         matrix.fill(0.0);
         self.at(inputs, |work| {
-            for batch in self.colours.get_or_init(|| colours(&self.product.0)).chunks(LANES) {
+            for batch in self.colours().chunks(LANES) {
                 let seed = |vectors: &mut [Block], value: f64| {
                     for (lane, colour) in batch.iter().enumerate() {
                         colour.columns.iter().for_each(|&column| vectors[column].0[lane] = value);
@@ -88,9 +94,13 @@ impl LinearMap {
                 self.multiply(work, batch.len());
                 seed(&mut work.vectors, 0.0);
                 for (lane, colour) in batch.iter().enumerate() {
-                    for stretch in &colour.stretches {
-                        let entries = &mut matrix[stretch.column * size..][stretch.rows.clone()];
-                        lane_of(&work.products[stretch.rows.clone()], lane, entries);
+                    for Stretch { column, rows } in &colour.stretches {
+                        let entries = &work.products[rows.clone()];
+                        lane_of(entries, lane, &mut matrix[column * size..][rows.clone()]);
+                        if is_mirrored {
+                            let images = matrix[rows.start * size + column..].iter_mut().step_by(size);
+                            images.zip(entries).for_each(|(image, entry)| *image = entry.0[lane]);
+                        }
                     }
                 }
             }
@@ -157,19 +167,24 @@ impl Custom for Matrix {
     }
 
     fn scalar(&self, inputs: &Inputs<'_, f64>, outputs: &mut [f64]) {
-        let size = self.map.size();
-        self.map.columns(inputs, &mut outputs[..size * size]);
-        // An entry and its mirror image are rounded differently.
-        for j in (0..size).filter(|_| self.is_symmetric) {
-            (0..j).for_each(|i| outputs[i * size + j] = outputs[j * size + i]);
-        }
+        self.map.columns(inputs, self.is_symmetric, &mut outputs[..self.outputs()]);
     }
 
     fn duals(&self, inputs: &Inputs<'_, Dual>, outputs: &mut [Dual]) {
         let size = self.map.size();
-        for (j, column) in outputs.chunks_mut(size).take(size).enumerate() {
-            let unit: Vec<Dual> = (0..size).map(|i| Dual::new(f64::from(i == j), 0.0)).collect();
-            self.map.duals(inputs, &unit, column);
+        outputs[..size * size].fill(Dual::default());
+        for colour in self.map.colours() {
+            let [mut vector, mut product] = [0; 2].map(|_| vec![Dual::default(); size]);
+            colour.columns.iter().for_each(|&column| vector[column].value = 1.0);
+            self.map.duals(inputs, &vector, &mut product);
+            for Stretch { column, rows } in &colour.stretches {
+                for row in rows.clone() {
+                    outputs[column * size + row] = product[row];
+                    if self.is_symmetric {
+                        outputs[row * size + column] = product[row];
+                    }
+                }
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::coefficients::{Coefficients, MOST_ORDER, driven};
 use super::histories::{Past, packs, place};
 use crate::model::Inputs;
-use crate::model::code::{Code, Io, for_each_lane, run_part};
+use crate::model::code::{Banks, Code, Io, for_each_lane};
 use crate::number::{Block, Pack, PerPack, Real, dispatch, set_lane};
 
 /// [`leastaction_symbolic::Recurrences`] as generated Rust.
@@ -55,7 +55,31 @@ impl PerPack for Expander {
     type For<P: 'static> = Expand<P>;
 }
 
-/// What one order reads and writes.
+/// What order 0 reads and writes.
+struct Heads<'a, V: Real> {
+    banks: Banks<'a, V, false>,
+    heads: &'a mut [V],
+}
+
+macro_rules! from_the_banks {
+    ($($bank:ident($($index:ident)?))*) => {
+        $(#[inline(always)]
+        fn $bank(&self $(, $index: usize)?) -> V {
+            self.banks.$bank($($index)?)
+        })*
+    };
+}
+
+impl<V: Real> Io<V> for Heads<'_, V> {
+    from_the_banks!(time() state(index) held(index) driven(index) argument(index));
+
+    #[inline(always)]
+    fn store(&mut self, index: usize, value: V) {
+        self.heads[index] = value;
+    }
+}
+
+/// What each later order reads and writes.
 struct Order<'a, V: Real> {
     time: V,
     /// Coefficient k of the state, which every instruction has read before k + 1 is stored.
@@ -160,12 +184,9 @@ fn expand<R: Recurrences, V: Real>(
     let (size, length) = (V::load_from(size, first_lane), packs::<V>(others));
     let (mut heads, mut state) = (R::heads::<V>(), R::state::<V>());
     let (heads, state) = (heads.as_mut(), state.as_mut());
-    run_part::<R::Heads, V>(
-        inputs,
-        first_lane,
-        #[inline(always)]
-        |index, value| heads[index] = value,
-    );
+    let [states, held, drivens, arguments, _] = R::Heads::SIZES;
+    let banks = Banks { inputs: *inputs, coefficients: &[], first_lane, outputs: &mut [] };
+    R::Heads::run(&mut Heads { banks: banks.cut([states, held, drivens, arguments, 0]), heads });
     let Coefficients { order, series, memory, .. } = coefficients;
     let ((start, series), memory) = (series.split_at_mut(width), &mut memory[..]);
     for i in 0..state.len() {

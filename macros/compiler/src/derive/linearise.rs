@@ -123,9 +123,14 @@ impl Motion<'_> {
             return;
         }
         let direction = assembler.argument(graph, velocities.len());
-        let seeds: FxHashMap<Expr, Expr> =
-            velocities.iter().copied().zip(direction.iter().copied()).collect();
-        let product = graph.directional(momenta, |x| seeds.get(&x).copied());
+        let product = match &self.equations.kinetic.dynamics {
+            Some(tree) => tree.triangle_product(graph, &direction),
+            None => {
+                let seeds: FxHashMap<Expr, Expr> =
+                    velocities.iter().copied().zip(direction.iter().copied()).collect();
+                graph.directional(momenta, |x| seeds.get(&x).copied())
+            }
+        };
         assembler.add_product(
             graph,
             [Role::MassCoefficients, Role::MassProduct],

@@ -1,7 +1,7 @@
 //! A tape as Rust: the same operations, so that both give the same bits.
 //!
 //! A long kernel is cut into sections, since the time to compile a function grows faster than its length.
-//! They pass values on in an array, `kept`, which begins with the outputs.
+//! They pass values on in an array, `kept`.
 
 use std::fmt::Write;
 
@@ -30,7 +30,6 @@ struct Writer<'a> {
     steps: &'a [Step],
     /// By [`Variable`].
     places: Vec<Place>,
-    is_cut: bool,
     section: usize,
     named: usize,
     slots: usize,
@@ -74,9 +73,6 @@ impl Writer<'_> {
         let operands: Vec<String> = inputs.map(|&input| self.operand(input)).collect();
         let instruction = steps[statement[0]].instruction;
         match (instruction.opcode, instruction.target) {
-            (Opcode::Store, output) if self.is_cut => {
-                self.line(format_args!("kept[{output}] = {}", operands[0]))
-            }
             (Opcode::Store, output) => {
                 self.line(format_args!("io.store({output}, {})", operands[0]))
             }
@@ -167,7 +163,7 @@ fn sections(steps: &[Step]) -> Vec<Vec<Statement>> {
     if statements.iter().map(weight).sum::<usize>() <= SECTION {
         return vec![statements];
     }
-    // `kept` begins as zeros.
+    // The outputs of a long kernel are cleared together.
     let is_zero = |instruction: Instruction| {
         instruction.opcode == Opcode::Constant && instruction.value().to_bits() == 0
     };
@@ -194,10 +190,9 @@ pub(super) fn code(name: &str, tape: &[Instruction], registers: usize) -> (Strin
     let mut writer = Writer {
         steps: &steps,
         places: vec![Place::default(); 2 * steps.len()],
-        is_cut: sections.len() > 1 || stores < sizes[4] as usize,
         section: 0,
         named: 0,
-        slots: sizes[4] as usize,
+        slots: 0,
         free_slots: Vec::new(),
         text: String::new(),
     };
@@ -211,23 +206,28 @@ pub(super) fn code(name: &str, tape: &[Instruction], registers: usize) -> (Strin
         statements.iter().for_each(|statement| writer.statement(statement));
         bodies.push(std::mem::take(&mut writer.text));
     }
-    let (kept, mut types) = (if writer.is_cut { writer.slots } else { 0 }, String::new());
-    if writer.is_cut {
+    let (kept, mut types) = (writer.slots, String::new());
+    if stores < sizes[4] as usize {
+        writer.line(format_args!("io.clear({})", sizes[4]));
+    }
+    if let [body] = &bodies[..] {
+        writer.text += body;
+    } else {
         writer.line(format_args!("let kept = &mut [V::constant(0.0); {kept}]"));
-        for (section, body) in bodies.drain(..).enumerate() {
+        for (section, body) in bodies.iter().enumerate() {
             writer.line(format_args!("io.section::<{name}{section}, {kept}>(kept)"));
             let io = if body.contains("io.") { "io" } else { "_" };
+            let array = if body.contains("kept[") { "kept" } else { "_" };
             let _ = write!(
                 types,
                 "\npub struct {name}{section};\n\n\
                  impl rt::Section<{kept}> for {name}{section} {{\n    \
                      const SIZES: [usize; 5] = {sizes:?};\n\n    \
                      #[inline(always)]\n    \
-                     fn run<V: rt::Real>({io}: &impl rt::Io<V>, kept: &mut [V; {kept}]) {{\n{body}    }}\n\
+                     fn run<V: rt::Real>({io}: &mut impl rt::Io<V>, {array}: &mut [V; {kept}]) {{\n{body}    }}\n\
                  }}\n",
             );
         }
-        writer.line(format_args!("io.store_all(&kept[..{}])", sizes[4]));
     }
     let text = format!(
         "pub struct {name};\n\n\
@@ -237,7 +237,7 @@ pub(super) fn code(name: &str, tape: &[Instruction], registers: usize) -> (Strin
              #[inline(always)]\n    \
              fn run<V: rt::Real>(io: &mut impl rt::Io<V>) {{\n{}    }}\n\
          }}\n{types}",
-        bodies.pop().unwrap_or(writer.text),
+        writer.text,
     );
     (text, kept)
 }
@@ -247,13 +247,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_long_kernel_opens_few_scopes() {
+    fn a_long_kernel_is_cut_into_sections_that_reuse_their_slots() {
         let step = |opcode| Instruction { opcode, target: 0, operands: [0; 3] };
         let tape =
             [vec![step(Opcode::Load)], vec![step(Opcode::Sqrt); 5000], vec![step(Opcode::Store)]];
-        let code = code("Long", &tape.concat(), 1);
-        assert!(code.matches("let ").count() < 100);
-        assert!(code.contains("v5000,);") && code.contains("v5000 = v4999.sqrt();"));
+        let (code, kept) = code("Long", &tape.concat(), 1);
+        let longest = code.split("fn run").map(|body| body.matches("let ").count()).max();
+        assert!(longest.unwrap() <= SECTION);
+        assert_eq!((code.matches(".sqrt()").count(), kept), (5000, 1));
     }
 
     #[test]
@@ -270,7 +271,7 @@ mod tests {
             step(Opcode::Cos, 2, [2, 0, 0]),
             step(Opcode::Store, 1, [0, 0, 0]),
         ];
-        insta::assert_snapshot!(code("Sample", &tape, 2), @"
+        insta::assert_snapshot!(code("Sample", &tape, 2).0, @"
         pub struct Sample;
 
         impl rt::Code for Sample {

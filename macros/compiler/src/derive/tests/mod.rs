@@ -9,6 +9,7 @@ mod random;
 mod rigid;
 mod scales;
 mod switches;
+mod trees;
 
 use super::{Derived, Role};
 use crate::diagnostics::Diagnostics;
@@ -94,6 +95,37 @@ impl Model {
 
     pub fn run(&self, role: Role) -> Vec<f64> {
         self.run_with(role, &[])
+    }
+
+    /// The values and the product that a pair of kernels give, where the first has `values` of them.
+    fn product(&self, [first, second]: [Role; 2], values: usize, vector: &[f64]) -> Vec<f64> {
+        let mut outputs = self.run(first);
+        let coefficients = outputs.split_off(values);
+        outputs.extend(self.derived.kernel(second).unwrap().run([&[], &[], &coefficients, &[], vector]));
+        outputs
+    }
+
+    /// ẋ and its derivative along a direction, from the Jacobian in whichever form the model has it.
+    pub fn tangent(&self, direction: &[f64]) -> Vec<f64> {
+        if self.derived.kernel(Role::Jacobian).is_none() {
+            let roles = [Role::JacobianCoefficients, Role::JacobianProduct];
+            return self.product(roles, direction.len(), direction);
+        }
+        let (columns, n) = (self.run(Role::Jacobian), direction.len());
+        let row = |i| (0..n).map(|j| columns[j * n + i] * direction[j]).sum::<f64>();
+        self.run(Role::Derivative).into_iter().chain((0..n).map(row)).collect()
+    }
+
+    /// The rate of a kernel's outputs as the state moves along `direction`, by central differences.
+    pub fn rate(&mut self, role: Role, direction: &[f64]) -> Vec<f64> {
+        let step = 1e-5 / direction.iter().fold(1.0, |largest: f64, x| largest.max(x.abs()));
+        let state = self.state.clone();
+        let [ahead, behind] = [step, -step].map(|step| {
+            self.state = state.iter().zip(direction).map(|(x, rate)| x + step * rate).collect();
+            self.run(role)
+        });
+        self.state = state;
+        ahead.iter().zip(behind).map(|(ahead, behind)| (ahead - behind) / (2.0 * step)).collect()
     }
 
     pub fn accelerations(&self) -> Vec<f64> {

@@ -96,18 +96,6 @@ fn values() -> impl Strategy<Value = Vec<f64>> {
     prop::collection::vec(-1.2..1.2, 28)
 }
 
-/// The rate of a kernel's outputs as the state moves along `direction`, by central differences.
-fn rate(model: &mut Model, role: Role, direction: &[f64]) -> Vec<f64> {
-    let step = 1e-5 / direction.iter().fold(1.0, |largest: f64, x| largest.max(x.abs()));
-    let state = model.state.clone();
-    let [ahead, behind] = [step, -step].map(|step| {
-        model.state = state.iter().zip(direction).map(|(x, rate)| x + step * rate).collect();
-        model.run(role)
-    });
-    model.state = state;
-    ahead.iter().zip(behind).map(|(ahead, behind)| (ahead - behind) / (2.0 * step)).collect()
-}
-
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(5),
@@ -131,7 +119,7 @@ proptest! {
     fn power_accounts_for_the_change_in_energy(tree in tree(), values in values()) {
         let mut model = model(&source(&tree, "[0, 0, 0]", false), &values);
         let derivative = model.run(Role::Derivative);
-        prop_assert!(agree(&rate(&mut model, Role::Energy, &derivative), &model.run(Role::Outputs), 1e-6));
+        prop_assert!(agree(&model.rate(Role::Energy, &derivative), &model.run(Role::Outputs), 1e-6));
     }
 
     #[test]
@@ -142,14 +130,14 @@ proptest! {
         prop_assert!(agree(&model.run(Role::Series), &derivative, 1e-11));
         prop_assert!(agree(&model.run_with(Role::Response, &model.run(Role::Forcing)), &derivative[n..], 1e-11));
 
-        let tangent = model.run_with(Role::Tangent, direction);
+        let tangent = model.tangent(direction);
         prop_assert!(agree(&tangent[..2 * n], &derivative, 1e-11));
-        prop_assert!(agree(&tangent[2 * n..], &rate(&mut model, Role::Derivative, direction), 1e-6));
-        if model.derived.kernel(Role::Jacobian).is_some() {
-            prop_assert!(agree(&times(&model.run(Role::Jacobian), direction), &tangent[2 * n..], 1e-10));
+        prop_assert!(agree(&tangent[2 * n..], &model.rate(Role::Derivative, direction), 1e-6));
+        if model.derived.kernel(Role::Tangent).is_some() {
+            prop_assert!(agree(&model.run_with(Role::Tangent, direction), &tangent, 1e-10));
         }
         let hamilton = model.run_with(Role::Hamilton, &model.run(Role::Momenta));
         prop_assert!(agree(&hamilton[..n], &derivative[..n], 1e-11));
-        prop_assert!(agree(&hamilton[n..], &rate(&mut model, Role::Momenta, &derivative), 1e-6));
+        prop_assert!(agree(&hamilton[n..], &model.rate(Role::Momenta, &derivative), 1e-6));
     }
 }

@@ -117,13 +117,29 @@ impl Dynamics {
         torques
     }
 
-    /// M by composite bodies. With all that a joint carries held rigid, its unit acceleration takes a
-    /// force, whose components along the joints from there to the ground are its column of M.
+    /// The force that a unit acceleration of each joint takes, with all that it carries held rigid.
+    fn composite_forces(&self, graph: &mut Graph) -> Vec<Spatial> {
+        let mut composites = self.inertias.clone();
+        let mut forces = vec![[Expr::ZERO; 6]; composites.len()];
+        for (place, link) in self.tree.links.iter().enumerate().rev() {
+            forces[place] = composites[place].spatial(graph)[link.axis()];
+            if let Some(parent) = link.parent {
+                let steps = link.transforms().rev();
+                let passed =
+                    steps.fold(composites[place], |inertia, step| inertia.inwards(graph, step));
+                composites[parent] = composites[parent].plus(graph, passed);
+            }
+        }
+        forces
+    }
+
+    /// M by composite bodies. A joint's column has the components of its composite force along the
+    /// joints from there to the ground.
     pub fn mass_matrix(&self, graph: &mut Graph) -> Symmetric {
         let links = &self.tree.links;
-        let (mut composites, mut mass) = (self.inertias.clone(), Symmetric::zero(links.len()));
-        for (place, link) in links.iter().enumerate().rev() {
-            let mut force = composites[place].spatial(graph)[link.axis()];
+        let mut mass = Symmetric::zero(links.len());
+        for (place, mut force) in self.composite_forces(graph).into_iter().enumerate().rev() {
+            let link = &links[place];
             for inner in self.tree.path(place).map(|inner| &links[inner]) {
                 let (i, j) = (inner.coordinate, link.coordinate);
                 let ratio = graph.float(inner.ratio * link.ratio);
@@ -131,17 +147,26 @@ impl Dynamics {
                 mass.set(i, j, graph.mul_add(ratio, force[inner.axis()], rotor));
                 force = inner.force_on_parent(graph, force);
             }
-            if let Some(parent) = link.parent {
-                let steps = link.transforms().rev();
-                let passed =
-                    steps.fold(composites[place], |inertia, step| inertia.inwards(graph, step));
-                composites[parent] = composites[parent].plus(graph, passed);
-            }
             if graph.is_exhausted() {
                 break;
             }
         }
         mass
+    }
+
+    /// The sum of those columns, each times its entry of `vector`. They make a triangle of M.
+    pub fn triangle_product(&self, graph: &mut Graph, vector: &[Expr]) -> Vec<Expr> {
+        let forces = self.composite_forces(graph);
+        let mut carried = vec![[Expr::ZERO; 6]; forces.len()];
+        let mut product = vec![Expr::ZERO; vector.len()];
+        for (place, link) in self.tree.links.iter().enumerate().rev() {
+            let (j, ratio, own) = (link.coordinate, graph.float(link.ratio), link.geared(graph, vector));
+            let force: Spatial =
+                std::array::from_fn(|k| graph.mul_add(forces[place][k], own, carried[place][k]));
+            product[j] = graph.dot(&[ratio, self.rotors[j]], &[force[link.axis()], vector[j]]);
+            link.pass_on(graph, force, &mut carried);
+        }
+        product
     }
 }
 

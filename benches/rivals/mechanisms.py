@@ -1,0 +1,111 @@
+"""Seeded robots of any shape, as numbers and as `model!` declares them, and the timing of their equations."""
+
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+import outsider
+
+Array = NDArray[np.float64]
+QUARTER_TURNS = {"x": [[1, 0, 0], [0, 0, -1], [0, 1, 0]], "y": [[0, 0, 1], [0, 1, 0], [-1, 0, 0]]}
+
+
+@dataclass
+class Link:
+    """A body on a hinge about its own z axis, which `attitude` and `origin` place on its parent."""
+
+    parent: int
+    attitude: Array
+    origin: Array
+    mass: float
+    centre: Array
+    inertia: Array
+
+
+def robot(limbs: list[tuple[int, int]]) -> list[Link]:
+    """Each limb is the link that carries it, or -1 for the ground, and its number of joints."""
+    random, links = np.random.default_rng(16), list[Link]()
+    for root, joints in limbs:
+        for joint in range(joints):
+            # As in real robots, hinges are at right angles, and offsets lie in a coordinate plane.
+            attitude = np.array(QUARTER_TURNS[random.choice(["x", "y"])], dtype=float)
+            origin = random.uniform(-0.3, 0.3, 3).round(3) * random.permutation([1, 1, 0])
+            cloud = random.normal(0, 0.05, (3, 8))
+            inertia = (np.trace(cloud @ cloud.T) * np.eye(3) - cloud @ cloud.T).round(5)
+            parent = len(links) - 1 if joint else root
+            mass, centre = round(random.uniform(0.5, 3), 2), random.normal(0, 0.05, 3).round(3)
+            links.append(Link(parent, attitude, origin, mass, centre, inertia))
+    return links
+
+
+def declaration(links: list[Link]) -> str:
+    """The body of the model, with a torque on every joint."""
+    count = len(links)
+    text = f"param tau[{count}] = 0; coord q[{count}]; gravity [0, 0, -9.81]; let R0 = rot_z(0); let p0 = [0, 0, 0];"
+    for i, link in enumerate(links, start=1):
+        up = link.parent + 1
+        text += f"""
+            let R{i} = R{up} * {link.attitude.tolist()} * rot_z(q[{i - 1}]);
+            let p{i} = p{up} + R{up} * {link.origin.tolist()};
+            body {link.mass} at p{i} + R{i} * {link.centre.tolist()}, rotation R{i}, inertia {link.inertia.tolist()};
+            force tau[{i - 1}] on q[{i - 1}];"""
+    return text
+
+
+def gravitating(bodies: int) -> str:
+    """Point masses in space that all attract one another."""
+    return f"""const N = {bodies}; param m[N] = 1; coord q[{3 * bodies}];
+        fn place(i) = [q[3 * i], q[3 * i + 1], q[3 * i + 2]];
+        for i in 0..N {{
+            mass m[i] at place(i);
+            for j in 0..i {{ potential -m[i] * m[j] / norm(place(i) - place(j)); }}
+        }}"""
+
+
+# It prints nanoseconds a call for each method, one acceleration, and the operations in two of the kernels.
+TIMINGS = """
+use std::hint::black_box;
+fn nanoseconds<T>(states: &[SubjectState], method: fn(&Subject, f64, &SubjectState) -> T) -> f64 {
+    let model = Subject::default();
+    let pass = |_| {
+        let clock = std::time::Instant::now();
+        states.iter().for_each(|state| _ = black_box(&method(black_box(&model), 0.0, black_box(state))));
+        clock.elapsed().as_nanos() as f64 / states.len() as f64
+    };
+    (0..200).map(pass).fold(f64::INFINITY, f64::min)
+}
+fn main() {
+    let wave = |phase: usize| std::array::from_fn(|i| ((phase + i * i) as f64).sin());
+    let states = Vec::from_iter((0..64).map(|k| SubjectState { q: wave(k), q_dot: wave(k + 1) }));
+    println!("derivative {}", nanoseconds(&states, Subject::derivative));
+    println!("forcing {}", nanoseconds(&states, Subject::forcing));
+    println!("mass_matrix {}", nanoseconds(&states, Subject::mass_matrix));
+    println!("jacobian {}", nanoseconds(&states, Subject::jacobian));
+    println!("answer {}", Subject::default().derivative(0.0, &states[0]).iter().last().unwrap());
+    use leastaction::{__private::Role, Model};
+    for (name, role) in [("derivative", Role::Derivative), ("forcing", Role::Forcing)] {
+        let model = Subject::default();
+        let kernel = model.definition().compiled_kernels().find(|kernel| kernel.0 == role.index()).unwrap();
+        let is_work = |step: &_| !["Load", "Store", "Constant"].iter().any(|word| format!("{step:?}").contains(word));
+        println!("{name}_operations {}", kernel.1.instructions().filter(is_work).count());
+    }
+}
+"""
+
+
+def figures(program: Path, text: str = "") -> dict[str, float]:
+    """What a program prints, as lines of a name and a number."""
+    lines = subprocess.check_output([program], input=text, text=True).splitlines()
+    return {name: float(value) for name, value in map(str.split, lines)}
+
+
+def measure(body: str) -> dict[str, float]:
+    """The figures of a model with the coordinates `q`, and the seconds that it took to build."""
+    outsider.build("timed", "fn main() {}")
+    began = time.perf_counter()
+    program = outsider.build("timed", f"leastaction::model! {{ struct Subject {{ {body} }} }}" + TIMINGS)
+    return {"build": time.perf_counter() - began} | figures(program)
