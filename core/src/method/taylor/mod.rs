@@ -36,9 +36,6 @@ const FINEST_CHECK: f64 = 1e-14;
 
 /// The order of the series that takes the least work: about −ln(tolerance) / 2, rounded up to an even one.
 fn order(tolerance: Tolerance) -> usize {
-    if let Ok(d) = std::env::var("X_ORDER") {
-        return d.parse().unwrap();
-    }
     (2 * (1.0 - libm::log(tolerance.level()) / 4.0).ceil() as usize).clamp(6, MOST_ORDER)
 }
 
@@ -193,15 +190,21 @@ impl<P: Pack> Taylor<P> {
     fn sum<V: Real<Pack = P>>(&mut self, rhs: &mut RightHandSide<P>, step: &mut Step<P>) -> V {
         let (share, zero) = (V::load(&self.share), V::constant(0.0));
         let series = self.expansion.coefficients();
-        for (i, (end, slope)) in step.end.iter_mut().zip(&mut self.remainders).enumerate() {
-            let (mut sum, mut derivative) = (V::load(series.term(i, series.order)), zero);
-            for k in (0..series.order).rev() {
-                let term = series.term(i, k);
-                derivative = derivative.mul_add(share, sum);
-                sum = sum.mul_add(share, V::load(term));
+        // Horner's rule is one chain of dependent operations, so two variables go together.
+        for (pair, (ends, slopes)) in step.end.chunks_mut(2).zip(self.remainders.chunks_mut(2)).enumerate() {
+            let variables = [2 * pair, 2 * pair + ends.len() - 1];
+            let last = series.row(series.order);
+            let (mut sums, mut derivatives) = ([V::load(&last[variables[0]]), V::load(&last[variables[1]])], [zero; 2]);
+            for row in (0..series.order).rev().map(|k| series.row(k)) {
+                for j in 0..2 {
+                    derivatives[j] = derivatives[j].mul_add(share, sums[j]);
+                    sums[j] = sums[j].mul_add(share, V::load(&row[variables[j]]));
+                }
             }
-            sum.store(end);
-            (derivative * share).store(slope);
+            for (j, (end, slope)) in ends.iter_mut().zip(slopes).enumerate() {
+                sums[j].store(end);
+                (derivatives[j] * share).store(slope);
+            }
         }
         rhs.rates(&step.end_time, &step.end, &mut step.end_rates);
         // The defect is the slope of the first term left out, which is thus had for nothing.

@@ -1,6 +1,6 @@
 //! The memory in which recurrences work, and the coefficients that they leave there.
 
-pub(crate) const MOST_ORDER: usize = 32;
+pub(crate) const MOST_ORDER: usize = 24;
 
 /// k, 1 / k and 1 / (k + 1).
 #[inline(always)]

@@ -204,6 +204,13 @@ impl Solver {
         }
     }
 
+    /// Another form of what [`Self::accelerate`] gives, which may have shorter Taylor recurrences.
+    pub fn for_series(&self, graph: &mut Graph, active: &[Expr]) -> Option<Vec<Expr>> {
+        let Self::Planar(linkage, inertial) = self else { return None };
+        let forces = add(graph, inertial, active);
+        linkage.by_tensions(graph, &forces)
+    }
+
     /// q̈ and then λ, when `active` forces join those of inertia and weight.
     pub fn accelerate(
         &self,

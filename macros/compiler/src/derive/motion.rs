@@ -56,6 +56,11 @@ impl Motion<'_> {
             derivatives.extend(factored);
         }
         let (best, cost) = assembler.add_cheapest(graph, Role::Derivative, &derivatives);
+        for solver in solvers {
+            if let Some(accelerations) = solver.for_series(graph, &active).as_deref() {
+                derivatives.push(Derivative { position_rates, accelerations, first_order }.flatten());
+            }
+        }
         assembler.add_cheapest(graph, Role::Series, &derivatives);
         let (derivative, best) = (&derivatives[best], best % solvers.len());
         self.add_jacobian(graph, assembler, (derivative, cost), &solvers[best]);

@@ -18,8 +18,7 @@ const MOST_SUMS: usize = 10;
 /// How many registers of lanes to keep in flight. Each order of a small model is one chain of dependent
 /// operations, and the histories of a large one would no longer fit the first cache.
 fn registers(histories: usize) -> usize {
-    let most: usize = std::env::var("X_H").map_or(14, |x| x.parse().unwrap());
-    if histories <= most { 2 } else { 1 }
+    if histories <= 14 { 2 } else { 1 }
 }
 
 /// A type called `Series` that implements the run time's `Recurrences`, if it is worth building.

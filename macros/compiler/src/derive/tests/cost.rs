@@ -59,6 +59,7 @@ fn the_kernels_of_chains_are_short() {
         Role::Series,
         Role::Tangent,
         Role::Jacobian,
+        Role::JacobianProduct,
         Role::Hamilton,
     ];
     let mut table = format!("{roles:?}\n");

@@ -5,6 +5,8 @@
 //! inertia is one number, and the chain of dependent operations is little over half as long as in
 //! fixed axes. Only the angles between neighbouring links are needed.
 
+mod tensions;
+
 use crate::derive::kinetic::{Channel, velocities};
 use crate::derive::physics::Physics;
 use leastaction_symbolic::{Expr, Graph, Kind, Simplification};
