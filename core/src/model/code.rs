@@ -143,7 +143,8 @@ impl<V: Real, const SHARED: bool> Io<V> for Banks<'_, V, SHARED> {
             move || {
                 // Said again here, it lets the compiler see that the lanes lie within a pack.
                 let first_lane = *first_lane % (V::PARTS * V::WIDTH) / V::WIDTH * V::WIDTH;
-                let banks = Banks::<V, SHARED> { inputs: *inputs, coefficients, first_lane, outputs };
+                let banks =
+                    Banks::<V, SHARED> { inputs: *inputs, coefficients, first_lane, outputs };
                 S::run(&mut banks.cut(S::SIZES), kept);
             },
         );
@@ -160,7 +161,8 @@ fn run_parts<V: Real, C: Code, const SHARED: bool>(
 ) {
     let inputs = *inputs;
     for part in 0..lanes.div_ceil(V::WIDTH).min(V::PARTS) {
-        let banks = Banks::<V, SHARED> { inputs, coefficients, first_lane: part * V::WIDTH, outputs };
+        let banks =
+            Banks::<V, SHARED> { inputs, coefficients, first_lane: part * V::WIDTH, outputs };
         C::run::<V>(&mut banks.cut(C::SIZES));
     }
 }

@@ -6,7 +6,10 @@ use super::{AnyModel, Kernel, Role, Trigger};
 /// Each piece of work that can have native code, with the kernels that do it.
 const WORK: [(&str, &[Role]); 11] = [
     ("derivative", &[Role::Hoist, Role::Derivative, Role::Kinematics]),
-    ("Jacobian", &[Role::Jacobian, Role::JacobianCoefficients, Role::JacobianProduct, Role::Tangent]),
+    (
+        "Jacobian",
+        &[Role::Jacobian, Role::JacobianCoefficients, Role::JacobianProduct, Role::Tangent],
+    ),
     ("mass matrix", &[Role::MassMatrix, Role::MassCoefficients, Role::MassProduct]),
     ("forcing", &[Role::Forcing]),
     ("Hamilton's equations", &[Role::Hamilton]),
@@ -27,15 +30,23 @@ impl AnyModel {
     pub fn interpreted(&self) -> Vec<&'static str> {
         let definition = &self.definition;
         let native = |role| match definition.kernel(role) {
-            Some(Kernel::Compiled(tape, native)) if tape.instructions().next().is_some() => Some(*native),
+            Some(Kernel::Compiled(tape, native)) if tape.instructions().next().is_some() => {
+                Some(*native)
+            }
             _ => None,
         };
-        let lacks = |&role: &Role| matches!(native(role), Some(Native { scalar: None, product: None, .. }));
-        let mut names = Vec::from_iter(WORK.iter().filter(|work| work.1.iter().any(lacks)).map(|work| work.0));
+        let lacks =
+            |&role: &Role| matches!(native(role), Some(Native { scalar: None, product: None, .. }));
+        let mut names =
+            Vec::from_iter(WORK.iter().filter(|work| work.1.iter().any(lacks)).map(|work| work.0));
         let has_rows = !definition.constraints.is_empty()
             || definition.events.iter().any(|event| event.trigger == Trigger::Contact);
         let others = [
-            ("derivative on lanes", native(Role::Derivative).is_some_and(|code| code.scalar.is_some() && code.lanes.is_none())),
+            (
+                "derivative on lanes",
+                native(Role::Derivative)
+                    .is_some_and(|code| code.scalar.is_some() && code.lanes.is_none()),
+            ),
             ("Taylor series", native(Role::Series).is_some() && definition.recurrences.is_none()),
             ("impulses", has_rows && lacks(&Role::Response)),
         ];

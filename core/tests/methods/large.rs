@@ -86,7 +86,12 @@ fn sensitivities_are_those_of_neighbouring_runs() {
             let path = Simulation::new(&moved).method(Dop853::new(1e-13)).until(0.5).unwrap();
             *path.series("limb[1][1]").unwrap().last().unwrap()
         });
-        assert_near(found.derivative("limb[1][1]", input).unwrap(), (more - less) / 2e-5, 1e-6, input);
+        assert_near(
+            found.derivative("limb[1][1]", input).unwrap(),
+            (more - less) / 2e-5,
+            1e-6,
+            input,
+        );
     }
 }
 

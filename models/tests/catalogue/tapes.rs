@@ -128,7 +128,8 @@ fn a_mass_matrix_that_is_too_large_to_write_out_is_whole_and_symmetric() {
         coord theta[90];
         for i in 0..90 { mass 1 at sum(k in 0..=i, [sin(theta[k]), -cos(theta[k])]); }
     }";
-    let mut model = AnyModel::from_description(leastaction_compiler::describe_text(declaration).unwrap());
+    let mut model =
+        AnyModel::from_description(leastaction_compiler::describe_text(declaration).unwrap());
     let angles = Vec::from_iter((0..90).map(|i| f64::from(i).sin()));
     model.set_each("theta", &angles).unwrap();
     assert!(model.interpreted().contains(&"mass matrix"));

@@ -191,10 +191,13 @@ impl<P: Pack> Taylor<P> {
         let (share, zero) = (V::load(&self.share), V::constant(0.0));
         let series = self.expansion.coefficients();
         // Horner's rule is one chain of dependent operations, so two variables go together.
-        for (pair, (ends, slopes)) in step.end.chunks_mut(2).zip(self.remainders.chunks_mut(2)).enumerate() {
+        for (pair, (ends, slopes)) in
+            step.end.chunks_mut(2).zip(self.remainders.chunks_mut(2)).enumerate()
+        {
             let variables = [2 * pair, 2 * pair + ends.len() - 1];
             let last = series.row(series.order);
-            let (mut sums, mut derivatives) = ([V::load(&last[variables[0]]), V::load(&last[variables[1]])], [zero; 2]);
+            let (mut sums, mut derivatives) =
+                ([V::load(&last[variables[0]]), V::load(&last[variables[1]])], [zero; 2]);
             for row in (0..series.order).rev().map(|k| series.row(k)) {
                 for j in 0..2 {
                     derivatives[j] = derivatives[j].mul_add(share, sums[j]);

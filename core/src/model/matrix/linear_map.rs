@@ -98,7 +98,8 @@ impl LinearMap {
                         let entries = &work.products[rows.clone()];
                         lane_of(entries, lane, &mut matrix[column * size..][rows.clone()]);
                         if is_mirrored {
-                            let images = matrix[rows.start * size + column..].iter_mut().step_by(size);
+                            let images =
+                                matrix[rows.start * size + column..].iter_mut().step_by(size);
                             images.zip(entries).for_each(|(image, entry)| *image = entry.0[lane]);
                         }
                     }

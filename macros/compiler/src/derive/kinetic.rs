@@ -42,7 +42,10 @@ pub(crate) enum Axes {
 impl Axes {
     pub fn for_kernels(physics: &Physics) -> Self {
         let is_deep = physics.tree.as_ref().is_some_and(|tree| tree.depth() > SHALLOW);
-        if is_deep { Self::Links } else { Self::World }
+        // In a plane, turns add up as angles do, and the world's axes stay cheap at any depth.
+        let is_flat =
+            |body: &Body| body.position[2].is_zero() && !matches!(body.spin, Spin::Spatial { .. });
+        if is_deep && !physics.bodies.iter().all(is_flat) { Self::Links } else { Self::World }
     }
 }
 

@@ -58,7 +58,8 @@ impl Motion<'_> {
         let (best, cost) = assembler.add_cheapest(graph, Role::Derivative, &derivatives);
         for solver in solvers {
             if let Some(accelerations) = solver.for_series(graph, &active).as_deref() {
-                derivatives.push(Derivative { position_rates, accelerations, first_order }.flatten());
+                derivatives
+                    .push(Derivative { position_rates, accelerations, first_order }.flatten());
             }
         }
         assembler.add_cheapest(graph, Role::Series, &derivatives);

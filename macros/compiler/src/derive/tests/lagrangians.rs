@@ -92,7 +92,7 @@ fn a_spring_of_no_rest_length_is_linear_at_its_anchor() {
         "param rest = 0; coord x, y; mass 1 at [x, y]; potential 3 * (norm([x, y]) - rest)^2 / 2;",
     );
     assert_close(&model.accelerations(), &[0.0, 0.0]);
-    assert_close(&model.run(Role::Jacobian)[8..], &[-3.0, 0.0, 0.0, 0.0, 0.0, -3.0, 0.0, 0.0]);
+    assert_close(&model.run(Role::Jacobian)[..8], &[0.0, 0.0, -3.0, 0.0, 0.0, 0.0, 0.0, -3.0]);
 }
 
 #[test]

@@ -101,7 +101,13 @@ impl Model {
     fn product(&self, [first, second]: [Role; 2], values: usize, vector: &[f64]) -> Vec<f64> {
         let mut outputs = self.run(first);
         let coefficients = outputs.split_off(values);
-        outputs.extend(self.derived.kernel(second).unwrap().run([&[], &[], &coefficients, &[], vector]));
+        outputs.extend(self.derived.kernel(second).unwrap().run([
+            &[],
+            &[],
+            &coefficients,
+            &[],
+            vector,
+        ]));
         outputs
     }
 

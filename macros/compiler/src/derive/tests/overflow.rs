@@ -54,7 +54,7 @@ fn a_softplus_wall_pushes_with_a_finite_force() {
     let model = Model::new("coord x = 2; mass 1 at [x]; potential ln(1 + exp(1000 * x)) / 1000;");
     assert_close(&model.accelerations(), &[-1.0]);
     assert_close(&model.run(Role::Energy), &[2.0]);
-    assert_close(&model.run(Role::Jacobian), &[0.0, 1.0, 0.0, 0.0]);
+    assert_close(&model.run(Role::Jacobian), &[0.0, 0.0, 1.0, 0.0]);
 }
 
 #[test]

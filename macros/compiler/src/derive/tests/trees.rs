@@ -48,7 +48,9 @@ fn source(robot: &Robot, size: f64, written_out: bool) -> String {
             "coord q#; let R# = R@ * {turn}; let p# = p@ + R@ * (L * {offset} + {travel});
              let c# = p# + L * R# * [0.1, 0.0#, -0.2]; {body}"
         );
-        text += &link.replace('#', &i.to_string()).replace('@', &(i - 1).saturating_sub(back).to_string());
+        text += &link
+            .replace('#', &i.to_string())
+            .replace('@', &(i - 1).saturating_sub(back).to_string());
     }
     let gravity = if written_out { "" } else { "gravity g;" };
     let _ = write!(
@@ -104,7 +106,9 @@ proptest! {
 
 /// A serial arm whose links are alike.
 fn arm(links: usize, turn: &str, offset: &str) -> String {
-    let mut text = format!("param p = 0; coord q[{links}] = 0.4; let R0 = rot_z(0); let p0 = [0, 0, 0]; gravity [0, 0, -9.81];");
+    let mut text = format!(
+        "param p = 0; coord q[{links}] = 0.4; let R0 = rot_z(0); let p0 = [0, 0, 0]; gravity [0, 0, -9.81];"
+    );
     for i in 0..links {
         let link = format!(
             "let R# = R@ * {turn}; let p# = p@ + R@ * {offset};

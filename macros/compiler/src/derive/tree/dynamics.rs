@@ -160,7 +160,8 @@ impl Dynamics {
         let mut carried = vec![[Expr::ZERO; 6]; forces.len()];
         let mut product = vec![Expr::ZERO; vector.len()];
         for (place, link) in self.tree.links.iter().enumerate().rev() {
-            let (j, ratio, own) = (link.coordinate, graph.float(link.ratio), link.geared(graph, vector));
+            let (j, ratio, own) =
+                (link.coordinate, graph.float(link.ratio), link.geared(graph, vector));
             let force: Spatial =
                 std::array::from_fn(|k| graph.mul_add(forces[place][k], own, carried[place][k]));
             product[j] = graph.dot(&[ratio, self.rotors[j]], &[force[link.axis()], vector[j]]);

@@ -44,7 +44,8 @@ impl Linkage {
         };
         let supports: Vec<Support> = links.iter().enumerate().map(support).collect();
         let ground = Support { per_mass: Expr::ZERO, free: self.field.map(|g| -g) };
-        let parent_of = |place: usize| links[place].parent.map_or(ground, |parent| supports[parent]);
+        let parent_of =
+            |place: usize| links[place].parent.map_or(ground, |parent| supports[parent]);
 
         // From the tips inwards, to pivotᵢ Tᵢ = rightᵢ + couplingᵢ T_p. The pivot is the compliance γᵢ plus 1/m_p, and
         // γ_p = (γᵢ + sᵢ² / m_p) / (m_p pivotᵢ), in which nothing cancels.
@@ -55,7 +56,8 @@ impl Linkage {
             let (Support { per_mass, free }, [cosine, sine]) = (parent_of(place), link.turn);
             let [along, across] = resolve(graph, free, link.turn);
             let right = graph.sum([link.bias[1], -supports[place].free[1], across, passed[place]]);
-            let (pivot, coupling) = (graph.add(compliances[place], per_mass), graph.mul(cosine, per_mass));
+            let (pivot, coupling) =
+                (graph.add(compliances[place], per_mass), graph.mul(cosine, per_mass));
             rows[place] = [right, coupling, pivot, along];
             if let Some(parent) = link.parent {
                 let (share, square) = (graph.div(right, pivot), graph.mul(sine, sine));
@@ -78,8 +80,9 @@ impl Linkage {
                 graph.mul(force, per_mass)
             };
             let own = supports[place];
-            let outer = children[place]
-                .map_or(Expr::ZERO, |child| pull(links[child].turn[1], tensions[child], own.per_mass));
+            let outer = children[place].map_or(Expr::ZERO, |child| {
+                pull(links[child].turn[1], tensions[child], own.per_mass)
+            });
             let inner = link.parent.map_or(Expr::ZERO, |parent| {
                 pull(link.turn[1], tensions[parent], supports[parent].per_mass)
             });
