@@ -132,17 +132,17 @@ fn of_events_and_contacts() {
 
 #[test]
 fn of_constraints() {
-    print_digests(AnyModel::new(&Linked::default()), &[]);
+    print_digests(AnyModel::new(&Linked::default()), &[Scheme::Gauss]);
 }
 
 #[test]
 fn of_delays() {
-    print_digests(AnyModel::new(&Delayed::default()), &[Scheme::Taylor]);
+    print_digests(AnyModel::new(&Delayed::default()), &[Scheme::Taylor, Scheme::SemiImplicitEuler]);
 }
 
 #[test]
 fn of_a_system_written_by_hand() {
-    print_digests(AnyModel::from_system(ByHand).unwrap(), &[Scheme::Taylor]);
+    print_digests(AnyModel::from_system(ByHand).unwrap(), &[Scheme::Taylor, Scheme::SemiImplicitEuler]);
 }
 
 #[test]

@@ -4,5 +4,5 @@
 
 #[test]
 fn mistakes_are_shown_on_their_tokens() {
-    trybuild::TestCases::new().compile_fail("tests/diagnostics/cases/*.rs");
+    trybuild::TestCases::new().compile_fail("diagnostics/cases/*.rs");
 }

@@ -128,6 +128,7 @@ impl<P: Pack, const S: usize> Newton<P, S> {
         let (time, zero, mut suspects) = (self.time_of::<V>(step, S / 2), V::constant(0.0), 0);
         let ((state, predicted), (rates, shifted)) =
             (self.states.split_at_mut(n), self.rates.split_at_mut(n));
+        rhs.rates(&time, state, rates);
         for i in 0..n {
             let (x, change) = (V::load(&state[i]), V::load(&rates[i]) * V::load(&step.size));
             let allowed = tolerance.allowed(step, i, x, x);

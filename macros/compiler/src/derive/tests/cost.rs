@@ -42,7 +42,7 @@ fn the_cost_of_a_tree_is_linear_in_its_links() {
     with walls: 39 a link
     with kinetic terms: 49 a link
     summed from the tip: 23 a link
-    relative angles: 43 a link
+    relative angles: 49 a link
     stretching: 11 a link
     spherical: 104 a link
     one length outside: 23 a link
@@ -68,13 +68,13 @@ fn the_kernels_of_chains_are_short() {
         let _ = writeln!(table, "{n}: {:?}", roles.map(|role| operations(&model, role)));
     }
     insta::assert_snapshot!(table, @r"
-    [Hoist, Derivative, Series, Tangent, Jacobian, Hamilton]
-    1: [6, 3, 3, 6, 3, 4]
-    2: [13, 20, 20, 47, 56, 23]
-    3: [22, 41, 41, 115, 161, 57]
-    5: [47, 85, 83, 251, 518, 144]
-    10: [46, 213, 211, 628, 2310, 321]
-    30: [126, 692, 683, 2072, 0, 1047]
+    [Hoist, Derivative, Series, Tangent, Jacobian, JacobianProduct, Hamilton]
+    1: [6, 3, 3, 6, 3, 0, 4]
+    2: [13, 20, 20, 47, 56, 0, 23]
+    3: [27, 41, 42, 115, 161, 0, 57]
+    5: [54, 85, 78, 251, 518, 0, 144]
+    10: [54, 213, 168, 0, 0, 385, 321]
+    30: [154, 692, 528, 0, 0, 1284, 1047]
     ");
 }
 
@@ -90,8 +90,8 @@ fn the_taylor_recurrences_of_chains_are_short() {
     insta::assert_snapshot!(table, @r"
     1: 2 convolutions and 10 operations an order
     2: 12 convolutions and 41 operations an order
-    3: 30 convolutions and 92 operations an order
-    5: 66 convolutions and 196 operations an order
-    10: 160 convolutions and 480 operations an order
+    3: 23 convolutions and 74 operations an order
+    5: 45 convolutions and 140 operations an order
+    10: 100 convolutions and 305 operations an order
     ");
 }

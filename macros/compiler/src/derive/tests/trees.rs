@@ -143,7 +143,7 @@ fn a_link_costs_the_same_in_an_arm_of_any_length() {
     let roles = [Role::Derivative, Role::Forcing, Role::JacobianProduct];
     let [short, long] = [8, 16].map(|links| operations(links, &roles));
     let each = Vec::from_iter(short.iter().zip(long).map(|(short, long)| (long - short) / 8));
-    insta::assert_snapshot!(format!("{roles:?}: {each:?}"), @"");
+    insta::assert_snapshot!(format!("{roles:?}: {each:?}"), @"[Derivative, Forcing, JacobianProduct]: [200, 71, 169]");
 }
 
 #[test]
