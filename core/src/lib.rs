@@ -34,6 +34,11 @@ pub mod system {
     pub use crate::number::{Number, Scalar};
 }
 
+/// What a controller needs of a model, as methods that allocate nothing.
+pub mod control {
+    pub use crate::model::control::{InverseDynamics, OutputJacobian, Outputs, Row};
+}
+
 /// How a model is drawn, and how its inputs are offered.
 pub mod scene {
     pub use crate::model::{Figure, Hint, Shape};
@@ -70,15 +75,16 @@ pub mod prelude {
 ///
 /// It makes a struct of the parameters, which is a [`Model`], and a struct of the variables, which
 /// is its [`State`]. The first has the methods `start`, `derivative`, `jacobian` and `equations`,
-/// and with coordinates also `mass_matrix`, `forcing`, `momenta` and `energy`.
+/// and with coordinates also `mass_matrix`, `forcing`, `momenta` and `energy`. The traits in
+/// [`control`] add the inverse dynamics and the outputs.
 ///
 /// | For | Statements |
 /// |---|---|
 /// | Names | `const`, `param`, `coord`, `state`, `discrete`, `let`, `fn`, `output` |
 /// | Starts and checks | `init`, `require` |
-/// | Physics | `mass`, `body`, `gravity`, `kinetic`, `potential`, `lagrangian`, `dissipation`, `force`, `constraint`, `der(x) = …` |
+/// | Physics | `mass`, `body`, `gravity`, `kinetic`, `potential`, `lagrangian`, `dissipation`, `force`, `torque`, `constraint`, `der(x) = …` |
 /// | Events | `when`, `every`, `contact`, `stop` |
-/// | Structure and pictures | `for`, `if`, `draw` |
+/// | Structure and pictures | `for`, `if`, `part`, `use`, `include`, `draw` |
 ///
 /// `docs/language.md` in the repository is the reference for each.
 #[macro_export]
@@ -100,7 +106,7 @@ pub mod __private {
         ConstraintRow, Declaration, Description, EventRule, Figure, Hint, Inputs, Listing,
         Requirement, Role, Shape, Tape, Trigger,
     };
-    pub use nalgebra::{SMatrix, SVector};
+    pub use nalgebra::{SMatrix, SVector, UnitQuaternion};
 
     pub use crate::error::instruction_set;
     pub use crate::live::Cloud;

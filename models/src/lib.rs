@@ -9,6 +9,7 @@
 //! assert!((rates[3] + 9.81).abs() < 1e-12 && rates[4].abs() < 1e-12);
 //! ```
 
+mod bicycle;
 mod billiards;
 mod cannon;
 mod cart_pole;
@@ -22,13 +23,17 @@ mod lanchester;
 mod lorenz;
 mod mass_spring;
 mod predator_prey;
+mod quadrotor;
+mod robot_arm;
 mod short_chains;
 mod signals;
 mod slider_crank;
 mod spherical_pendulum;
 mod spring_pendulum;
 mod three_body;
+mod tumbler;
 
+pub use bicycle::*;
 pub use billiards::*;
 pub use cannon::*;
 pub use cart_pole::*;
@@ -42,12 +47,15 @@ pub use lanchester::*;
 pub use lorenz::*;
 pub use mass_spring::*;
 pub use predator_prey::*;
+pub use quadrotor::*;
+pub use robot_arm::*;
 pub use short_chains::*;
 pub use signals::*;
 pub use slider_crank::*;
 pub use spherical_pendulum::*;
 pub use spring_pendulum::*;
 pub use three_body::*;
+pub use tumbler::*;
 
 use leastaction::AnyModel;
 
@@ -65,6 +73,10 @@ pub fn all() -> Vec<AnyModel> {
         AnyModel::new(&CartPole::default()),
         AnyModel::new(&Kapitza::default()),
         AnyModel::new(&HeavyTop::default()),
+        AnyModel::new(&Tumbler::default()),
+        AnyModel::new(&Quadrotor::default()),
+        AnyModel::new(&RobotArm::default()),
+        AnyModel::new(&Bicycle::default()),
         AnyModel::new(&SliderCrank::default()),
         AnyModel::new(&ThreeBody::default()),
         AnyModel::new(&HenonHeiles::default()),

@@ -6,11 +6,8 @@ use serde_json::{Map, Value};
 
 use super::{Context, examples};
 use crate::error::Result;
-use crate::output::{Table, Units, print_json, print_text, warn};
+use crate::output::{Table, Units, by_rows, matrix_table, print_json, print_text, warn};
 use crate::settings::{ModelFlags, value};
-
-/// A table shows a matrix of up to this many rows and columns.
-const LARGEST_SHOWN: usize = 24;
 
 /// Evaluate the mass matrix, forcing, derivative and Jacobians at the starting state
 #[derive(clap::Args)]
@@ -37,6 +34,9 @@ struct Report<'a> {
     t: f64,
     /// The names of the state vector, which order the derivative and both Jacobians' rows.
     variables: Vec<&'a str>,
+    /// The names that order the mass matrix, the forcing and the momenta.
+    #[serde(skip)]
+    displacements: Vec<&'a str>,
     parameters: Vec<&'a str>,
     state: &'a [f64],
     derivative: Vec<f64>,
@@ -66,16 +66,15 @@ impl Eval {
     }
 }
 
-/// The rows of a matrix that is stored by columns.
-fn by_rows(entries: &[f64], rows: usize) -> Matrix {
-    (0..rows).map(|row| entries.iter().skip(row).step_by(rows).copied().collect()).collect()
-}
-
 impl<'a> Report<'a> {
     fn new(model: &'a AnyModel, point: &'a Point) -> Self {
         let (size, values, forcing) = (point.state().len(), point.values(), point.forcing());
         let outputs = model.series().iter().filter(|series| series.kind() == Kind::Output);
+        let of_kind = |kind| model.series().iter().filter(move |series| series.kind() == kind);
+        let has_rotations = model.series().iter().any(Variable::is_quaternion);
+        let displacements = of_kind(if has_rotations { Kind::Velocity } else { Kind::Coordinate });
         Self {
+            displacements: displacements.map(Variable::name).collect(),
             model: model.name(),
             t: point.time(),
             variables: model.series()[..size].iter().map(Variable::name).collect(),
@@ -109,13 +108,18 @@ impl<'a> Report<'a> {
             state.numbers(units.label(name), [value, rate].map(|x| x * units.scale(name)));
         }
         let mut tables = vec![state.to_string()];
-        let coordinates = &self.variables[..self.forcing.len()];
+        let coordinates = &self.displacements;
         let mechanics: Matrix =
             self.forcing.iter().zip(&self.momenta).map(|(f, p)| vec![*f, *p]).collect();
-        tables.extend(matrix("mass matrix", coordinates, coordinates, &self.mass_matrix));
-        tables.extend(matrix("coordinate", coordinates, &["forcing", "momentum"], &mechanics));
-        tables.extend(matrix("jacobian", &self.variables, &self.variables, &self.jacobian));
-        tables.extend(matrix(
+        tables.extend(matrix_table("mass matrix", coordinates, coordinates, &self.mass_matrix));
+        tables.extend(matrix_table(
+            "coordinate",
+            coordinates,
+            &["forcing", "momentum"],
+            &mechanics,
+        ));
+        tables.extend(matrix_table("jacobian", &self.variables, &self.variables, &self.jacobian));
+        tables.extend(matrix_table(
             "parameter jacobian",
             &self.variables,
             &self.parameters,
@@ -133,16 +137,4 @@ impl<'a> Report<'a> {
         }
         tables
     }
-}
-
-fn matrix(title: &str, rows: &[&str], columns: &[&str], entries: &Matrix) -> Option<String> {
-    if rows.is_empty() || columns.is_empty() {
-        return None;
-    }
-    if rows.len().max(columns.len()) > LARGEST_SHOWN {
-        return Some(format!("{title}: {} × {}; --json prints it\n", rows.len(), columns.len()));
-    }
-    let mut table = Table::new([title].iter().chain(columns));
-    rows.iter().zip(entries).for_each(|(name, row)| table.numbers(name, row.iter().copied()));
-    Some(table.to_string())
 }

@@ -30,7 +30,7 @@ impl List {
             name: model.name().into(),
             summary: summary(model),
             coordinates: Some(
-                model.series().iter().filter(|one| one.kind() == Kind::Coordinate).count(),
+                model.series().iter().filter(|one| one.kind() == Kind::Velocity).count(),
             ),
             sizes: None,
         });

@@ -45,7 +45,9 @@ impl View {
         let mut varied = Vec::new();
         for variation in &self.vary {
             let (_, members) = variation.resolve(&model, context)?;
-            varied.extend(members.iter().map(|member| (member.clone(), variation.spread.clone())));
+            // A member that is set in the page varies no more, and a rotation is one member.
+            let each = members.chunks(if members[0].is_quaternion() { 4 } else { 1 });
+            varied.extend(each.map(|member| (member.to_vec(), variation.spread.clone())));
         }
         let (given, stepping) = (self.model.given(&model, context)?, self.stepping.for_viewer());
         let initial = InitialSettings {

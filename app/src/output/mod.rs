@@ -12,5 +12,5 @@ pub(crate) use console::{print, print_json, print_text, progress, progress_bar, 
 pub(crate) use file::{Draft, OutputFile};
 pub(crate) use rows::{DATA_FORMATS, Rows};
 pub(crate) use stream::{is_standard_output, is_stream};
-pub(crate) use table::{Table, short};
+pub(crate) use table::{Table, by_rows, matrix_table, short};
 pub(crate) use units::Units;

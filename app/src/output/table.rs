@@ -78,3 +78,29 @@ mod tests {
         );
     }
 }
+
+/// The rows of a matrix that is stored by columns.
+pub(crate) fn by_rows(entries: &[f64], rows: usize) -> Vec<Vec<f64>> {
+    (0..rows).map(|row| entries.iter().skip(row).step_by(rows).copied().collect()).collect()
+}
+
+/// A matrix with named rows and columns, unless it is empty. Of a large one it gives only the size.
+pub(crate) fn matrix_table(
+    title: &str,
+    rows: &[impl AsRef<str>],
+    columns: &[impl AsRef<str>],
+    entries: &[Vec<f64>],
+) -> Option<String> {
+    const LARGEST_SHOWN: usize = 24;
+    if rows.is_empty() || columns.is_empty() {
+        return None;
+    }
+    if rows.len().max(columns.len()) > LARGEST_SHOWN {
+        return Some(format!("{title}: {} × {}; --json prints it\n", rows.len(), columns.len()));
+    }
+    let mut table = Table::new([title].into_iter().chain(columns.iter().map(AsRef::as_ref)));
+    rows.iter()
+        .zip(entries)
+        .for_each(|(name, row)| table.numbers(name.as_ref(), row.iter().copied()));
+    Some(table.to_string())
+}

@@ -18,8 +18,13 @@ impl Units {
         let of_kind = |kind| model.series().iter().filter(move |series| series.kind() == kind);
         let variables = model.parameters().iter().chain(model.series());
         let angles = variables.filter(|one| one.is_angle()).map(|angle| (angle, "deg"));
-        let rates = of_kind(Kind::Coordinate).zip(of_kind(Kind::Velocity));
-        let rates = rates.filter(|(angle, _)| angle.is_angle()).map(|(_, rate)| (rate, "deg/s"));
+        // A rotation has a velocity for each of its numbers but the first.
+        let moved = of_kind(Kind::Coordinate)
+            .filter(|one| !(one.is_quaternion() && one.name().ends_with(".w")));
+        let rates = moved
+            .zip(of_kind(Kind::Velocity))
+            .filter(|(one, _)| one.is_angle() || one.is_quaternion());
+        let rates = rates.map(|(_, rate)| (rate, "deg/s"));
         let names = angles.chain(rates).flat_map(|(variable, unit)| {
             [(variable.name().to_owned(), unit), (variable.family().to_owned(), unit)]
         });

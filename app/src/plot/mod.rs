@@ -169,6 +169,11 @@ impl Panel {
         self
     }
 
+    pub(crate) fn log_x(mut self) -> Self {
+        self.x.logarithmic = true;
+        self
+    }
+
     pub(crate) fn log_y(mut self) -> Self {
         self.y.logarithmic = true;
         self

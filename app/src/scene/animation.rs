@@ -2,9 +2,11 @@
 
 use std::f64::consts::TAU;
 
+use leastaction::nalgebra::Matrix3;
 use leastaction::scene::Shape;
 use leastaction::{AnyModel, Point, Trajectory};
 
+use super::solids::{Bounds, back_to_front, is_solid};
 use super::stage::{Piece, Tracer};
 use super::{Extent, Framing, Stage, Vector, point_at};
 use crate::error::Result;
@@ -60,6 +62,8 @@ impl Animation {
 struct Painter<'a> {
     stage: &'a Stage,
     extent: Extent,
+    /// Its rows point to the right, up and towards the eye.
+    view: Matrix3<f64>,
     /// For each recorded time, what [`Stage::traces`] gives.
     traces: Vec<Vec<[f64; 5]>>,
     /// The ranges of the picture, across and up, and its height in pixels.
@@ -70,8 +74,14 @@ struct Painter<'a> {
 impl<'a> Painter<'a> {
     fn new(stage: &'a Stage, points: &[Point], traces: Vec<Vec<[f64; 5]>>) -> Self {
         let extent = Extent::of(stage, points);
+        let [(sin_yaw, cos_yaw), (sin_pitch, cos_pitch)] = VIEWPOINT.map(f64::sin_cos);
+        let (right, away) =
+            (Vector::new(cos_yaw, sin_yaw, 0.0), Vector::new(-sin_yaw, cos_yaw, 0.0));
+        let up = Vector::z() * cos_pitch + away * sin_pitch;
+        let axes = Matrix3::from_columns(&[right, up, right.cross(&up)]);
+        let view = if stage.spatial { axes.transpose() } else { Matrix3::identity() };
         let mut painter =
-            Self { stage, extent, traces, window: [[f64::MAX, f64::MIN]; 2], height: 0 };
+            Self { stage, extent, view, traces, window: [[f64::MAX, f64::MIN]; 2], height: 0 };
         for scene in points.iter().map(|point| stage.scene(point)) {
             for (at, radius) in stage.outline(&scene) {
                 let (place, room) =
@@ -88,12 +98,8 @@ impl<'a> Painter<'a> {
 
     /// Where a point of the scene falls in the picture.
     fn project(&self, point: Vector) -> (f64, f64) {
-        if !self.stage.spatial {
-            return (point.x, point.y);
-        }
-        let [(sin_yaw, cos_yaw), (sin_pitch, cos_pitch)] = VIEWPOINT.map(f64::sin_cos);
-        let away = point.y * cos_yaw - point.x * sin_yaw;
-        (point.x * cos_yaw + point.y * sin_yaw, point.z * cos_pitch + away * sin_pitch)
+        let seen = self.view * point;
+        (seen.x, seen.y)
     }
 
     fn panel(&self, point: &Point, row: usize) -> Panel {
@@ -117,8 +123,43 @@ impl<'a> Painter<'a> {
         }
         panel
             .marks((0..tracers.len()).flat_map(|tracer| self.trail(tracer, row)))
-            .marks(self.stage.pieces.iter().flat_map(|piece| self.piece(piece, &scene)))
-            .marks(tracers.iter().flat_map(|tracer| self.ball(tracer, &scene)))
+            .marks(self.figures(&scene))
+    }
+
+    /// The pieces and the masses. Where there are solids, they go from the farthest to the nearest.
+    fn figures(&self, scene: &[f64]) -> Vec<Mark> {
+        let pieces = self.stage.pieces.iter();
+        let balls = self.stage.tracers.iter().filter(|tracer| tracer.solid.is_none());
+        let marks = pieces.clone().map(|piece| self.piece(piece, scene));
+        let marks: Vec<_> =
+            marks.chain(balls.clone().map(|ball| self.ball(ball, scene).to_vec())).collect();
+        if !pieces.clone().any(|piece| is_solid(piece.shape)) {
+            return marks.concat();
+        }
+        let segment = |from, to| Bounds::of_segment(point_at(scene, from), point_at(scene, to));
+        let bounds = pieces.map(|&Piece { shape, at, .. }| match shape {
+            Shape::Circle => segment(at, at),
+            _ if is_solid(shape) => Bounds::of_solid(scene, at),
+            _ => segment(at, at + 3),
+        });
+        let bounds: Vec<_> = bounds.chain(balls.map(|ball| segment(ball.at, ball.at))).collect();
+        back_to_front(&bounds, &self.view)
+            .into_iter()
+            .flat_map(|index| marks[index].clone())
+            .collect()
+    }
+
+    fn solid(&self, piece: &Piece, scene: &[f64]) -> Vec<Mark> {
+        let lit = piece.color.unwrap_or(Color::hex(0x96a0af)).towards(Color::WHITE, 0.25);
+        let faces =
+            Bounds::of_solid(scene, piece.at).faces(self.stage.mesh(piece.shape), &self.view);
+        let marks = faces.into_iter().flat_map(|(corners, light)| {
+            let [a, b, c, d] = corners.map(|corner| self.project(corner));
+            // The line closes the seams between faces.
+            [Mark::polygon([a, b, c, d]), Mark::line([a, b, c, d, a]).size(0.7)]
+                .map(|mark| mark.color(Color::hex(0).towards(lit, light)))
+        });
+        marks.collect()
     }
 
     /// A trail tapers with age and keeps its colour, so that few pixels change from frame to frame.
@@ -136,6 +177,9 @@ impl<'a> Painter<'a> {
     }
 
     fn piece(&self, piece: &Piece, scene: &[f64]) -> Vec<Mark> {
+        if is_solid(piece.shape) {
+            return self.solid(piece, scene);
+        }
         let from = self.project(point_at(scene, piece.at));
         let color = piece.color.unwrap_or(Color::hex(0x48505a));
         if piece.shape == Shape::Circle {

@@ -5,6 +5,7 @@
 
 mod animation;
 mod framing;
+mod solids;
 mod stage;
 
 pub(crate) use animation::Animation;

@@ -1,9 +1,12 @@
 //! What there is to draw, and what each figure has to do with the others.
 
+use std::collections::BTreeMap;
+
 use leastaction::scene::{Figure, Shape};
 use leastaction::{AnyModel, Error, Kind, Point};
 use serde::{Serialize, Serializer};
 
+use super::solids::{self, Bounds, Face, is_solid};
 use super::{Vector, point_at};
 use crate::plot::Color;
 
@@ -14,6 +17,8 @@ pub(crate) struct Stage {
     pub tracers: Vec<Tracer>,
     /// Closed outlines of lines, which are filled.
     pub floors: Vec<Floor>,
+    /// The faces of each kind of solid among the pieces.
+    meshes: BTreeMap<String, Vec<Face>>,
     pub spatial: bool,
     /// For a model that draws nothing: the series that stand for the directions of space.
     pub axes: Vec<StateAxis>,
@@ -41,6 +46,8 @@ pub(crate) struct Tracer {
     pub radius: Option<usize>,
     /// Where its rotation is, if it is a rigid body.
     pub rotation: Option<usize>,
+    /// Where the solid begins that it lies within, and that is drawn in its place.
+    pub solid: Option<usize>,
     /// Where the far end of the rod or spring that holds it is.
     #[serde(skip)]
     pivot: Option<usize>,
@@ -62,7 +69,11 @@ pub(crate) struct StateAxis {
 }
 
 fn shape_name<S: Serializer>(shape: &Shape, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&format!("{shape:?}").to_lowercase())
+    serializer.serialize_str(&name_of(*shape))
+}
+
+fn name_of(shape: Shape) -> String {
+    format!("{shape:?}").to_lowercase()
 }
 
 impl Stage {
@@ -89,8 +100,14 @@ impl Stage {
         pieces.retain(|piece| {
             !has_mass(piece) && (piece.shape != Shape::Circle || !is_traced(piece))
         });
-        let floors = floors(&pieces, &scenes);
+        let (floors, mut meshes) = (floors(&pieces, &scenes), BTreeMap::new());
+        for piece in pieces.iter_mut().filter(|piece| is_solid(piece.shape)) {
+            let held = tracers.iter().find(|tracer| tracer.solid == Some(piece.at));
+            piece.color = piece.color.or(held.map(|tracer| tracer.color));
+            meshes.entry(name_of(piece.shape)).or_insert_with(|| solids::mesh(piece.shape));
+        }
         Self {
+            meshes,
             pieces,
             tracers,
             floors,
@@ -132,16 +149,22 @@ impl Stage {
             massive: false,
             radius: None,
             rotation: None,
+            solid: None,
             pivot: None,
         };
         Self {
             pieces: Vec::new(),
             tracers: vec![tracer],
             floors: Vec::new(),
+            meshes: BTreeMap::new(),
             spatial: axes.len() == 3,
             axes,
             size: 3,
         }
+    }
+
+    pub(super) fn mesh(&self, shape: Shape) -> &[Face] {
+        self.meshes.get(&name_of(shape)).map_or(&[], Vec::as_slice)
     }
 
     fn along_axes(&self, values: &[f64]) -> Vec<f64> {
@@ -209,6 +232,8 @@ impl Stage {
             .map(|tracer| (tracer.at, tracer.radius.map_or(0.0, |at| scene[at])));
         let pieces = self.pieces.iter().flat_map(|piece| match piece.shape {
             Shape::Circle => [(piece.at, scene[piece.at + 3]); 2],
+            Shape::Sphere => [(piece.at, scene[piece.at + 12]); 2],
+            Shape::Box | Shape::Cylinder => [(piece.at, point_at(scene, piece.at + 12).norm()); 2],
             _ => [(piece.at, 0.0), (piece.at + 3, 0.0)],
         });
         tracers.chain(pieces)
@@ -267,10 +292,20 @@ fn tracers(model: &AnyModel, pieces: &[Piece], scenes: &[Vec<f64>]) -> Vec<Trace
         let links =
             || pieces.iter().filter(|other| matches!(other.shape, Shape::Rod | Shape::Spring));
         let pivot = links().find(|link| here(link.at + 3)).map(|link| link.at);
+        let holds = |solid: &&Piece| {
+            scenes
+                .iter()
+                .all(|scene| Bounds::of_solid(scene, solid.at).holds(point_at(scene, piece.at)))
+        };
+        let solid = pieces.iter().filter(|other| is_solid(other.shape)).rfind(holds);
         Tracer {
+            solid: solid.filter(|_| !scenes.is_empty()).map(|solid| solid.at),
             label: centre_of(figure.label()).into(),
             at: piece.at,
-            color: piece.color.unwrap_or_else(|| Color::among(index, chosen.len())),
+            color: piece
+                .color
+                .or(solid.and_then(|solid| solid.color))
+                .unwrap_or_else(|| Color::among(index, chosen.len())),
             massive,
             radius: circle.map(|circle| circle.at + 3),
             rotation: (piece.shape == Shape::Body).then_some(piece.at + 4),

@@ -1,5 +1,6 @@
 //! The flags that commands share, to be flattened into each command's own.
 
+mod attitude;
 pub(crate) mod degrees;
 pub(crate) mod effect;
 mod integration;
@@ -61,7 +62,7 @@ pub(crate) fn program_name() -> String {
 pub(crate) struct ModelFlags {
     /// The model's name; it may be left out if the program holds only one
     pub model: Option<String>,
-    /// Set a parameter or a starting value: `l=0.5`, `a=120deg`, `a=pi/2`, `m=[1,2,3]`
+    /// Set a parameter or a starting value: `l=0.5`, `a=120deg`, `a=pi/2`, `m=[1,2,3]`, `R=rot_x(0.3)`
     #[arg(long, value_name = "NAME=VALUE", help_heading = "Model")]
     pub set: Vec<Assignment>,
 }
@@ -88,7 +89,8 @@ impl ModelFlags {
             let refuse = |error| Error::input(format!("{flag}: {error}"));
             let name = context.origins.spelling(&flag, &assignment.name, model);
             let members = model.find(&name).map_err(refuse)?;
-            let values = assignment.value.for_members(members.len());
+            let values = assignment.value.for_members(members);
+            let values = values.map_err(|why| Error::input(format!("{flag}: {why}")))?;
             model.clone().set_each(&name, &values).map_err(refuse)?;
             let written = assignment.text.split_once('=').unwrap_or_default().1;
             context.check_angle(&flag, model, &name, written);

@@ -1,10 +1,14 @@
-//! Numbers as people write them in flags: `0.5`, `120deg`, `pi/2`, `[1, 2, 3]`.
+//! Numbers as people write them in flags: `0.5`, `120deg`, `pi/2`, `[1, 2, 3]`, `rot_x(0.3)`.
 //!
 //! The functions return a bare message, so that they can serve as clap's value parsers.
 
 use std::f64::consts::{PI, TAU};
 
+use leastaction::Variable;
+use leastaction::nalgebra::Quaternion;
 use leastaction::system::Number;
+
+use super::attitude;
 
 /// Brackets and signs may nest this deep, which bounds the parser's stack.
 const DEEPEST: usize = 64;
@@ -15,20 +19,38 @@ pub(crate) enum Value {
     Number(f64),
     /// One value for each member of a family; a matrix is flattened by rows.
     List(Vec<f64>),
+    /// The quaternion of a product of turns.
+    Rotation([f64; 4]),
 }
 
 impl Value {
-    /// One value for each of a family's `members`, if it is a number; otherwise the list as it is.
-    pub(crate) fn for_members(&self, members: usize) -> Vec<f64> {
-        match self {
-            Self::Number(value) => vec![*value; members],
-            Self::List(values) => values.clone(),
+    /// One value for each of a family's `members`, unless it is a list of another length.
+    pub(crate) fn for_members(&self, members: &[Variable]) -> Result<Vec<f64>, String> {
+        let rotations = if members[0].is_quaternion() { members.len() / 4 } else { 0 };
+        match (self, rotations) {
+            (Self::Number(value), 0) => Ok(vec![*value; members.len()]),
+            (Self::List(values), 0) => Ok(values.clone()),
+            (Self::Rotation(_), 0) => Err("it is not a rotation".into()),
+            (Self::Rotation(quaternion), _) => Ok(quaternion.repeat(rotations)),
+            (Self::List(values), _) if values.len() == 4 * rotations => Ok(values.clone()),
+            (Self::List(values), _) if values.len() == 9 * rotations => {
+                Ok(values.chunks(9).map(attitude::of_matrix).collect::<Result<Vec<_>, _>>()?.concat())
+            }
+            _ => Err("it is a rotation; write it as rot_x(30deg)*rot([1,1,0],0.5), as a 3×3 matrix, or as a quaternion [w,x,y,z]".into()),
         }
     }
 }
 
-/// A number or a list of them.
+/// A number, a list of them, or a product of turns.
 pub(crate) fn value(text: &str) -> Result<Value, String> {
+    if text.trim_start().starts_with("rot") {
+        let mut reader = Parser::new(text);
+        let mut product = reader.turn()?;
+        while reader.take('*') {
+            product *= reader.turn()?;
+        }
+        return reader.finish().map(|()| Value::Rotation(attitude::parts(&product)));
+    }
     if !text.trim_start().starts_with('[') {
         return number(text).map(Value::Number);
     }
@@ -155,6 +177,26 @@ impl<'a> Parser<'a> {
             }
         }
         Ok(())
+    }
+
+    /// `rot_x(angle)`, `rot_y(angle)`, `rot_z(angle)` or `rot(axis, angle)`.
+    fn turn(&mut self) -> Result<Quaternion<f64>, String> {
+        let (name, rest) = self.rest.split_once('(').unwrap_or_default();
+        let place =
+            ["rot_x", "rot_y", "rot_z", "rot"].iter().position(|&known| known == name.trim());
+        let place =
+            place.ok_or_else(|| self.unexpected("`rot_x(`, `rot_y(`, `rot_z(` or `rot(`"))?;
+        self.rest = rest;
+        let mut axis = Vec::new();
+        if place < 3 {
+            axis.extend((0..3).map(|k| f64::from(k == place)));
+        } else {
+            self.list(&mut axis)?;
+            self.expect(',')?;
+        }
+        let angle = self.finite()?;
+        self.expect(')')?;
+        attitude::turn(&axis, angle)
     }
 
     fn finite(&mut self) -> Result<f64, String> {

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use leastaction::ensemble::Spread;
+use leastaction::rand::{Rng, RngExt};
 use leastaction::{AnyModel, Variable};
 
 use super::effect::{self, Varied};
@@ -45,6 +46,9 @@ impl Variation {
                 "{flag}: {name} is computed from the state; vary a parameter or a starting value"
             )));
         }
+        self.spread
+            .check_for(&name, members)
+            .map_err(|error| Error::input(format!("{flag}: {error}")))?;
         context.check_angle(&flag, model, &name, self.values_written());
         Ok((name, members))
     }
@@ -76,6 +80,22 @@ impl Variation {
     }
 }
 
+/// A value for each of the `members` of one name. A rotation is turned from the attitude that it has in `start`.
+pub(crate) fn draw(
+    members: &[Variable],
+    spread: &Spread,
+    start: &[f64],
+    random: &mut impl Rng,
+) -> Vec<f64> {
+    let mut values: Vec<f64> = members.iter().map(|_| random.sample(spread)).collect();
+    let rotations = values.as_chunks_mut().0.iter_mut().zip(members.iter().step_by(4));
+    for (draws, first) in rotations.filter(|(_, first)| first.is_quaternion()) {
+        let centre = start.get(first.index()..).and_then(<[f64]>::first_chunk);
+        *draws = spread.attitude(centre.copied().unwrap_or([1.0, 0.0, 0.0, 0.0]), *draws);
+    }
+    values
+}
+
 impl FromStr for Variation {
     type Err = String;
 
@@ -100,6 +120,9 @@ fn spread(text: &str) -> Result<Spread, String> {
         .trim_end()
         .strip_suffix(')')
         .ok_or_else(|| format!("write it as {law}({arguments})"))?;
+    if *law == "uniform" && inside.trim().is_empty() {
+        return Ok(Spread::any_attitude());
+    }
     match value::numbers(inside)?[..] {
         [first, second] => make(first, second).map_err(|error| error.to_string()),
         _ => Err(format!("it takes two numbers, with points for decimals: {law}({arguments})")),

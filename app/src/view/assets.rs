@@ -37,6 +37,7 @@ const FILES: &[(&str, &[u8])] = embed![
     "scene/index.js",
     "scene/legend.js",
     "scene/pointer.js",
+    "scene/solids.js",
     "scene/trails.js",
     "vendor/temml.min.js",
     "vendor/Temml-Local.css",

@@ -48,6 +48,11 @@ pub(super) enum Action {
         tracer: usize,
         target: [f64; 3],
     },
+    /// The rotation from the body's axes to the world's, by rows.
+    Turn {
+        tracer: usize,
+        rotation: [f64; 9],
+    },
     Strike {
         tracer: usize,
         velocity: [f64; 3],

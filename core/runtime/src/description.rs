@@ -102,6 +102,8 @@ pub struct Declaration {
     pub defaults: List<f64>,
     /// Whether it is marked `: angle`.
     pub angle: bool,
+    /// Whether it is marked `: rotation`. Each member is then a unit quaternion, with three velocities.
+    pub rotation: bool,
     /// Whether its starting value is a guess (`~`).
     pub guess: bool,
     /// The control that the viewer should show.
@@ -111,7 +113,22 @@ pub struct Declaration {
 impl Declaration {
     /// How many numbers it declares.
     pub fn members(&self) -> usize {
-        self.shape.iter().product()
+        self.shape.iter().product::<usize>() * if self.rotation { 4 } else { 1 }
+    }
+
+    /// The velocities of a coordinate: `x_dot`, or `R_omega` for a rotation.
+    pub fn velocity(&self) -> Self {
+        self.for_each_velocity(if self.rotation { "_omega" } else { "_dot" })
+    }
+
+    /// A name with a suffix, which has a number for each of a coordinate's velocities.
+    pub fn for_each_velocity(&self, suffix: &str) -> Self {
+        Self {
+            name: [&self.name, suffix].concat().into(),
+            shape: self.shape.iter().copied().chain(self.rotation.then_some(3)).collect(),
+            guess: self.guess,
+            ..Self::default()
+        }
     }
 }
 

@@ -48,6 +48,12 @@ pub enum Shape {
     Line,
     /// Centre, then radius.
     Circle,
+    /// Centre, the rotation from its own axes to the world's, 3×3 by rows, then half its size along each axis.
+    Box,
+    /// The same numbers as a box that just holds it. It lies along its own z axis.
+    Cylinder,
+    /// The same numbers as a box that just holds it.
+    Sphere,
 }
 
 impl Shape {
@@ -57,6 +63,7 @@ impl Shape {
             Self::Mass | Self::Circle => 4,
             Self::Rod | Self::Spring | Self::Line => 6,
             Self::Body => 13,
+            Self::Box | Self::Cylinder | Self::Sphere => 15,
         }
     }
 }

@@ -51,6 +51,13 @@ pub enum Role {
     Hamilton,
     /// The outputs.
     Outputs,
+    /// [`signature::Coefficients`] for [`Role::OutputProduct`], with no values.
+    OutputCoefficients,
+    /// The outputs' Jacobian by the velocities, times the argument. An output that reads no velocity
+    /// stands for its rate.
+    OutputProduct,
+    /// M a − f, for the argument a.
+    InverseDynamics,
     /// How far the constraints are from holding: [`signature::Residuals`].
     Residuals,
     /// A, m × nv by rows.
@@ -113,7 +120,10 @@ impl Role {
             Self::JacobianProduct => 25,
             Self::MassCoefficients => 26,
             Self::MassProduct => 27,
-            Self::Jump(event) | Self::Contact(event) => 28 + event,
+            Self::OutputCoefficients => 28,
+            Self::OutputProduct => 29,
+            Self::InverseDynamics => 30,
+            Self::Jump(event) | Self::Contact(event) => 31 + event,
         }
     }
 }

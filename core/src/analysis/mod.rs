@@ -6,6 +6,7 @@
 //! | What does its phase space look like? | [`Poincare`] | [`Section`] |
 //! | How much of it is chaotic? | [`Chaos`] | [`Census`] |
 //! | How does it vibrate? | [`Modes`] | [`Linearization`] |
+//! | What linear system is it like? | [`Linearize`] | [`StateSpace`] |
 //! | Which input matters? | [`Sensitivity`] | [`Derivatives`] |
 //! | How does a result vary with one or two inputs? | [`Sweep`] | [`Landscape`] |
 //! | Which values are best? | [`Optimize`] | [`Optimum`] |
@@ -16,6 +17,7 @@
 
 mod balance;
 mod chaos;
+mod linearize;
 mod lyapunov;
 mod modes;
 mod objective;
@@ -31,6 +33,7 @@ mod tangent;
 mod uncertainty;
 
 pub use chaos::{Census, Chaos, Indicator};
+pub use linearize::{Linearize, StateSpace};
 pub use lyapunov::{Lyapunov, Spectrum};
 pub use modes::{Linearization, Modes, Stability};
 pub use optimize::{Design, Optimize, Optimum};

@@ -35,7 +35,7 @@ pub(super) struct Shell {
 impl Shell {
     pub fn new(what: &'static str, setup: &Setup, request: &Request) -> Result<Self, Error> {
         let (mut model, n) = (setup.model.clone(), setup.model.definition.layout.nq);
-        if n < 2 || n != model.definition.layout.nv || model.find("energy").is_err() {
+        if model.definition.layout.nv < 2 || model.find("energy").is_err() {
             let reason = "starts at one energy need two or more coordinates; try lyapunov";
             return Err(Error::unsupported(what, reason));
         }
@@ -43,12 +43,12 @@ impl Shell {
         let (name, value) =
             request.section.as_ref().ok_or_else(|| missing("section", Remedy::GiveSection))?;
         let section = setup.series(name)?;
-        if section.kind() != Kind::Coordinate {
-            return Err(Error::invalid(
-                name,
-                "starts at one energy need a section on a coordinate",
-            ));
-        }
+        let Some(crossed) =
+            coordinate_of(&section, &model).filter(|_| section.kind() == Kind::Coordinate)
+        else {
+            let reason = "starts at one energy need a section on a coordinate that is one number";
+            return Err(Error::invalid(name, reason));
+        };
         model.set(section.name(), *value)?;
         let energy = request.energy.ok_or_else(|| missing("energy", Remedy::GiveEnergy))?;
         if !energy.is_finite() {
@@ -58,7 +58,7 @@ impl Shell {
             span.check()?;
             let variable = setup.series(&span.name)?;
             match coordinate_of(&variable, &setup.model) {
-                Some(other) if other != section.index() && !variable.is_guess() => {
+                Some(other) if other != crossed && !variable.is_guess() => {
                     Ok((variable, span.clone()))
                 }
                 _ => Err(Error::invalid(
@@ -79,7 +79,7 @@ impl Shell {
         if let Err(error @ Error::Requirement { .. }) = setup.model.at(setup.run.from) {
             return Err(error);
         }
-        let solved = n + section.index();
+        let solved = n + crossed;
         Ok(Self { model, time: setup.run.from, energy, solved, axes, seed: request.seed })
     }
 
@@ -192,11 +192,12 @@ impl Shell {
     }
 }
 
-/// The coordinate that a variable is, or is the velocity or the momentum of.
+/// The place among the velocities that a coordinate, a velocity or a momentum goes with. A part of a
+/// quaternion has none.
 pub(super) fn coordinate_of(variable: &Variable, model: &AnyModel) -> Option<usize> {
     let n = model.definition.layout.nq;
     match variable.kind() {
-        Kind::Coordinate => Some(variable.index()),
+        Kind::Coordinate => model.definition.velocity_of(variable.index()),
         Kind::Velocity => Some(variable.index() - n),
         Kind::Momentum => Some(variable.index() - model.series().len()),
         _ => None,
@@ -205,9 +206,10 @@ pub(super) fn coordinate_of(variable: &Variable, model: &AnyModel) -> Option<usi
 
 /// The place in the state vector that an axis sets.
 fn set_by(variable: &Variable, model: &AnyModel) -> usize {
-    let n = model.definition.layout.nq;
-    coordinate_of(variable, model).unwrap_or(0)
-        + if variable.kind() == Kind::Coordinate { 0 } else { n }
+    match variable.kind() {
+        Kind::Coordinate => variable.index(),
+        _ => model.definition.layout.nq + coordinate_of(variable, model).unwrap_or(0),
+    }
 }
 
 /// The larger root of a function with one minimum, by parabolas: the first is exact where the

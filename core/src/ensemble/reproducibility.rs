@@ -142,7 +142,10 @@ fn of_delays() {
 
 #[test]
 fn of_a_system_written_by_hand() {
-    print_digests(AnyModel::from_system(ByHand).unwrap(), &[Scheme::Taylor, Scheme::SemiImplicitEuler]);
+    print_digests(
+        AnyModel::from_system(ByHand).unwrap(),
+        &[Scheme::Taylor, Scheme::SemiImplicitEuler],
+    );
 }
 
 #[test]

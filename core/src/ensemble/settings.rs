@@ -46,7 +46,8 @@ impl<'a> Settings<'a> {
                 "it serves only `vary`, and closures always draw at random; vary an input by name",
             ));
         }
-        let mut draws = Draws::new(&model, &self.sources, samples, self.seed, self.sampler)?;
+        let mut draws =
+            Draws::new((&model, self.run.from), &self.sources, samples, self.seed, self.sampler)?;
         (draws.before, draws.after) = (before, after);
 
         let (indices, series): (Vec<_>, Vec<_>) = self.tracked(&model)?.into_iter().unzip();

@@ -143,6 +143,16 @@ impl Error {
         self
     }
 
+    /// The same error from the analysis `name`, which took a step of another's.
+    pub(crate) fn of_analysis(mut self, name: &'static str) -> Self {
+        match &mut self {
+            Self::Unsupported { what, .. } => *what = name.into(),
+            Self::Inconclusive { what, .. } => *what = name,
+            _ => {}
+        }
+        self
+    }
+
     /// The message, less the remedies at its end.
     pub(crate) fn without_remedies(&self) -> String {
         self.to_string().trim_end_matches(&Advice(self.remedies()).to_string()).into()

@@ -1,5 +1,7 @@
 //! How the points of a scene move, and how a model yields when one is pulled or struck.
 
+use std::ops::Range;
+
 use nalgebra::{DMatrix, DVector, Vector3};
 
 use crate::Error;
@@ -27,26 +29,25 @@ impl Point {
         point.compute(Role::Scene, &[]).iter().map(|number| number.slope).collect()
     }
 
-    /// The model at rest, with the point `scene()[at..at + 3]` as near `target` as it can be pulled.
+    /// The model at rest, with the numbers from `scene()[at]` on as near `target` as they can be pulled.
+    /// They are the three of a point, or the nine of a body's rotation.
     ///
     /// The rest follows as if through treacle: light parts yield first, and constraints hold. A point
     /// that no coordinate moves is pulled by the first-order variables.
     #[doc(hidden)]
-    pub fn dragged(&self, at: usize, target: [f64; 3]) -> Result<Self, Error> {
-        self.check_touch(at, target)?;
-        let miss = |point: &Self| {
-            Vector3::from(target) - Vector3::from_column_slice(&point.scene()[at..at + 3])
-        };
+    pub fn dragged(&self, at: usize, target: impl AsRef<[f64]>) -> Result<Self, Error> {
+        let (at, target) =
+            (self.touched(at, target.as_ref())?, DVector::from_column_slice(target.as_ref()));
+        let miss = |point: &Self| &target - DVector::from_column_slice(&point.scene()[at.clone()]);
         let mut point = self.clone();
         point.state[self.definition.layout.velocities()].fill(0.0);
         // Each round costs the square of the size, and a drag must keep up with the pointer.
         for _ in 0..(2000 / self.state.len().max(1)).clamp(1, 60) {
-            let Some(handle) = Handle::new(&point, at) else { break };
+            let Some(handle) = Handle::new(&point, &at) else { break };
             let shift = miss(&point);
             // Little damping is quickest within reach, and much is needed where a linkage is taut.
-            let wanted = DVector::from_column_slice(shift.as_slice());
             let tries = [1e-3, 0.03, 0.3, 3.0, 100.0].into_iter().filter_map(|damping| {
-                let change = damped_step(&handle.jacobian, &handle.response, &wanted, damping)?;
+                let change = damped_step(&handle.jacobian, &handle.response, &shift, damping)?;
                 point.displaced(handle.first, &change)
             });
             let nearer = tries
@@ -66,9 +67,9 @@ impl Point {
     /// easily: a free ball gains all of it, and a pendulum's bob the part across its rod.
     #[doc(hidden)]
     pub fn struck(&self, at: usize, velocity: [f64; 3]) -> Result<Self, Error> {
-        self.check_touch(at, velocity)?;
+        let at = self.touched(at, &velocity)?;
         let Some(handle) =
-            Handle::new(self, at).filter(|handle| handle.first < self.definition.layout.nq)
+            Handle::new(self, &at).filter(|handle| handle.first < self.definition.layout.nq)
         else {
             return Err(Error::invalid(
                 "strike",
@@ -84,35 +85,43 @@ impl Point {
         Ok(point)
     }
 
-    fn check_touch(&self, at: usize, vector: [f64; 3]) -> Result<(), Error> {
-        if at.saturating_add(3) > self.definition.outputs_of(Role::Scene) {
+    /// The numbers of the scene that a vector is for.
+    fn touched(&self, at: usize, vector: &[f64]) -> Result<Range<usize>, Error> {
+        if at.saturating_add(vector.len()) > self.definition.outputs_of(Role::Scene) {
             return Err(Error::invalid("point", format!("the scene has none at {at}")));
         }
         vector
             .iter()
             .find(|x| !x.is_finite())
-            .map_or(Ok(()), |&x| Err(Error::not_finite("point", x)))
+            .map_or(Ok(at..at + vector.len()), |&x| Err(Error::not_finite("point", x)))
     }
 
     /// Moved from state entry `first` on and then back onto the constraints, if that can be done.
     fn displaced(&self, first: usize, change: &DVector<f64>) -> Option<Self> {
-        let turns =
-            change.iter().zip(&self.definition.series[first..]).filter(|(_, q)| q.is_angle());
+        let definition = &self.definition;
+        let is_turn = |j| {
+            if first < definition.layout.nq {
+                definition.is_turn(j)
+            } else {
+                definition.series[first + j].is_angle()
+            }
+        };
+        let turns = change.iter().zip(0..).filter(|&(_, j)| is_turn(j));
         let share = LARGEST_TURN / turns.fold(LARGEST_TURN, |most, (turn, _)| turn.abs().max(most));
         let mut point = self.clone();
         point.move_along(first, (change * share).as_slice());
         assembly::regain(&mut point).ok().map(|()| point)
     }
 
-    /// ∂(one point of the scene)/∂(the displacements from state entry `by.start` on).
-    fn scene_jacobian(&self, at: usize, by: std::ops::Range<usize>) -> DMatrix<f64> {
-        let mut jacobian = DMatrix::zeros(3, by.len());
+    /// ∂(some numbers of the scene)/∂(the displacements from state entry `by.start` on).
+    fn scene_jacobian(&self, at: &Range<usize>, by: Range<usize>) -> DMatrix<f64> {
+        let mut jacobian = DMatrix::zeros(at.len(), by.len());
         for column in 0..by.len() {
             let (mut point, mut direction) = (self.to_duals(), vec![Dual::default(); by.len()]);
             direction[column].slope = 1.0;
             point.move_along(by.start, &direction);
             let scene = point.compute(Role::Scene, &[]);
-            (0..3).for_each(|row| jacobian[(row, column)] = scene[at + row].slope);
+            (0..at.len()).for_each(|row| jacobian[(row, column)] = scene[at.start + row].slope);
         }
         jacobian
     }
@@ -139,7 +148,7 @@ struct Handle {
 }
 
 impl Handle {
-    fn new(point: &Point, at: usize) -> Option<Self> {
+    fn new(point: &Point, at: &Range<usize>) -> Option<Self> {
         Self::of_coordinates(point, at).or_else(|| {
             let first = point.definition.layout.velocities().end;
             let jacobian = point.scene_jacobian(at, first..point.state.len());
@@ -152,7 +161,7 @@ impl Handle {
         })
     }
 
-    fn of_coordinates(point: &Point, at: usize) -> Option<Self> {
+    fn of_coordinates(point: &Point, at: &Range<usize>) -> Option<Self> {
         let n = point.definition.layout.nv;
         point.definition.kernel(Role::Response)?;
         let jacobian = point.scene_jacobian(at, 0..n);
@@ -162,7 +171,7 @@ impl Handle {
             let push = ResponseArgument { forces: forces.as_slice(), targets: &targets };
             point.compute(Role::Response, &push.flatten())
         });
-        Self { first: 0, response: DMatrix::from_vec(n, 3, columns.collect()), jacobian }
+        Self { first: 0, response: DMatrix::from_vec(n, at.len(), columns.collect()), jacobian }
             .if_movable()
     }
 
@@ -172,7 +181,7 @@ impl Handle {
     }
 
     /// The Delassus matrix J M⁻¹Jᵀ: the point's velocity for each unit of impulse on it.
-    fn delassus(&self) -> nalgebra::Matrix3<f64> {
-        (&self.jacobian * &self.response).fixed_view::<3, 3>(0, 0).into()
+    fn delassus(&self) -> DMatrix<f64> {
+        &self.jacobian * &self.response
     }
 }

@@ -118,10 +118,10 @@ impl AnyModel {
         for list in lists {
             if let Some(first) = list
                 .iter()
-                .position(|variable| variable.name() == name || variable.family() == name)
+                .position(|variable| variable.name() == name || variable.belongs_to(name))
             {
                 let members =
-                    list[first..].iter().take_while(|variable| variable.family() == name).count();
+                    list[first..].iter().take_while(|variable| variable.belongs_to(name)).count();
                 return Ok(&list[first..first + members.max(1)]);
             }
         }
@@ -134,10 +134,16 @@ impl AnyModel {
     ///
     /// Starting values that are declared in terms of it follow it, unless they are set themselves.
     pub fn set(&mut self, name: &str, value: f64) -> Result<(), Error> {
-        self.set_each(name, &vec![value; self.find(name)?.len()])
+        match self.find(name)? {
+            [first, _, ..] if first.is_quaternion() => Err(Error::invalid(
+                name,
+                "it is a rotation, and takes the four numbers of a quaternion",
+            )),
+            members => self.set_each(name, &vec![value; members.len()]),
+        }
     }
 
-    /// Sets each member of a family to its own value.
+    /// Sets each member of a family to its own value. A rotation takes the quaternion w, x, y, z, of any length.
     pub fn set_each(&mut self, name: &str, values: &[f64]) -> Result<(), Error> {
         let members = self.find(name)?.to_vec();
         if !members[0].kind().is_input() {
@@ -151,6 +157,9 @@ impl AnyModel {
         }
         if let Some(value) = values.iter().find(|value| !value.is_finite()) {
             return Err(Error::invalid(name, format!("{value} is not a finite number")));
+        }
+        if members[0].is_quaternion() && values.chunks(4).any(|quaternion| quaternion == [0.0; 4]) {
+            return Err(Error::invalid(name, "a quaternion of zeros is no rotation"));
         }
         members.iter().zip(values).for_each(|(member, &value)| self.assign(member, value));
         Ok(())

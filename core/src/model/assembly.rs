@@ -213,15 +213,14 @@ impl Iterate for Attempt<'_> {
         let (mut point, mut whole) = (self.point.clone(), vec![0.0; definition.layout.nv]);
         free.iter().zip(change).for_each(|(&i, &change)| whole[i] = change * scales[i]);
         point.shift(*level, &whole);
-        let turns = definition.series.iter().zip(point.state.iter().zip(&self.point.state));
-        let mut turns =
-            turns.filter(|(q, _)| q.is_angle()).map(|(_, (new, old))| (new - old).abs());
-        (!turns.any(|turn| turn > LONGEST_TURN)).then(|| self.problem.at(point))
+        let is_too_far = |&j: &usize| whole[j].abs() > LONGEST_TURN && definition.is_turn(j);
+        (*level == Level::Velocities || !free.iter().any(is_too_far))
+            .then(|| self.problem.at(point))
     }
 
     fn negligible(&self) -> f64 {
         let Problem { level, free, scales, .. } = self.problem;
-        let values = &self.point.state[level.part(&self.point.definition)];
+        let values = level.values(&self.point);
         2.0 * f64::EPSILON
             * free.iter().fold(0.0, |most, &i| (values[i] / scales[i]).abs().max(most))
     }

@@ -75,6 +75,8 @@ pub struct Parts {
     pub(crate) defaults: Vec<f64>,
     /// Every series, the momenta last.
     pub(crate) series: Vec<Variable>,
+    /// Where each quaternion begins among the positions.
+    pub(crate) rotations: Vec<usize>,
     pub(crate) requirements: List<Requirement>,
     pub(crate) constraints: List<ConstraintRow>,
     pub(crate) events: List<EventRule>,
@@ -102,13 +104,17 @@ impl Parts {
         Variable::extend(&mut parameters, &description.parameters, Kind::Parameter);
         let mut add = |list: &[Declaration], kind| Variable::extend(&mut series, list, kind);
         add(&description.coordinates, Kind::Coordinate);
-        add(&description.coordinates, Kind::Velocity);
+        let coordinates = description.coordinates.iter();
+        add(&Vec::from_iter(coordinates.clone().map(Declaration::velocity)), Kind::Velocity);
         add(&description.states, Kind::State);
         add(&description.discretes, Kind::Discrete);
         add(&description.outputs, Kind::Output);
         if mechanical {
             add(&[Declaration { name: "energy".into(), ..Declaration::default() }], Kind::Energy);
-            add(&description.coordinates, Kind::Momentum);
+            add(
+                &Vec::from_iter(coordinates.map(|q| q.for_each_velocity("_momentum"))),
+                Kind::Momentum,
+            );
         }
         let defaults = description.parameters.iter().flat_map(|each| each.defaults.iter());
         Self {
@@ -117,6 +123,12 @@ impl Parts {
             layout: description.layout(),
             parameters,
             defaults: defaults.copied().collect(),
+            rotations: series
+                .iter()
+                .filter(|q| q.is_quaternion())
+                .map(Variable::index)
+                .step_by(4)
+                .collect(),
             series,
             requirements: description.requirements.clone(),
             constraints: description.constraints.clone(),

@@ -1,5 +1,6 @@
 //! What a bank of a kernel can hold: one number, a block of lanes, or a dual number.
 
+use super::rotation::normalise;
 use super::{Definition, Inputs, Kernel, Role};
 use crate::number::{Dual, InMemory, LaneSet, Number, Pack, Real, dispatch};
 
@@ -7,6 +8,8 @@ pub(crate) trait Element: Copy + Default + PartialEq {
     fn evaluate(kernel: &Kernel, inputs: &Inputs<'_, Self>, outputs: &mut [Self]);
     /// Takes a step of Newton's method in `lanes`, and gives those that need another.
     fn correct(step: NewtonStep<'_, Self>, lanes: LaneSet) -> LaneSet;
+    /// Divides a quaternion and its rates by its length.
+    fn normalise(quaternion: &mut [Self], rates: &mut [Self]);
 }
 
 impl<P: Pack> Element for P {
@@ -22,6 +25,11 @@ impl<P: Pack> Element for P {
         }
         dispatch!(P, |V| on_lanes::<V>(step, lanes))
     }
+
+    // Idle lanes come here too, and must keep their bits.
+    fn normalise(quaternion: &mut [Self], rates: &mut [Self]) {
+        dispatch!(P, |V| normalise::<V>(quaternion, rates, true));
+    }
 }
 
 impl Element for Dual {
@@ -31,6 +39,11 @@ impl Element for Dual {
 
     fn correct(step: NewtonStep<'_, Self>, lanes: LaneSet) -> LaneSet {
         lanes.and(LaneSet(step.take(Self::constant(lanes.flags())).value.positive_lanes()))
+    }
+
+    // The slopes must lose their part along the quaternion even where its value is a unit already.
+    fn normalise(quaternion: &mut [Self], rates: &mut [Self]) {
+        normalise::<Self>(quaternion, rates, false);
     }
 }
 

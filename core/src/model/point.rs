@@ -94,6 +94,9 @@ impl<E: Element + Scalar> Point<E> {
             Level::Velocities => (layout.velocities(), change),
         };
         self.state[part].iter_mut().zip(change).for_each(|(x, &change)| *x = *x + change);
+        if level == Level::Positions {
+            self.definition.normalise(&mut self.state, &mut []);
+        }
     }
 }
 

@@ -27,9 +27,11 @@ pub(crate) fn length(row: &[f64]) -> f64 {
 pub(crate) fn nearby(point: &Point) -> Point {
     let mut nearby = point.clone();
     for (i, q) in nearby.state[point.definition.layout.positions()].iter_mut().enumerate() {
-        let unit = if point.definition.series[i].is_angle() { 0.1 } else { 1e-6 * *q };
+        let variable = &point.definition.series[i];
+        let unit = if variable.is_angle() || variable.is_quaternion() { 0.1 } else { 1e-6 * *q };
         *q += unit * libm::sin(1.0 + i as f64);
     }
+    point.definition.normalise(&mut nearby.state, &mut []);
     nearby
 }
 
@@ -160,13 +162,9 @@ pub(crate) fn singularity(point: &Point, tolerance: f64) -> Option<Cause> {
             && null_vector(matrix, &mut motion[..n], tolerance)
         {
             let largest = motion[..n].iter().fold(0.0, |largest, x| x.abs().max(largest));
-            let involved = definition
-                .series
-                .iter()
-                .zip(&motion[..n])
-                .filter(|(_, x)| x.abs() > 1e-2 * largest);
+            let involved = (0..n).filter(|&j| motion[j].abs() > 1e-2 * largest);
             cause = Some(Cause::SingularMassMatrix {
-                coordinates: involved.map(|(q, _)| q.name().into()).collect(),
+                coordinates: involved.map(|j| definition.displacement_name(j)).collect(),
             });
         }
     });

@@ -1,14 +1,15 @@
 //! The bodies of a generated struct's methods. `H` is the length of the held bank, `D` that of the
 //! state vector, and `N` the number of velocities. Only `start` allocates, after first use.
 
-use nalgebra::{SMatrix, SVector};
+use nalgebra::{Quaternion, SMatrix, SVector, UnitQuaternion};
 
-use super::code::{Code, run_all};
+use super::code::{Code, run_all, run_product, run_scalar};
+use super::control::{Outputs, Row};
 use super::matrix::{jacobian_into, mass_matrix_into};
 use super::point::Point;
 use super::tape::with_scratch;
 use super::{AnyModel, Definition, Equations, Inputs, Model, Role, State, assembly};
-use crate::number::{Real, dispatch};
+use crate::number::{Block, LANES, Real, dispatch};
 
 /// The equations of a generated model.
 pub fn equations(definition: &Definition) -> Equations {
@@ -202,4 +203,85 @@ pub fn energy<M: Model, const H: usize, const D: usize>(
     state: &M::State,
 ) -> f64 {
     vector::<M, H, D, 1>(Role::Energy, model, t, state)[0]
+}
+
+/// M a − f, by the code `K`, or from its tape where that is `()`.
+#[inline]
+pub fn inverse_dynamics<M: Model, const H: usize, const D: usize, const N: usize, K: Code>(
+    model: &M,
+    t: f64,
+    state: &M::State,
+    accelerations: &[f64; N],
+) -> SVector<f64, N> {
+    let mut forces = [0.0; N];
+    with_inputs::<M, H, D>(model, t, state, |definition, inputs| {
+        let inputs = &Inputs { argument: accelerations, ..*inputs };
+        match K::SIZES[4] {
+            0 => definition.run(Role::InverseDynamics, inputs, &mut forces),
+            _ => run_scalar::<K>(inputs, &mut forces),
+        }
+    });
+    forces.into()
+}
+
+/// The `Y` numbers of the outputs.
+#[inline]
+pub fn outputs<M: Model, const H: usize, const D: usize, const Y: usize>(
+    model: &M,
+    t: f64,
+    state: &M::State,
+) -> [f64; Y] {
+    vector::<M, H, D, Y>(Role::Outputs, model, t, state).into()
+}
+
+/// Some rows of their Jacobian, from the code `C` of its coefficients and the code `P` of its product. Each
+/// column has a lane.
+#[inline]
+pub fn output_jacobian<
+    M: Outputs,
+    C: Code,
+    P: Code,
+    const H: usize,
+    const D: usize,
+    const N: usize,
+    const Y: usize,
+    const ROWS: usize,
+>(
+    model: &M,
+    t: f64,
+    state: &M::State,
+    pick: impl FnOnce(M::Named<Row>) -> [Row; ROWS],
+) -> SMatrix<f64, ROWS, N> {
+    let (rows, mut columns) =
+        (pick(M::named(&std::array::from_fn::<_, Y, _>(Row))), [[0.0; ROWS]; N]);
+    with_scratch(C::SIZES[4], &mut |coefficients| {
+        with_inputs::<M, H, D>(model, t, state, |_, inputs| run_scalar::<C>(inputs, coefficients));
+        with_scratch::<Block>(N + Y, &mut |scratch| {
+            let (vectors, products) = scratch[..N + Y].split_at_mut(N);
+            for (batch, first) in columns.chunks_mut(LANES).zip((0..).step_by(LANES)) {
+                (0..batch.len()).for_each(|lane| vectors[first + lane].0[lane] = 1.0);
+                run_product::<P>(coefficients, vectors, batch.len(), products);
+                for (lane, column) in batch.iter_mut().enumerate() {
+                    *column = rows.map(|Row(row)| products[row].0[lane]);
+                    vectors[first + lane].0[lane] = 0.0;
+                }
+            }
+        });
+    });
+    columns.into()
+}
+
+/// Puts w, x, y and z of each rotation in `out`.
+#[inline]
+pub fn write_rotations(rotations: &[UnitQuaternion<f64>], out: &mut [f64]) {
+    let pairs = out.as_chunks_mut().0.iter_mut().zip(rotations);
+    pairs.for_each(|(out, q)| *out = [q.w, q.i, q.j, q.k]);
+}
+
+/// The reverse.
+#[inline]
+pub fn read_rotations(rotations: &mut [UnitQuaternion<f64>], values: &[f64]) {
+    for (rotation, &[w, x, y, z]) in rotations.iter_mut().zip(values.as_chunks().0) {
+        *rotation = UnitQuaternion::new_unchecked(Quaternion::new(w, x, y, z));
+    }
 }

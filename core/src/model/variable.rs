@@ -12,7 +12,7 @@ pub enum Kind {
     Parameter,
     /// A generalised coordinate.
     Coordinate,
-    /// The velocity `x_dot` of a coordinate.
+    /// The velocity `x_dot` of a coordinate, or a component of the angular velocity `R_omega` of a rotation.
     Velocity,
     /// A first-order variable.
     State,
@@ -42,6 +42,7 @@ pub struct Variable {
     kind: Kind,
     index: usize,
     angle: bool,
+    quaternion: bool,
     guess: bool,
     hint: Option<Hint>,
 }
@@ -49,20 +50,20 @@ pub struct Variable {
 impl Variable {
     /// Appends the members of each declaration to `list`, as variables of this kind.
     pub(crate) fn extend(list: &mut Vec<Self>, declarations: &[Declaration], kind: Kind) {
-        let suffix = match kind {
-            Kind::Velocity => "_dot",
-            Kind::Momentum => "_momentum",
-            _ => "",
-        };
-        let declared = suffix.is_empty();
         for declaration in declarations {
-            let family: Arc<str> = format!("{}{suffix}", declaration.name).into();
-            let doc: Arc<str> = if declared { &*declaration.doc } else { "" }.into();
+            let [family, doc] =
+                [&declaration.name, &declaration.doc].map(|text| Arc::<str>::from(&**text));
             let mut names = vec![family.to_string()];
             for &length in declaration.shape.iter() {
                 names = names
                     .iter()
                     .flat_map(|name| (0..length).map(move |i| format!("{name}[{i}]")))
+                    .collect();
+            }
+            if declaration.rotation {
+                names = names
+                    .iter()
+                    .flat_map(|name| ["w", "x", "y", "z"].map(|part| format!("{name}.{part}")))
                     .collect();
             }
             for name in names {
@@ -72,9 +73,12 @@ impl Variable {
                     doc: doc.clone(),
                     kind,
                     index: list.len(),
-                    angle: declared && declaration.angle,
+                    angle: declaration.angle,
+                    quaternion: declaration.rotation,
                     guess: declaration.guess,
-                    hint: declaration.hint.filter(|_| declared),
+                    hint: declaration
+                        .hint
+                        .or(declaration.rotation.then(|| Hint::slider(-1.0, 1.0))),
                 });
             }
         }
@@ -109,6 +113,17 @@ impl Variable {
     /// Whether it is periodic in 2π.
     pub fn is_angle(&self) -> bool {
         self.angle
+    }
+
+    /// Whether it is one of the four numbers that hold a rotation `R`: `R.w`, `R.x`, `R.y` and `R.z`, in that order.
+    pub fn is_quaternion(&self) -> bool {
+        self.quaternion
+    }
+
+    /// Whether it is a member of the family or of the rotation with this name.
+    pub(crate) fn belongs_to(&self, name: &str) -> bool {
+        &*self.family == name
+            || self.quaternion && &self.name[..self.name.len() - ".w".len()] == name
     }
 
     /// Whether its starting value is a guess, which the constraints then correct.

@@ -86,7 +86,7 @@ impl Recorder {
                 definition.held_read_by(&roles)
             },
             direct: projection.is_none()
-                && sources.iter().all(|source| matches!(source, Column::State(_))),
+                && sources.iter().all(|source| matches!(*source, Column::State(i) if !definition.series[i].is_quaternion())),
             sources,
             kernels,
             derived: vec![Block::default(); count],
@@ -234,6 +234,7 @@ impl Recorder {
         if self.length == 0 {
             return;
         }
+        self.rhs.definition.normalise(&mut self.state, &mut []);
         if let Some(projection) = self.projection.as_mut().filter(|_| !self.interpolated.is_empty())
         {
             let inputs = self.rhs.inputs(&self.time, &[], &[]);

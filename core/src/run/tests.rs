@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use leastaction_runtime::{ConstraintRow, Description};
+use leastaction_runtime::Description;
 
+use crate::AnyModel;
 use crate::model::constraint::contact;
 use crate::model::definition::Parts;
 use crate::model::kernel::Custom;
 use crate::model::{Declaration, EventRule, Inputs, Kernel, Point, Role, Trigger};
 use crate::number::Dual;
-use crate::{AnyModel, Dop853, Rk4, SemiImplicitEuler, Simulation};
 
 type Formula = fn(&Inputs<'_, f64>) -> Vec<f64>;
 
@@ -30,65 +30,14 @@ impl Custom for ByHand {
 }
 
 fn model(description: Description, kernels: &[(Role, usize, Formula)]) -> AnyModel {
-    let (nq, nv) = (description.nq, description.nv);
+    let nq = description.nq;
     let positions = Declaration { name: "q".into(), shape: vec![nq].into(), ..Default::default() };
     let description = Description { coordinates: vec![positions].into(), ..description };
     let mut parts = Parts::new(&description, false);
-    parts.series.truncate(nq + nv);
     for &(role, outputs, formula) in kernels {
         parts.insert(role, Kernel::Custom(Arc::new(ByHand(outputs, formula))));
     }
     AnyModel::with_defaults(parts.into())
-}
-
-/// N(q) v for two angles that are each held as a cosine and a sine.
-fn turning(q: &[f64], v: &[f64]) -> Vec<f64> {
-    vec![-q[1] * v[0], q[0] * v[0], -q[3] * v[1], q[2] * v[1]]
-}
-
-/// The cosine of the angle between them.
-fn alignment(q: &[f64]) -> f64 {
-    q[0] * q[2] + q[1] * q[3]
-}
-
-/// A unit pendulum from the horizontal, locked to a flywheel of the same inertia.
-fn pendulum_with_flywheel() -> AnyModel {
-    let lock = ConstraintRow { label: "lock".into(), positional: true };
-    model(
-        Description { nq: 4, nv: 2, constraints: vec![lock].into(), ..Default::default() },
-        &[
-            // They start a little out of line, for assembly to put right.
-            (Role::Start, 6, |_| vec![1e-5, 1.0, -1e-5, 1.0, 0.0, 0.0]),
-            (Role::Kinematics, 4, |at| turning(at.state, at.argument)),
-            (Role::Derivative, 6, |at| {
-                [turning(at.state, &at.state[4..]), vec![-at.state[1] / 2.0; 2]].concat()
-            }),
-            (Role::Residuals, 2, |&Inputs { state: x, .. }| {
-                vec![x[1] * x[2] - x[0] * x[3], alignment(x) * (x[4] - x[5])]
-            }),
-            (Role::ConstraintMatrix, 2, |at| vec![alignment(at.state), -alignment(at.state)]),
-            (Role::Response, 2, |at| {
-                let mean = (at.argument[0] + at.argument[1]) / 2.0;
-                let half = at.argument[2] / alignment(at.state) / 2.0;
-                vec![mean + half, mean - half]
-            }),
-        ],
-    )
-}
-
-#[test]
-fn positions_may_outnumber_velocities() {
-    // ω² = 1/2, so a quarter of the period is √2 K(1/2), and the speed at the bottom is 1.
-    let quarter = 2_f64.sqrt() * 1.854_074_677_301_372;
-    let methods =
-        [(Dop853::new(1e-10), 1e-8), (Rk4::new(0.01), 1e-8), (SemiImplicitEuler::new(1e-3), 3e-3)];
-    for (method, within) in methods {
-        let run = Simulation::new(&pendulum_with_flywheel()).method(method).project(true);
-        let end = run.until(quarter).unwrap().last();
-        let errors = [end[0] - 1.0, end[1], end[4] + 1.0, end[5] + 1.0];
-        assert!(errors.iter().all(|error| error.abs() < within), "{method:?}: {end:?}");
-        assert!((end[1] * end[2] - end[0] * end[3]).abs() < 1e-14, "{method:?}: {end:?}");
-    }
 }
 
 #[test]

@@ -8,16 +8,22 @@ use rustc_hash::FxHashSet;
 pub(crate) struct Site {
     pub first: usize,
     pub last: usize,
+    /// For a site that is kept to be blamed later, the use of a part in which it was met.
+    pub instance: usize,
 }
 
 impl Site {
     pub fn at(token: usize) -> Self {
-        Self { first: token, last: token }
+        Self::between(token, token)
+    }
+
+    pub fn between(first: usize, last: usize) -> Self {
+        Self { first, last, instance: 0 }
     }
 
     /// From the start of `self` to the end of `other`.
     pub fn to(self, other: Self) -> Self {
-        Self { first: self.first, last: other.last }
+        Self { last: other.last, ..self }
     }
 }
 

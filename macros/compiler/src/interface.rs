@@ -4,7 +4,6 @@
 use leastaction_runtime::{Declaration, EventRule, Figure, Requirement};
 
 use crate::diagnostics::{Mistake, Site};
-use crate::parse::syntax::Name;
 
 #[derive(Debug, Default)]
 pub(crate) struct Interface {
@@ -13,6 +12,7 @@ pub(crate) struct Interface {
     pub states: Vec<Located<Declaration>>,
     pub discretes: Vec<Located<Declaration>>,
     pub outputs: Vec<Located<Declaration>>,
+    pub instances: Vec<Instance>,
     pub requirements: Vec<Requirement>,
     pub constraints: Vec<Located<String>>,
     pub events: Vec<Located<EventRule>>,
@@ -26,6 +26,11 @@ pub(crate) struct Interface {
 }
 
 impl Interface {
+    /// The velocities of the coordinates.
+    pub fn velocities(&self) -> Vec<Located<Declaration>> {
+        self.coordinates.iter().map(|q| Located { item: q.velocity(), site: q.site }).collect()
+    }
+
     /// How many parameters and variables are declared, counting a family once.
     pub fn names(&self) -> usize {
         [&self.parameters, &self.coordinates, &self.states, &self.discretes]
@@ -52,16 +57,26 @@ impl<T> std::ops::Deref for Located<T> {
 
 impl Located<Declaration> {
     /// A name with this shape, and no markings.
-    pub fn plain(name: &Name, doc: &str, shape: Vec<usize>) -> Self {
-        let (text, doc, shape) = (name.text.clone().into(), doc.to_owned().into(), shape.into());
-        let item = Declaration { name: text, doc, shape, ..Declaration::default() };
-        Self { item, site: name.site }
+    pub fn plain(name: String, site: Site, doc: &str, shape: Vec<usize>) -> Self {
+        let (name, doc, shape) = (name.into(), doc.to_owned().into(), shape.into());
+        Self { item: Declaration { name, doc, shape, ..Declaration::default() }, site }
     }
+}
 
-    /// The name of a coordinate's velocity.
-    pub fn velocity(&self) -> String {
-        format!("{}_dot", self.name)
-    }
+/// A `use`.
+#[derive(Debug)]
+pub(crate) struct Instance {
+    /// Its full name, such as `leg[0].foot`.
+    pub path: String,
+    /// What it is a use of, for the names of its structs.
+    pub kind: String,
+    pub doc: String,
+}
+
+/// A full name without its own subscripts, and those: `leg[0].q[1]` is `leg[0].q` and `[1]`.
+pub(crate) fn split_subscripts(name: &str) -> (&str, &str) {
+    let own = name.rfind('.').unwrap_or(0);
+    name.split_at(name[own..].find('[').map_or(name.len(), |bracket| own + bracket))
 }
 
 /// Each named quantity with the names that it reads, both in the order of their first mention.

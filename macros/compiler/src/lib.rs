@@ -17,6 +17,9 @@ mod limits;
 mod listing;
 pub mod mechanism;
 mod parse;
+mod urdf;
+
+extern crate proc_macro;
 
 use leastaction_runtime::Description;
 use proc_macro2::{Span, TokenStream, TokenTree};
@@ -48,15 +51,15 @@ pub fn expand(input: TokenStream) -> TokenStream {
         Ok(compiled) => compiled,
         Err(error) => return error.into_compile_error(),
     };
-    let (module, errors) = match outcome {
+    let (module, errors) = match &outcome {
         Ok((description, native)) => {
-            let module = emit::module(&description, &native);
+            let module = emit::module(description, native);
             let module = module.parse().expect("the emitter writes balanced tokens");
-            (Some((module, description.layout())), TokenStream::new())
+            (Some((module, description)), TokenStream::new())
         }
-        Err(mistakes) => (None, tokens.error(&mistakes).into_compile_error()),
+        Err(mistakes) => (None, tokens.error(mistakes).into_compile_error()),
     };
-    let items = emit::items(&core, &header, &interface, &tokens.spans, module);
+    let items = emit::items(&core, &header, &interface, &tokens, module);
     quote!(#errors #items)
 }
 
@@ -69,7 +72,7 @@ pub fn describe(declaration: TokenStream) -> syn::Result<Description> {
     outcome.map(|(description, _)| description).map_err(|mistakes| tokens.error(&mistakes))
 }
 
-/// The same as [`describe()`], from text.
+/// The same as [`describe()`], from text. The paths of any files start from the working directory.
 ///
 /// ```
 /// use leastaction_compiler::describe_text;
@@ -100,12 +103,16 @@ fn compile(declaration: TokenStream) -> syn::Result<(Header, TokenList, Compilat
     list.push_word(&header.name);
     let flattened = list.flatten(body.into());
     list.push(Kind::End, "", Span::call_site());
-    let compilation = match flattened {
+    let mut compilation = match flattened {
         Ok(()) => stages_on_own_stack(&list.tokens, &header.doc()),
         Err(mistake) => {
             Compilation { interface: Interface::default(), outcome: Err(vec![mistake]) }
         }
     };
+    // A file that was not read is the cause of whatever else is missing.
+    if !list.faults.is_empty() {
+        compilation.outcome = Err(list.faults.clone());
+    }
     Ok((header, list, compilation))
 }
 

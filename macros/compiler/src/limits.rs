@@ -39,3 +39,15 @@ pub(crate) const DIGITS: usize = 100;
 
 /// Brackets and operators in one attribute of the struct.
 pub(crate) const ATTRIBUTE: usize = 48;
+
+/// Bytes in an included file or a URDF.
+pub(crate) const FILE_BYTES: u64 = 4 << 20;
+
+/// Files that one model reads, counting each time that one is named.
+pub(crate) const FILES: usize = 200;
+
+/// Parts within parts, and files that include one another.
+pub(crate) const PART_DEPTH: usize = 64;
+
+/// Uses of parts, and the subscript of one.
+pub(crate) const PARTS: usize = 5_000;

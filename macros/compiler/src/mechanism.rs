@@ -4,7 +4,13 @@
 //! makes those itself, in [`Graph::time_derivative`]. So a first-order variable's rate and the
 //! energy may be used before they are known; derivation puts in their values.
 
-use leastaction_symbolic::{Condition, Expr, Graph, Level, Number};
+use leastaction_symbolic::{Condition, Expr, Graph, Level, Number, Rotation};
+
+/// The rotation that turns nothing.
+pub const IDENTITY: [[Expr; 3]; 3] = {
+    let (o, i) = (Expr::ZERO, Expr::ONE);
+    [[i, o, o], [o, i, o], [o, o, i]]
+};
 
 /// A whole model. The order of each list is the order in the generated model.
 #[derive(Clone, Debug)]
@@ -19,8 +25,12 @@ pub struct Mechanism {
     pub energy: Expr,
     /// The parameters, one for each member of a family.
     pub parameters: Vec<Parameter>,
-    /// The generalised coordinates.
+    /// The generalised coordinates. A rotation has three, which are its turns.
     pub coordinates: Vec<Coordinate>,
+    /// The coordinates that are rotations.
+    pub rotations: Vec<FreeRotation>,
+    /// The joints that are geared to others.
+    pub followers: Vec<Follower>,
     /// The first-order variables.
     pub states: Vec<FirstOrder>,
     /// The variables that only events change.
@@ -39,6 +49,8 @@ pub struct Mechanism {
     pub dissipation: Vec<Expr>,
     /// The forces, one for each component.
     pub forces: Vec<Force>,
+    /// The torques, one for each component.
+    pub torques: Vec<Torque>,
     /// `lhs − rhs` of each scalar constraint, in source order. Derivation tells their kinds apart.
     pub constraints: Vec<Constraint>,
     /// The `when`, `every` and `contact` statements.
@@ -73,6 +85,32 @@ pub struct Coordinate {
     pub start: Expr,
     /// The starting value of q̇.
     pub start_velocity: Expr,
+}
+
+/// A `coord R: rotation`. Equations are derived in the entries of its matrix, and the state holds a quaternion.
+#[derive(Clone, Copy, Debug)]
+pub struct FreeRotation {
+    /// Its matrix, its turns and its angular velocity.
+    pub symbols: Rotation,
+    /// The symbols w, x, y and z.
+    pub quaternion: [Expr; 4],
+    /// The starting matrix.
+    pub start: [[Expr; 3]; 3],
+    /// The place of its first turn among the coordinates.
+    pub first: usize,
+}
+
+/// A joint that a mimic moves. A [`Body`] may say where it would be if the joint moved by itself.
+#[derive(Clone, Copy, Debug)]
+pub struct Follower {
+    /// The symbol that stands for its angle or distance in such a pose.
+    pub symbol: Expr,
+    /// The place of the coordinate that it follows.
+    pub leader: usize,
+    /// The ratio of their velocities.
+    pub ratio: f64,
+    /// What the symbol equals.
+    pub value: Expr,
 }
 
 /// A first-order variable.
@@ -126,6 +164,8 @@ pub struct Body {
     pub position: [Expr; 3],
     /// How it turns.
     pub spin: Spin,
+    /// Its position and its rotation in the symbols of the [`Follower`]s, if any moves it.
+    pub ungeared: Option<([Expr; 3], [[Expr; 3]; 3])>,
 }
 
 /// The rotation of a [`Body`].
@@ -176,6 +216,15 @@ pub struct Force {
     pub along: Expr,
 }
 
+/// The generalised force `strength · ∂spin/∂q̇`.
+#[derive(Clone, Copy, Debug)]
+pub struct Torque {
+    /// One component of the torque.
+    pub strength: Expr,
+    /// The same component of the angular velocity.
+    pub spin: Expr,
+}
+
 /// A scalar constraint.
 #[derive(Clone, Copy, Debug)]
 pub struct Constraint {
@@ -222,8 +271,8 @@ pub struct Jump {
     pub guard: Condition,
     /// Whether it ends the run.
     pub stop: Condition,
-    /// The new value of each variable that it writes.
-    pub values: Vec<Expr>,
+    /// Each variable that it writes, and the new value. A rotation is written whole, by its entries.
+    pub assignments: Vec<[Expr; 2]>,
 }
 
 impl Mechanism {
@@ -237,6 +286,8 @@ impl Mechanism {
             graph,
             parameters: Vec::new(),
             coordinates: Vec::new(),
+            rotations: Vec::new(),
+            followers: Vec::new(),
             states: Vec::new(),
             discretes: Vec::new(),
             captures: Vec::new(),
@@ -246,6 +297,7 @@ impl Mechanism {
             lagrangian: Vec::new(),
             dissipation: Vec::new(),
             forces: Vec::new(),
+            torques: Vec::new(),
             constraints: Vec::new(),
             events: Vec::new(),
             requirements: Vec::new(),
@@ -264,6 +316,25 @@ impl Mechanism {
     /// Declares a coordinate that starts at rest at zero.
     pub fn add_coordinate(&mut self, name: impl Into<String>) -> Coordinate {
         let position = self.graph.symbol(name, Level::Varying);
+        self.add_position(position)
+    }
+
+    /// Declares a rotation, such as `R` or `R[2]`, that starts at rest. Its name is `family` and then `subscripts`.
+    pub fn add_rotation(&mut self, family: &str, subscripts: &str) -> FreeRotation {
+        let symbols = self.graph.rotation(|suffix, at| {
+            at.iter()
+                .fold(format!("{family}{suffix}{subscripts}"), |name, i| format!("{name}[{i}]"))
+        });
+        let quaternion = ["w", "x", "y", "z"]
+            .map(|part| self.graph.symbol(format!("{family}{subscripts}.{part}"), Level::Varying));
+        let rotation =
+            FreeRotation { symbols, quaternion, start: IDENTITY, first: self.coordinates.len() };
+        symbols.turns.into_iter().for_each(|turn| _ = self.add_position(turn));
+        self.rotations.push(rotation);
+        rotation
+    }
+
+    fn add_position(&mut self, position: Expr) -> Coordinate {
         let velocity = self.graph.time_derivative(position);
         let acceleration = self.graph.time_derivative(velocity);
         let (start, start_velocity) = (Expr::ZERO, Expr::ZERO);

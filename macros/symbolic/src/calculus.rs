@@ -45,7 +45,11 @@ impl Graph {
         for &(x, at) in &order.steps {
             let node = self.node(x);
             let change = match node.kind {
-                Kind::Symbol(_) => seed(x).unwrap_or(Expr::ZERO),
+                Kind::Symbol(_) => seed(x).unwrap_or_else(|| {
+                    self.turn_slopes(x).into_iter().fold(Expr::ZERO, |sum, (turn, slope)| {
+                        self.mul_add(slope, seed(turn).unwrap_or(Expr::ZERO), sum)
+                    })
+                }),
                 _ => {
                     let of = |i: usize| signed(&changes, at[i], node.operands[i]);
                     self.chain(x, [of(0), of(1), of(2)])
@@ -63,7 +67,14 @@ impl Graph {
         let mut rows: Vec<SparseRow> = Vec::with_capacity(order.steps.len());
         for &(x, at) in &order.steps {
             let row = match self.node(x).kind {
-                Kind::Symbol(_) => columns.get(&x).map(|&j| (j, Expr::ONE)).into_iter().collect(),
+                Kind::Symbol(_) => {
+                    let slopes = self.turn_slopes(x).into_iter().chain([(x, Expr::ONE)]);
+                    let mut row: SparseRow = slopes
+                        .filter_map(|(by, slope)| Some((*columns.get(&by)?, slope)))
+                        .collect();
+                    row.sort_unstable();
+                    row
+                }
                 _ => self.chain_rows(x, at.map(|at| rows.get(at).map_or(&[][..], Vec::as_slice))),
             };
             rows.push(row);
@@ -120,8 +131,10 @@ impl Graph {
             match node.kind {
                 _ if weight.is_zero() => {}
                 Kind::Symbol(_) => {
-                    if let Some(&j) = columns.get(&x) {
-                        totals[j] = weight;
+                    for (by, slope) in self.turn_slopes(x).into_iter().chain([(x, Expr::ONE)]) {
+                        if let Some(&j) = columns.get(&by) {
+                            totals[j] = self.mul_add(weight, slope, totals[j]);
+                        }
                     }
                 }
                 Kind::Select(_) | Kind::Min | Kind::Max => {
@@ -179,6 +192,11 @@ impl Graph {
     /// The derivatives of `x` by each of the varying `symbols`.
     pub fn gradient(&mut self, x: Expr, symbols: &[Expr]) -> Vec<Expr> {
         self.pull_back(&[(Expr::ONE, x)], symbols)
+    }
+
+    /// For an entry of a rotation, each turn that moves it, with the derivative by that turn.
+    fn turn_slopes(&self, symbol: Expr) -> Vec<(Expr, Expr)> {
+        self.entry(symbol).map_or_else(Vec::new, |(rotation, at)| rotation.slopes(at).into())
     }
 
     /// The nodes under `roots` that have derivatives.

@@ -26,8 +26,8 @@ mod spelling;
 
 pub use calculus::SparseRow;
 pub use graph::{
-    Condition, Expr, Function, Graph, HUGE, Kind, Level, NODE_LIMIT, Node, Order, Relation, Size,
-    TINY, Test,
+    Condition, Expr, Function, Graph, HUGE, Kind, Level, NODE_LIMIT, Node, Order, Relation,
+    Rotation, Size, TINY, Test,
 };
 pub use leastaction_runtime::instruction;
 pub use number::Number;

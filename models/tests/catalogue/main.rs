@@ -1,6 +1,7 @@
 //! The catalogue, against closed forms and figures that were computed elsewhere.
 
 mod billiards;
+mod bodies;
 mod chain;
 mod change;
 mod mechanics;

@@ -1,6 +1,7 @@
 //! The commands that ask a question of a model, and what they share.
 
 mod chaos;
+mod linearize;
 mod lyapunov;
 mod modes;
 mod optimize;
@@ -15,6 +16,7 @@ use leastaction::AnyModel;
 use serde_json::Value;
 
 pub(super) use chaos::ChaosCommand;
+pub(super) use linearize::LinearizeCommand;
 pub(super) use lyapunov::LyapunovCommand;
 pub(super) use modes::ModesCommand;
 pub(super) use optimize::OptimizeCommand;

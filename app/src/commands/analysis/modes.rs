@@ -1,6 +1,7 @@
 //! `modes`: an equilibrium and the small motions about it.
 
 use leastaction::analysis::{Linearization, Modes};
+use leastaction::nalgebra::Complex;
 use leastaction::{AnyModel, Kind, Variable};
 use serde_json::{Value, json};
 
@@ -35,19 +36,29 @@ impl ModesCommand {
         let model = &self.model.load(context)?;
         let outputs = Outputs::new(&self.output, model, context)?;
         let small = Modes::new(model).from(self.time).project(self.project).find()?;
-        outputs.send(&Report { model, small })
+        outputs.send(&Report { model, coordinates: small.coordinates(), small })
     }
+}
+
+/// The eigenvalues from the least stable on, a conjugate pair to a row.
+pub(super) fn eigenvalue_table(eigenvalues: &[Complex<f64>]) -> Table {
+    let mut roots = Table::new(["eigenvalue", "damping ratio"]);
+    for each in eigenvalues.iter().rev().filter(|each| each.im >= 0.0).take(MOST_ROWS) {
+        let pair = if each.im > 0.0 { format!(" ± {}i", short(each.im)) } else { String::new() };
+        roots.row([short(each.re) + &pair, short(-each.re / libm::hypot(each.re, each.im))]);
+    }
+    roots
 }
 
 struct Report<'a> {
     model: &'a AnyModel,
+    coordinates: Vec<String>,
     small: Linearization,
 }
 
 impl Report<'_> {
     fn coordinates(&self) -> Vec<&str> {
-        let is_coordinate = |series: &&Variable| series.kind() == Kind::Coordinate;
-        self.model.series().iter().filter(is_coordinate).map(Variable::name).collect()
+        self.coordinates.iter().map(String::as_str).collect()
     }
 
     fn equilibrium(&self) -> impl Iterator<Item = (&Variable, f64)> {
@@ -96,13 +107,8 @@ impl AnalysisReport for Report<'_> {
         for (series, value) in places.take(MOST_ROWS) {
             rest.numbers(units.label(series.name()), [value * units.scale(series.name())]);
         }
-        let (eigenvalues, mut roots) =
-            (self.small.eigenvalues(), Table::new(["eigenvalue", "damping ratio"]));
-        for each in eigenvalues.iter().rev().filter(|each| each.im >= 0.0).take(MOST_ROWS) {
-            let pair =
-                if each.im > 0.0 { format!(" ± {}i", short(each.im)) } else { String::new() };
-            roots.row([short(each.re) + &pair, short(-each.re / libm::hypot(each.re, each.im))]);
-        }
+        let eigenvalues = self.small.eigenvalues();
+        let roots = eigenvalue_table(eigenvalues);
         let is_long = eigenvalues.len() > MOST_ROWS || self.coordinates().len() > MOST_SHOWN;
         let (modes, stability) = (self.mode_table(), self.small.stability());
         format!("{rest}\n{modes}{roots}{}\nlinear stability: {stability}", abridged(is_long))

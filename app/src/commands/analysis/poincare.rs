@@ -126,7 +126,9 @@ impl PoincareCommand {
         }
         let section = self.section.as_ref().map_or("", |(name, _)| name);
         let others = model.series().iter().filter(|series| series.name() != section);
-        let free = others.clone().find(|series| series.kind() == Kind::Coordinate);
+        let free = others
+            .clone()
+            .find(|series| series.kind() == Kind::Coordinate && !series.is_quaternion());
         // Each of the two is one-sheeted under the sign of the other kind of quantity.
         let suffix = if self.momentum.is_some() { "_dot" } else { "_momentum" };
         let conjugate = free.and_then(|q| {
@@ -134,7 +136,7 @@ impl PoincareCommand {
             let found = model.find(&name).ok().filter(|found| found[0].name() != section)?;
             Some(vec![q.clone(), found[0].clone()])
         });
-        let inputs = others.filter(|series| series.kind().is_input());
+        let inputs = others.filter(|series| series.kind().is_input() && !series.is_quaternion());
         Ok(conjugate.unwrap_or_else(|| inputs.take(2).cloned().collect()))
     }
 }

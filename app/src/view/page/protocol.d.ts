@@ -10,6 +10,7 @@ export type Action =
   | { do: "method"; stepping: Stepping }
   | { do: "cloud"; copies: number; spread: number }
   | { do: "pose"; tracer: number; target: Vector }
+  | { do: "turn"; tracer: number; rotation: number[] }
   | { do: "strike"; tracer: number; velocity: Vector };
 
 export type Send = (action: Action) => void;
@@ -42,7 +43,7 @@ export interface Variable {
 
 /** Here and below, `at` and the other places are indices into a scene's numbers. */
 export interface Piece {
-  shape: "rod" | "spring" | "line" | "circle";
+  shape: "rod" | "spring" | "line" | "circle" | "box" | "cylinder" | "sphere";
   at: number;
   color: Rgb | null;
 }
@@ -54,12 +55,16 @@ export interface Tracer {
   massive: boolean;
   radius: number | null;
   rotation: number | null;
+  /** The solid that it lies within, and that is drawn in its place. */
+  solid: number | null;
 }
 
 export interface Stage {
   pieces: Piece[];
   tracers: Tracer[];
   floors: { corners: number[]; color: Rgb | null }[];
+  /** The faces of each kind of solid among the pieces, on the cube from −1 to 1. */
+  meshes: Partial<Record<Piece["shape"], { corners: Vector[]; tint: number }[]>>;
   spatial: boolean;
   axes: { name: string; scale: number }[];
   size: number;

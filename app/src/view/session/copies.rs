@@ -67,15 +67,15 @@ impl Copies {
         let tick = step.map_or(frame, |step| {
             step * (frame / step).ceil().min(MOST_STEPS_IN_A_TICK as f64 / 2.0)
         });
-        let drawn = if start.time() == 0.0 { &setup.varied[..] } else { &[] };
+        let is_drawn = start.time() == 0.0 && !setup.varied.is_empty();
         let perturbed = model
             .series()
             .iter()
-            .filter(|one| drawn.is_empty() && matches!(one.kind(), Kind::Coordinate | Kind::State));
+            .filter(|one| !is_drawn && matches!(one.kind(), Kind::Coordinate | Kind::State));
         let vary = |_, copy: &mut AnyModel| {
-            drawn
-                .iter()
-                .for_each(|(variable, spread)| copy.assign(variable, random.sample(spread)));
+            if is_drawn {
+                setup.drawn(random).into_iter().for_each(|(one, value)| copy.assign(one, value));
+            }
             for variable in perturbed.clone() {
                 let deviate: f64 = random.sample(StandardNormal);
                 copy.assign(variable, start.state()[variable.index()] + setup.spread * deviate);

@@ -59,7 +59,7 @@ pub(super) fn settings(setup: &Setup, pace: f64) -> Value {
         "stepping": setup.stepping,
         "copies": setup.copies,
         "spread": setup.spread,
-        "varied": setup.varied.iter().map(|(variable, _)| variable.name()).collect::<Vec<_>>(),
+        "varied": setup.varied.iter().flat_map(|(members, _)| members).map(Variable::name).collect::<Vec<_>>(),
         "command": setup.command(20.0 * pace),
     })
 }

@@ -30,7 +30,7 @@ pub(crate) struct InitialSettings<'a> {
     /// The model with its defaults, and what the command line set in it.
     pub model: AnyModel,
     pub given: Vec<(Variable, f64)>,
-    pub varied: Vec<(Variable, Spread)>,
+    pub varied: Vec<(Vec<Variable>, Spread)>,
     pub stepping: Stepping,
     pub seed: u64,
 }
@@ -110,6 +110,7 @@ impl<'a> Session<'a> {
             Action::Load { model } => return self.load(&model),
             Action::Set { name, value } => return self.set(setup, &name, value.as_deref()),
             Action::Pose { tracer, target } => return self.pose(setup, tracer, target),
+            Action::Turn { tracer, rotation } => return self.turn(setup, tracer, rotation),
             Action::Strike { tracer, velocity } => return self.strike(tracer, velocity),
             Action::Step => return Ok(()),
             Action::Defaults => setup.forget(),
@@ -206,6 +207,14 @@ impl<'a> Session<'a> {
     fn pose(&mut self, mut setup: Setup, tracer: usize, target: [f64; 3]) -> Result {
         let (point, tracer) = self.touched(tracer)?;
         setup.start_from(&self.framing.stage.dragged(point, tracer, target)?);
+        self.restart(setup)
+    }
+
+    /// The attitude becomes the start.
+    fn turn(&mut self, mut setup: Setup, tracer: usize, rotation: [f64; 9]) -> Result {
+        let (point, tracer) = self.touched(tracer)?;
+        let at = tracer.rotation.ok_or_else(|| Error::input("only a rigid body can be turned"))?;
+        setup.start_from(point.dragged(at, rotation)?.state());
         self.restart(setup)
     }
 

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
 use leastaction::ensemble::Spread;
-use leastaction::rand::{Rng, RngExt};
+use leastaction::rand::Rng;
 use leastaction::{AnyModel, Kind, Variable};
 
 use super::InitialSettings;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::settings::value::Value;
-use crate::settings::{Stepping, program_name};
+use crate::settings::{Stepping, program_name, variation};
 
 #[derive(Clone)]
 pub(super) struct Setup {
@@ -18,7 +18,10 @@ pub(super) struct Setup {
     pub base: AnyModel,
     /// The values that replace the declared ones, by their place among the [`inputs`].
     given: BTreeMap<usize, f64>,
-    pub varied: Vec<(Variable, Spread)>,
+    /// Each number or rotation that is drawn afresh.
+    pub varied: Vec<(Vec<Variable>, Spread)>,
+    /// The state vector from which varied rotations are turned.
+    centre: Vec<f64>,
     pub stepping: Stepping,
     /// The size of the cloud, and the deviation of its starts.
     pub copies: usize,
@@ -36,6 +39,7 @@ impl Setup {
             base,
             given: BTreeMap::new(),
             varied: Vec::new(),
+            centre: Vec::new(),
             stepping: Stepping::default(),
             copies: 0,
             spread: 0.01,
@@ -50,6 +54,8 @@ impl Setup {
         };
         setup.given =
             initial.given.iter().map(|(variable, value)| (setup.place(variable), *value)).collect();
+        setup.centre =
+            setup.model().projected_at(0.0).map(|start| start.state().to_vec()).unwrap_or_default();
         setup
     }
 
@@ -76,8 +82,9 @@ impl Setup {
     /// Sets a name or a family, which then varies no more; without a value, frees it. Gives its members.
     pub(super) fn set(&mut self, name: &str, value: Option<Value>) -> Result<Vec<Variable>> {
         let members = self.base.find(name)?.to_vec();
-        let values = value.map(|value| value.for_members(members.len()));
-        self.base.clone().set_each(name, values.as_deref().unwrap_or(&vec![0.0; members.len()]))?;
+        let values = value.map(|value| value.for_members(&members)).transpose();
+        let values = values.map_err(|why| Error::input(format!("{name}: {why}")))?;
+        self.base.clone().set_each(name, values.as_deref().unwrap_or(&vec![1.0; members.len()]))?;
         for (index, member) in members.iter().enumerate() {
             let place = self.place(member);
             match &values {
@@ -85,7 +92,7 @@ impl Setup {
                 None => self.given.remove(&place),
             };
         }
-        self.varied.retain(|(variable, _)| !members.contains(variable));
+        self.varied.retain(|(varied, _)| !varied.iter().any(|one| members.contains(one)));
         Ok(members)
     }
 
@@ -96,15 +103,24 @@ impl Setup {
 
     /// Draws whatever varies afresh.
     pub(super) fn draw(&mut self, random: &mut impl Rng) {
-        for (variable, spread) in &self.varied {
-            self.given.insert(self.place(variable), random.sample(spread));
-        }
+        let drawn = self.drawn(random).into_iter().map(|(one, value)| (self.place(one), value));
+        let mut drawn = drawn.collect();
+        self.given.append(&mut drawn);
+    }
+
+    /// A value for each number that varies.
+    pub(super) fn drawn(&self, random: &mut impl Rng) -> Vec<(&Variable, f64)> {
+        let each = self.varied.iter();
+        each.flat_map(|(members, spread)| {
+            members.iter().zip(variation::draw(members, spread, &self.centre, random))
+        })
+        .collect()
     }
 
     /// Starts from this state vector, and gives only those of its values that the model would not.
     pub(super) fn start_from(&mut self, state: &[f64]) {
         let first = self.base.parameters().len();
-        self.varied.retain(|(variable, _)| variable.kind() == Kind::Parameter);
+        self.varied.retain(|(members, _)| members[0].kind() == Kind::Parameter);
         for (variable, &value) in self.base.series().iter().zip(state) {
             let turns = if variable.is_angle() { (value / TAU).round() } else { 0.0 };
             self.given.insert(first + variable.index(), value - turns * TAU);
@@ -144,7 +160,7 @@ fn assignments(members: &[(&Variable, Option<&f64>)]) -> Vec<String> {
     let text = |value: &f64| format!("{value:?}").trim_end_matches(".0").to_owned();
     let family = members[0].0.family();
     match members.iter().map(|(_, value)| value.map(text)).collect::<Option<Vec<_>>>() {
-        Some(all) if all.iter().all(|value| *value == all[0]) => {
+        Some(all) if all.iter().all(|value| *value == all[0]) && !members[0].0.is_quaternion() => {
             vec![format!("{family}={}", all[0])]
         }
         Some(all) => vec![format!("{family}=[{}]", all.join(","))],

@@ -68,7 +68,8 @@ impl Scales {
         let inertial: Vec<_> =
             (0..n).map(|i| median(inertial.iter().map(|each| each[i]))).collect();
         let twice_kinetic = |(start, mass): (&Point, &nalgebra::DMatrix<f64>)| {
-            let velocities = nalgebra::DVector::from_column_slice(&start.state[n..2 * n]);
+            let velocities =
+                nalgebra::DVector::from_column_slice(&start.state[layout.velocities()]);
             velocities.dot(&(mass * &velocities)).abs()
         };
         let speed = median(starts.iter().zip(&masses).map(twice_kinetic)).sqrt();
@@ -76,8 +77,10 @@ impl Scales {
         let motions: Vec<_> = starts.iter().map(|x| (x.variables(), x.derivative())).collect();
         let units = |frequency: f64| -> Vec<f64> {
             let unit = |i: usize| match i {
-                _ if i < n => speed * inertial[i] / frequency,
-                _ if i < 2 * n => speed * inertial[i - n],
+                _ if i < layout.nq => {
+                    model.definition.velocity_of(i).map_or(1.0, |j| speed * inertial[j] / frequency)
+                }
+                _ if i < layout.nq + n => speed * inertial[i - layout.nq],
                 _ => median(motions.iter().map(|(values, rates)| {
                     values[i].abs() + rates.get(i).map_or(0.0, |rate| rate.abs() / frequency)
                 })),

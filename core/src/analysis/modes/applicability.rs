@@ -21,6 +21,11 @@ struct Expansion {
     noise: DVector<f64>,
 }
 
+/// ẋ, with as many components as a small change has. At rest, those that are left out are zero.
+fn rates_at_rest(point: &Point) -> DVector<f64> {
+    point.derivative().remove_rows(0, point.definition.rotations.len())
+}
+
 impl Expansion {
     fn new(Rest { point, sizes, units }: &Rest) -> Self {
         let (jacobian, n) = (jacobian(point), point.definition.layout.nv);
@@ -33,10 +38,10 @@ impl Expansion {
         for (j, rate) in rates.into_iter().enumerate() {
             units[n + j] = units[j] * if rate > 0.0 { rate } else { fastest };
         }
-        let noise = perturbation::noise_at(point, sizes, |point| point.derivative().data.into());
+        let noise = perturbation::noise_at(point, sizes, |point| rates_at_rest(&point).data.into());
         let noise =
             SAME * jacobian.abs() * DVector::from_column_slice(sizes) + DVector::from(noise);
-        Self { rates: point.derivative(), jacobian, units, noise }
+        Self { rates: rates_at_rest(point), jacobian, units, noise }
     }
 
     fn holds_at(&self, mut other: Point) -> bool {
@@ -45,7 +50,7 @@ impl Expansion {
             change.iter().zip(most).all(|(change, most)| change.abs() <= *most)
         };
         let change = (jacobian(&other) - &self.jacobian).abs() * &self.units;
-        within(other.derivative() - &self.rates, &self.noise)
+        within(rates_at_rest(&other) - &self.rates, &self.noise)
             && within(change, &(SAME * self.jacobian.abs() * &self.units))
     }
 }

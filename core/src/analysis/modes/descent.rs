@@ -32,7 +32,7 @@ const SOFT: f64 = 1e-2;
 /// Beyond this many unknowns, the search for soft directions would cost more than all the rest.
 const MOST_FOR_SOFT: usize = 256;
 
-/// An equilibrium, with a size and a unit for each component of its state. Those of the velocities
+/// An equilibrium, with a size and a unit for each component of a small change. Those of the velocities
 /// are zero.
 pub(super) struct Rest {
     pub point: Point,
@@ -270,7 +270,10 @@ impl<'a> Descent<'a> {
 
     /// The same with its zeros cleared of rounding, unless a stiff spring needs those digits.
     fn cleared(&self) -> Point {
-        let (mut point, sizes) = (self.now.point.clone(), self.now.as_state(&self.sizes));
+        let (mut point, mut sizes) = (self.now.point.clone(), self.now.as_state(&self.sizes));
+        for &first in &point.definition.rotations {
+            sizes.splice(first..first + 3, [1.0; 4]);
+        }
         let zeros = point.state.iter_mut().zip(sizes).filter(|(x, size)| x.abs() < ROUNDING * size);
         zeros.for_each(|(x, _)| *x = 0.0);
         let cleared = Statics::new(point.clone());

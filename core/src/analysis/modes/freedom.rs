@@ -8,16 +8,33 @@ use crate::model::{Point, Role, rank};
 
 /// The null space of the constraints, by variable reduction: some coordinates are free, and the
 /// others follow. Unlike an orthogonal basis it keeps each entry's digits at any ratio of masses.
-pub(super) struct Freedom {
+pub(in crate::analysis) struct Freedom {
     pub free: Vec<usize>,
     /// For each free coordinate, how all move when it moves by 1.
     pub basis: DMatrix<f64>,
+    /// The independent rows, by their places among the constraints and then the rows of the resting
+    /// contacts. With each are its entries, and the coordinate that it is solved for.
+    pub rows: Vec<(usize, Vec<f64>, usize)>,
 }
 
 impl Freedom {
+    /// This many coordinates, of which none follows.
+    pub fn whole(count: usize) -> Self {
+        Self {
+            free: (0..count).collect(),
+            basis: DMatrix::identity(count, count),
+            rows: Vec::new(),
+        }
+    }
+
     /// The displacements that the constraints on positions and the resting contacts allow, or the
     /// `velocities` that all of them allow.
     pub fn new(point: &Point, velocities: bool) -> Self {
+        Self::favouring(point, velocities, &[])
+    }
+
+    /// The same, where these coordinates are the ones that follow if they can.
+    pub fn favouring(point: &Point, velocities: bool, followers: &[usize]) -> Self {
         let (n, rows) = (point.definition.layout.nv, &point.definition.constraints);
         let mut normals = point.compute(Role::ConstraintMatrix, &[]);
         normals.truncate(n * rows.iter().filter(|row| velocities || row.positional).count());
@@ -25,19 +42,24 @@ impl Freedom {
             normals.extend(contact.rows.iter().flat_map(|row| &row.gradient));
         }
         if normals.is_empty() {
-            return Self { free: (0..n).collect(), basis: DMatrix::identity(n, n) };
+            return Self::whole(n);
         }
         let flags = rank::independent_rows(point, &normals);
-        let independent = normals.chunks_exact(n).zip(flags).filter(|(_, flag)| *flag);
-        let mut rows: Vec<Vec<f64>> = independent.map(|(row, _)| row.to_vec()).collect();
-        let pivots = eliminate(&mut rows, &rank::inertial_scales(point));
+        let places = Vec::from_iter((0..flags.len()).filter(|&i| flags[i]));
+        let normal = |place: usize| normals[place * n..][..n].to_vec();
+        let (mut rows, mut units) =
+            (Vec::from_iter(places.iter().copied().map(normal)), rank::inertial_scales(point));
+        followers.iter().for_each(|&j| units[j] /= rank::DEPENDENT);
+        let pivots = eliminate(&mut rows, &units);
         let free: Vec<usize> = (0..n).filter(|j| !pivots.contains(j)).collect();
         let mut basis = DMatrix::zeros(n, free.len());
         for (k, &j) in free.iter().enumerate() {
             basis[(j, k)] = 1.0;
             pivots.iter().zip(&rows).for_each(|(&pivot, row)| basis[(pivot, k)] = -row[j]);
         }
-        Self { free, basis }
+        let rows =
+            places.into_iter().zip(pivots).map(|(place, pivot)| (place, normal(place), pivot));
+        Self { free, basis, rows: rows.collect() }
     }
 }
 
@@ -63,33 +85,49 @@ fn eliminate(rows: &mut [Vec<f64>], units: &[f64]) -> Vec<usize> {
     pivots
 }
 
-/// The derivatives of a kernel along each column of `directions`, which are changes of the state. The
-/// forces of resting contacts follow.
+/// The derivatives of a kernel along each column of `directions`, which are small changes of the
+/// state, with displacements for its positions. The forces of resting contacts follow.
 ///
 /// Along a motion that leaves a stiff spring unstretched, this has digits that the Jacobian has lost.
 pub(super) fn slopes(point: &Point, role: Role, directions: &DMatrix<f64>) -> DMatrix<f64> {
     let has_tangent = role == Role::Derivative
         && point.definition.kernel(Role::Tangent).is_some()
         && contact::resting(point).is_empty();
-    let columns = directions.column_iter().flat_map(|direction| {
-        if has_tangent {
-            let outputs = point.compute(Role::Tangent, direction.as_slice());
-            return Tangent::split(&outputs[..], point.state.len()).product.to_vec();
+    let columns = directions.column_iter().flat_map(|change| {
+        let direction = point.lifted(change.as_slice());
+        let slopes = if has_tangent {
+            let outputs = point.compute(Role::Tangent, &direction);
+            Tangent::split(&outputs[..], point.state.len()).product.to_vec()
+        } else {
+            let mut dual = point.to_duals();
+            dual.set_slopes(&direction);
+            contact::support(&mut dual);
+            dual.compute(role, &[]).iter().map(|output| output.slope).collect()
+        };
+        if role == Role::Derivative {
+            point.rate_of_change(change.as_slice(), slopes)
+        } else {
+            slopes
         }
-        let mut dual = point.to_duals();
-        dual.set_slopes(direction.as_slice());
-        contact::support(&mut dual);
-        dual.compute(role, &[]).iter().map(|output| output.slope).collect()
     });
-    DMatrix::from_vec(point.definition.outputs_of(role), directions.ncols(), columns.collect())
+    let rows = if role == Role::Derivative {
+        point.change_length()
+    } else {
+        point.definition.outputs_of(role)
+    };
+    DMatrix::from_vec(rows, directions.ncols(), columns.collect())
 }
 
-/// ∂ẋ/∂x, with the forces of resting contacts following the state.
+/// How the rate of a small change depends on that change, with the forces of resting contacts following.
 pub(super) fn jacobian(point: &Point) -> DMatrix<f64> {
-    if contact::resting(point).is_empty() {
+    if contact::resting(point).is_empty() && point.definition.rotations.is_empty() {
         return point.jacobian();
     }
-    slopes(point, Role::Derivative, &DMatrix::identity(point.state.len(), point.state.len()))
+    slopes(
+        point,
+        Role::Derivative,
+        &DMatrix::identity(point.change_length(), point.change_length()),
+    )
 }
 
 /// The matrix with these blocks along its diagonal.

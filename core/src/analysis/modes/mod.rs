@@ -3,10 +3,10 @@
 mod applicability;
 mod descent;
 mod equilibrium;
-mod freedom;
-mod perturbation;
+pub(super) mod freedom;
+pub(super) mod perturbation;
 mod reduction;
-mod spectrum;
+pub(super) mod spectrum;
 mod statics;
 mod vibration;
 
@@ -16,7 +16,7 @@ use std::marker::PhantomData;
 use nalgebra::Complex;
 
 use super::setup::{Setup, settings};
-use crate::model::{EventRule, Trigger};
+use crate::model::{Definition, EventRule, Trigger};
 use crate::model::{Point, start};
 use crate::{Error, Model};
 
@@ -58,25 +58,30 @@ impl<M: Model> Modes<M> {
 
     /// Finds the equilibrium, stable or not, and linearises about it.
     pub fn find(self) -> Result<Linearization, Error> {
-        linearize(&self.setup)
+        reduction::small_motions(find_rest(&self.setup)?)
     }
 }
 
-fn linearize(setup: &Setup) -> Result<Linearization, Error> {
-    setup.check(setup.run.from)?;
-    let definition = &setup.model.definition;
+/// Refuses a model whose present rates do not say how small motions go on.
+pub(super) fn check_memoryless(definition: &Definition) -> Result<(), Error> {
     let ticks = |rule: &&EventRule| rule.trigger == Trigger::Every && !rule.writes.is_empty();
     let sampled = definition.events.iter().find(ticks).map(|rule| &rule.label);
     if let Some(text) = definition.delays.first().or(sampled) {
         let reason = format!("with `{text}` its small motions are not those of its Jacobian");
         return Err(Error::unsupported(WHAT, reason));
     }
-    if definition.layout.nq != definition.layout.nv {
-        return Err(Error::unsupported(
-            WHAT,
-            "its velocities are not the rates of its coordinates",
-        ));
-    }
+    Ok(())
+}
+
+/// The equilibrium near the start, where the equations have a derivative.
+pub(super) fn equilibrium(setup: &Setup) -> Result<Point, Error> {
+    find_rest(setup).map(|rest| rest.point)
+}
+
+fn find_rest(setup: &Setup) -> Result<descent::Rest, Error> {
+    setup.check(setup.run.from)?;
+    let definition = &setup.model.definition;
+    check_memoryless(definition)?;
     let mut point = Point::new(definition);
     start::begin(&mut point, &setup.model, setup.run.from, setup.run.project)?;
     start::check_motion(&point, &mut vec![0.0; point.state.len()])?;
@@ -88,7 +93,7 @@ fn linearize(setup: &Setup) -> Result<Linearization, Error> {
         },
     )?;
     applicability::check_smooth(&rest)?;
-    reduction::small_motions(rest)
+    Ok(rest)
 }
 
 /// What the linearised equations say of an equilibrium.
@@ -138,7 +143,14 @@ impl Linearization {
         &self.frequencies
     }
 
-    /// For each frequency, the amplitudes φ of the coordinates, with φᵀ M φ = 1 and the first that
+    /// What each component of a shape moves: a coordinate, or the like of `R_turn[0]`, which is a small turn
+    /// of the rotation `R` about its own x axis.
+    pub fn coordinates(&self) -> Vec<String> {
+        let definition = &self.equilibrium.definition;
+        (0..definition.layout.nv).map(|j| definition.displacement_name(j)).collect()
+    }
+
+    /// For each frequency, the amplitudes φ of those coordinates, with φᵀ M φ = 1 and the first that
     /// moves positive. Empty where gyroscopic or circulatory forces put them out of phase.
     pub fn shapes(&self) -> &[Vec<f64>] {
         &self.shapes

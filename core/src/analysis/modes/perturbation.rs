@@ -12,7 +12,7 @@ use crate::model::constraint::contact;
 use crate::model::{Point, Role};
 
 /// How many times a number is computed again.
-pub(super) const TRIALS: u64 = 4;
+pub(in crate::analysis) const TRIALS: u64 = 4;
 /// The noise in a number is this many times the most that it changes.
 pub(super) const SAFETY: f64 = 16.0;
 
@@ -24,10 +24,10 @@ fn jitter(trial: u64, stream: u64) -> impl FnMut() -> f64 {
 
 /// The point with the last digits changed in its state, whose components have these `sizes`, and in
 /// what is computed from its parameters. Comparisons of the parameters keep their outcomes.
-pub(super) fn point(point: &Point, sizes: &[f64], trial: u64) -> Point {
+pub(in crate::analysis) fn point(point: &Point, sizes: &[f64], trial: u64) -> Point {
     let (mut other, mut dual, mut jitter) = (point.clone(), point.to_duals(), jitter(trial, 0));
     let layout = &point.definition.layout;
-    other.state.iter_mut().zip(sizes).for_each(|(x, size)| *x += jitter() * size);
+    other.displace(&Vec::from_iter(sizes.iter().map(|size| jitter() * size)));
     dual.held[layout.parameters.clone()].iter_mut().for_each(|x| x.slope = jitter() * x.value);
     let hoisted = other.held[layout.hoisted.clone()].iter_mut();
     for (value, change) in hoisted.zip(dual.compute(Role::Hoist, &[])) {

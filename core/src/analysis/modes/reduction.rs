@@ -13,7 +13,7 @@ use crate::model::{Point, Role, rank};
 /// Coordinates ξ for the changes δx = B ξ of one part of the state.
 #[derive(Clone)]
 struct Chart {
-    /// Where that part begins in the state vector.
+    /// Where that part begins in a small change.
     first: usize,
     basis: DMatrix<f64>,
     /// The free components of δx, each with its unit.
@@ -23,7 +23,7 @@ struct Chart {
 }
 
 impl Chart {
-    fn new(first: usize, Freedom { free, mut basis }: Freedom, units: &[f64]) -> Self {
+    fn new(first: usize, Freedom { free, mut basis, .. }: Freedom, units: &[f64]) -> Self {
         basis.column_iter_mut().zip(&free).for_each(|(mut column, &j)| column *= units[j]);
         Self { first, basis, free: free.iter().map(|&j| (j, units[j])).collect(), mixing: None }
     }
@@ -56,7 +56,7 @@ impl Trials {
 
     /// At each point, how the rates in the charts `rows` change with the coordinates of `columns`.
     fn blocks(&self, rows: &[&Chart], columns: &[&Chart]) -> impl Iterator<Item = DMatrix<f64>> {
-        let size = self.0[0].state.len();
+        let size = self.0[0].change_length();
         let directions = columns.iter().map(|chart| chart.directions(size));
         let directions = side_by_side(size, directions.collect());
         self.0.iter().zip(0_u64..).map(move |(point, number)| {
@@ -102,9 +102,8 @@ fn normal_modes(
 pub(super) fn small_motions(rest: Rest) -> Result<Linearization, Error> {
     let (point, trials) = (&rest.point, Trials::new(&rest));
     let (n, inertial) = (point.definition.layout.nv, rank::inertial_scales(point));
-    let count = point.state.len() - 2 * n;
-    let all = Freedom { free: (0..count).collect(), basis: DMatrix::identity(count, count) };
-    let others = Chart::new(2 * n, all, &vec![1.0; count]);
+    let count = point.change_length() - 2 * n;
+    let others = Chart::new(2 * n, Freedom::whole(count), &vec![1.0; count]);
     let [mut positions, mut velocities] = [(0, false), (n, true)]
         .map(|(first, each)| Chart::new(first, Freedom::new(point, each), &inertial));
 

@@ -33,7 +33,7 @@ fn largest(estimates: &[Estimate]) -> f64 {
 
 /// The eigenvalues of `matrix`, [`sorted`]. The `trials` are the same matrix but for rounding, and a
 /// real or an imaginary part that they do not confirm is zero.
-pub(super) fn eigenvalues(
+pub(in crate::analysis) fn eigenvalues(
     matrix: &DMatrix<f64>,
     trials: &[DMatrix<f64>],
 ) -> Result<Vec<Complex<f64>>, Error> {

@@ -55,7 +55,7 @@ impl Statics {
         }
         point.state[layout.velocities()].fill(0.0);
         contact::support(&mut point);
-        let mut residual = point.derivative().remove_rows(0, n);
+        let mut residual = point.derivative().remove_rows(0, layout.nq);
         if uses_forces(&point) {
             residual.rows_mut(0, n).copy_from(&point.forcing());
         }
@@ -70,15 +70,15 @@ impl Statics {
     }
 
     pub fn is_angle(&self, unknown: usize) -> bool {
-        unknown < self.coordinates() && self.point.definition.series[unknown].is_angle()
+        unknown < self.coordinates() && self.point.definition.is_turn(unknown)
     }
 
     pub fn unknowns(&self) -> DVector<f64> {
-        let n = self.coordinates();
-        DVector::from_column_slice(&self.point.state).remove_rows(n, n)
+        let others = &self.point.state[self.point.definition.layout.first_order()];
+        [&self.point.displacements(), others].concat().into()
     }
 
-    /// A state vector at rest, from a value for each unknown.
+    /// A small change at rest, from a value for each unknown.
     pub fn as_state(&self, values: &DVector<f64>) -> Vec<f64> {
         values.clone().insert_rows(self.coordinates(), self.coordinates(), 0.0).data.into()
     }
@@ -88,14 +88,14 @@ impl Statics {
         let turns = (0..change.len()).filter(|&i| self.is_angle(i)).map(|i| change[i].abs());
         let part = (LONGEST_TURN / turns.fold(0.0, f64::max)).min(1.0);
         let mut point = self.point.clone();
-        point.state.iter_mut().zip(self.as_state(change)).for_each(|(x, by)| *x += part * by);
+        point.displace(&self.as_state(&(change * part)));
         Self::new(point)
     }
 
     /// The unknowns that are left free by the constraints on positions, or on `velocities` too, and
     /// the direction of each.
     pub fn freedom(&self, velocities: bool) -> (Vec<usize>, DMatrix<f64>) {
-        let Freedom { mut free, basis } = Freedom::new(&self.point, velocities);
+        let Freedom { mut free, basis, .. } = Freedom::new(&self.point, velocities);
         let others = self.coordinates()..self.residual.len();
         free.extend(others.clone());
         (free, diagonal(&[&basis, &DMatrix::identity(others.len(), others.len())]))

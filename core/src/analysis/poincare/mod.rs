@@ -153,8 +153,9 @@ impl Surface {
         let series = setup.series(name)?;
         let by_momentum =
             matches!(direction, Direction::PositiveMomentum | Direction::NegativeMomentum);
-        let can_have_momentum =
-            series.kind() == Kind::Coordinate && setup.model.find("energy").is_ok();
+        let can_have_momentum = series.kind() == Kind::Coordinate
+            && !series.is_quaternion()
+            && setup.model.find("energy").is_ok();
         match series.kind() {
             _ if !value.is_finite() => Err(Error::not_finite("section", *value)),
             Kind::Discrete => {

@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use super::{Crossings, Direction, MOST_VALUES, Surface};
 use crate::analysis::profile::{Piece, Profile};
 use crate::analysis::setup::Setup;
+use crate::analysis::shell::coordinate_of;
 use crate::model::constraint::project;
 use crate::number::{LaneSet, Pack};
 use crate::run::{Ending, Engine, Observer};
@@ -129,7 +130,9 @@ impl Observer for Tracker<'_> {
             engine.place(0, theta, &mut point);
             project(&mut point);
             let (values, up) = (point.values(), rises == (engine.clock().direction > 0.0));
-            let momentum = || values[self.setup.model.series().len() + series.index()];
+            let model = &self.setup.model;
+            let momentum =
+                || values[model.series().len() + coordinate_of(series, model).unwrap_or(0)];
             if match direction {
                 Direction::Up => up,
                 Direction::Down => !up,

@@ -65,6 +65,10 @@ impl Extent {
             let rates = self.start.definition.position_rates(at, &velocity, &mut room);
             positional.iter_mut().zip(rates).for_each(|(unit, rate)| *unit = unit.max(rate.abs()));
         }
+        for &first in &self.start.definition.rotations {
+            let quaternion = &mut positional[first..first + 4];
+            quaternion.fill(quaternion.iter().copied().fold(0.0, f64::max));
+        }
         let parts = [(layout.positions(), positional), (layout.velocities(), inertial)];
         let largest = parts.each_ref().map(|(part, units)| {
             let ratios = sizes[part.clone()].iter().zip(units).map(|(size, unit)| size / unit);

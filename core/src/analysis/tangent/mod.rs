@@ -152,7 +152,8 @@ impl VariationalSystem {
         dual
     }
 
-    /// Removes from each perturbation what the constraints and the resting contacts forbid.
+    /// Removes from each perturbation what the constraints, the resting contacts and the unit length of
+    /// each quaternion forbid.
     pub fn confine(&self, point: &Point, vectors: &mut [f64]) {
         for (number, vector) in vectors.chunks_exact_mut(self.width()).enumerate() {
             let mut dual = self.lift(point, number, vector);
@@ -164,6 +165,7 @@ impl VariationalSystem {
 
     /// Whether [`confine`](Self::confine) has anything to do in this lane.
     pub fn is_confined<P: Pack>(&self, engine: &Engine<P>, lane: usize) -> bool {
-        !self.base.constraints.is_empty() || engine.is_resting(lane)
+        !(self.base.constraints.is_empty() && self.base.rotations.is_empty())
+            || engine.is_resting(lane)
     }
 }

@@ -8,7 +8,7 @@ use rand::{Rng, RngExt};
 use rand_distr::Open01;
 
 use super::normal;
-use crate::Error;
+use crate::{Error, Variable};
 
 /// A distribution for [`Ensemble::vary`](crate::Ensemble::vary).
 ///
@@ -28,6 +28,8 @@ enum Law {
     LogNormal,
     VonMises(Arc<VonMises>),
     Grid,
+    /// Standard normal, which four times over is a quaternion with no preferred attitude.
+    Attitude,
 }
 
 impl Spread {
@@ -64,6 +66,35 @@ impl Spread {
             .checked(low <= high, "the lower end must come first")
     }
 
+    /// For a rotation: every attitude is as likely as any other.
+    ///
+    /// With any other distribution, a rotation is turned from its start by a rotation vector whose three
+    /// components, about its own axes, each follow that distribution.
+    pub fn any_attitude() -> Self {
+        Self { law: Law::Attitude, first: 0.0, second: 1.0 }
+    }
+
+    /// The quaternion of a rotation that would start at `centre`, from a draw for each of its four numbers.
+    #[doc(hidden)]
+    pub fn attitude(&self, centre: [f64; 4], draws @ [_, x, y, z]: [f64; 4]) -> [f64; 4] {
+        match self.law {
+            Law::Attitude => draws.map(|part| part / crate::model::rank::length(&draws)),
+            _ => crate::model::rotation::turned(centre, [x, y, z]),
+        }
+    }
+
+    /// Refuses to vary anything but whole rotations by [`any_attitude`](Self::any_attitude).
+    #[doc(hidden)]
+    pub fn check_for(&self, name: &str, members: &[Variable]) -> Result<(), Error> {
+        if self.law == Law::Attitude && !(members[0].is_quaternion() && members.len() > 1) {
+            return Err(Error::invalid(
+                name,
+                "it is not a rotation, so its distribution needs two numbers",
+            ));
+        }
+        Ok(())
+    }
+
     fn checked(self, holds: bool, rule: &'static str) -> Result<Self, Error> {
         let finite = self.first.is_finite() && self.second.is_finite();
         if finite && holds {
@@ -82,7 +113,9 @@ impl Spread {
     /// The value below which lies the share `level` of the distribution, for `level` between 0 and 1.
     pub fn quantile(&self, level: f64) -> f64 {
         match &self.law {
-            Law::Normal | Law::LogNormal => self.of_standard(standard_normal(level)),
+            Law::Normal | Law::LogNormal | Law::Attitude => {
+                self.of_standard(standard_normal(level))
+            }
             Law::Uniform | Law::Grid => {
                 (self.first * (1.0 - level) + self.second * level).clamp(self.first, self.second)
             }
@@ -100,7 +133,7 @@ impl Spread {
 impl rand_distr::Distribution<f64> for Spread {
     fn sample<R: Rng + ?Sized>(&self, rng: &mut R) -> f64 {
         match self.law {
-            Law::Normal | Law::LogNormal => self.of_standard(normal::draw(rng)),
+            Law::Normal | Law::LogNormal | Law::Attitude => self.of_standard(normal::draw(rng)),
             _ => self.quantile(rng.sample(Open01)),
         }
     }
@@ -115,6 +148,7 @@ impl fmt::Display for Spread {
             Law::LogNormal => "lognormal",
             Law::VonMises(_) => "vonmises",
             Law::Grid => "grid",
+            Law::Attitude => return f.write_str("uniform()"),
         };
         write!(f, "{name}({:?}, {:?})", self.first, self.second)
     }

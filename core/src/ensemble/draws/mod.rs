@@ -1,5 +1,6 @@
 //! What makes each sample differ from the others.
 
+mod attitudes;
 mod distribution;
 mod normal;
 pub(super) mod seeding;
@@ -15,6 +16,7 @@ pub use distribution::Spread;
 pub use seeding::SampleRng;
 
 use crate::{AnyModel, Error, Kind, Variable};
+use attitudes::Attitudes;
 use seeding::{digest, generator, mix};
 
 /// How the inputs of [`Ensemble::vary`](crate::Ensemble::vary) are drawn.
@@ -52,6 +54,7 @@ pub(super) struct Draws<'a> {
     seed: u64,
     pub variables: Vec<Variable>,
     draws: Vec<Draw>,
+    attitudes: Option<Attitudes>,
     pub before: Option<Change<'a>>,
     pub after: Option<Change<'a>>,
 }
@@ -59,7 +62,7 @@ pub(super) struct Draws<'a> {
 impl Draws<'_> {
     /// Of two sources for one name, the later is used.
     pub fn new(
-        model: &AnyModel,
+        (model, from): (&AnyModel, f64),
         sources: &[(String, Source)],
         samples: u64,
         seed: u64,
@@ -76,15 +79,21 @@ impl Draws<'_> {
         for (name, source) in sources {
             let members = model.find(name)?;
             check(name, members, source, samples)?;
+            let is_whole = members[0].is_quaternion() && members.len() > 1;
             for (place, member) in members.iter().enumerate() {
-                chosen.insert(
-                    (member.kind() != Kind::Parameter, member.index()),
-                    (member.clone(), source, place),
-                );
+                let key = (member.kind() != Kind::Parameter, member.index());
+                let earlier = chosen.insert(key, (member.clone(), source, place, is_whole));
+                if earlier.is_some_and(|earlier| earlier.3 && !is_whole) {
+                    return Err(Error::invalid(name, "its rotation is varied whole already"));
+                }
             }
         }
         let (mut variables, mut draws, mut dimensions) = (Vec::new(), Vec::new(), 0);
-        for (variable, source, place) in chosen.into_values() {
+        let mut rotations = Vec::new();
+        for (variable, source, place, is_whole) in chosen.into_values() {
+            if let (Source::Spread(spread), true) = (source, is_whole && place % 4 == 0) {
+                rotations.push((variables.len(), spread.clone()));
+            }
             let stream = digest(seed, variable.name().as_bytes());
             draws.push(match (source.clone(), sampler) {
                 (Source::Listed(values), _) => Draw::Listed(values),
@@ -99,11 +108,28 @@ impl Draws<'_> {
             });
             variables.push(variable);
         }
-        Ok(Self { samples, seed, variables, draws, before: None, after: None })
+        let attitudes =
+            (!rotations.is_empty()).then(|| Attitudes { model: model.clone(), from, rotations });
+        Ok(Self { samples, seed, variables, draws, attitudes, before: None, after: None })
     }
 
     /// The value of each named input in one sample.
     pub fn values(&self, sample: u64) -> impl Iterator<Item = f64> {
+        let turned = self.attitudes.as_ref().map(|attitudes| {
+            let mut model = attitudes.model.clone();
+            self.draw_into(sample, &mut model);
+            model.given
+        });
+        self.drawn(sample).zip(&self.variables).map(move |(value, input)| {
+            turned
+                .as_ref()
+                .filter(|_| input.is_quaternion())
+                .and_then(|given| given[input.index()])
+                .unwrap_or(value)
+        })
+    }
+
+    fn drawn(&self, sample: u64) -> impl Iterator<Item = f64> {
         self.draws.iter().map(move |draw| match draw {
             Draw::Random(spread, stream) => generator(*stream, sample).sample(spread),
             Draw::Sobol(spread, axis) => spread.quantile(axis.at(sample)),
@@ -118,14 +144,21 @@ impl Draws<'_> {
 
     /// Turns the study's model into that of one sample.
     pub fn apply(&self, sample: u64, model: &mut AnyModel) {
+        self.draw_into(sample, model);
+        if let Some(change) = &self.after {
+            change(&mut generator(mix(self.seed, 1), sample), model);
+        }
+    }
+
+    fn draw_into(&self, sample: u64, model: &mut AnyModel) {
         if let Some(change) = &self.before {
             change(&mut generator(mix(self.seed, 0), sample), model);
         }
-        for (variable, value) in self.variables.iter().zip(self.values(sample)) {
+        for (variable, value) in self.variables.iter().zip(self.drawn(sample)) {
             model.assign(variable, value);
         }
-        if let Some(change) = &self.after {
-            change(&mut generator(mix(self.seed, 1), sample), model);
+        if let Some(attitudes) = &self.attitudes {
+            attitudes.turn(&self.variables, model);
         }
     }
 
@@ -172,7 +205,7 @@ fn check(name: &str, members: &[Variable], source: &Source, samples: u64) -> Res
             Some(&value) => return Err(Error::not_finite(name, value)),
             None => return Ok(()),
         },
-        Source::Spread(_) => return Ok(()),
+        Source::Spread(spread) => return spread.check_for(name, members),
     };
     Err(Error::invalid(name, reason))
 }

@@ -9,11 +9,12 @@ pub(crate) mod impact;
 mod projection;
 pub(crate) mod slack;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 pub(crate) use projection::{Projection, project};
 
-use super::Definition;
+use super::{Definition, Point};
 
 /// Which half of the state a correction moves. Either way it has nv components.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,11 +25,11 @@ pub(crate) enum Level {
 }
 
 impl Level {
-    /// Its part of the state vector.
-    pub fn part(self, definition: &Definition) -> Range<usize> {
+    /// Its nv values at a point.
+    pub fn values(self, point: &Point) -> Cow<'_, [f64]> {
         match self {
-            Self::Positions => definition.layout.positions(),
-            Self::Velocities => definition.layout.velocities(),
+            Self::Positions => point.displacements(),
+            Self::Velocities => point.state[point.definition.layout.velocities()].into(),
         }
     }
 

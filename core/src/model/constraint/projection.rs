@@ -65,6 +65,7 @@ impl<E: Element> Projection<E> {
                 moving,
             );
         }
+        self.definition.normalise(state, &mut []);
         self.solve(Inputs { state, ..inputs }, Level::Velocities);
         let (values, previous) =
             (&mut state[self.definition.layout.velocities()], &mut self.previous);
@@ -103,8 +104,9 @@ impl<P: Pack> Projection<P> {
     }
 }
 
-/// Projects one point.
+/// Projects one point, and makes its quaternions unit ones.
 pub(crate) fn project<E: Element>(point: &mut Point<E>) {
+    point.definition.normalise(&mut point.state, &mut []);
     if let Some(mut projection) = Projection::new(&point.definition) {
         let Point { time, state, held, driven, .. } = point;
         projection.apply(

@@ -30,7 +30,9 @@ pub(crate) fn of_terms(point: &Point, role: Role) -> Vec<f64> {
     let (instructions, registers) = (tape.instructions().map(as_input).collect(), tape.registers);
     let [mut state, driven] =
         [&point.state, &point.driven].map(|bank| Vec::from_iter(bank.iter().map(blur)));
-    for angle in point.definition.series[..state.len()].iter().filter(|q| q.is_angle()) {
+    for angle in
+        point.definition.series[..state.len()].iter().filter(|q| q.is_angle() || q.is_quaternion())
+    {
         state[angle.index()] = Interval::about(point.state[angle.index()], DIGITS);
     }
     let time = &Interval::about(point.time, ROUNDING * point.time.abs());
@@ -45,7 +47,7 @@ pub(crate) fn of_terms(point: &Point, role: Role) -> Vec<f64> {
 /// The same for a row whose own terms are all near zero: its length times a share of the positions or
 /// the velocities, in the metric of M with the units `scales`.
 pub(crate) fn of_motion(point: &Point, level: Level, row: &[f64], scales: &[f64]) -> f64 {
-    let values = &point.state[level.part(&point.definition)];
+    let values = level.values(point);
     let share = |a: f64| if level == Level::Velocities && a != 0.0 { DIGITS } else { ROUNDING };
     let sizes = values.iter().zip(scales).zip(row).map(|((x, c), &a)| share(a) * (x / c).abs());
     let scaled: Vec<f64> = row.iter().zip(scales).map(|(a, c)| a * c).collect();

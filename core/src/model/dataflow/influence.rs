@@ -9,7 +9,7 @@ use leastaction_runtime::{Layout, Role, Tape, Trigger};
 use crate::model::{AnyModel, Kind, Variable};
 
 /// Kernels that say again what [`Role::Derivative`] does, or that change no series.
-const ASIDE: [Role; 13] = [
+const ASIDE: [Role; 16] = [
     Role::Requirements,
     Role::Scene,
     Role::Series,
@@ -23,6 +23,9 @@ const ASIDE: [Role; 13] = [
     Role::Forcing,
     Role::Hamilton,
     Role::Kinematics,
+    Role::InverseDynamics,
+    Role::OutputCoefficients,
+    Role::OutputProduct,
 ];
 
 /// The numbers on which some series may depend.

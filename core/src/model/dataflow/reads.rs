@@ -18,7 +18,10 @@ impl Parts {
         let bodies =
             self.events.iter().enumerate().filter(|(_, event)| event.trigger != Trigger::Contact);
         let others = [Hoist, Start, Requirements, Capture, Outputs, Scene, Gaps, Schedule];
-        let others = others.into_iter().chain(bodies.map(|(event, _)| Jump(event)));
+        // A product's held bank is its own coefficients, and no run calls the kernels for controllers.
+        let apart =
+            [JacobianProduct, MassProduct, OutputProduct, OutputCoefficients, InverseDynamics];
+        let others = others.into_iter().chain(apart).chain(bodies.map(|(event, _)| Jump(event)));
         let mut is_other = vec![false; self.kernels.len()];
         for role in others.filter(|role| !roles.contains(role) && self.kernel(*role).is_some()) {
             is_other[role.index()] = true;

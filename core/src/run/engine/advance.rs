@@ -80,6 +80,7 @@ impl<P: Pack> Engine<P> {
     pub(in crate::run) fn commit(&mut self) {
         let Arrivals { at_stop, out_of_steps, too_short, alarmed } =
             dispatch!(P, |V| self.move_on::<V>());
+        self.rhs.definition.normalise(&mut self.step.start, &mut self.step.rates);
         self.keep_constraints();
         if self.events.is_some() {
             self.settle_steps(at_stop);

@@ -53,10 +53,13 @@ impl<P: Pack> Engine<P> {
             self.tolerances.excuse(lane, i, noise);
         }
         let [_, share] = self.settings.method.absolute_tolerance();
-        if share > 0.0 && layout.nq == layout.nv {
-            let sizes = [&self.point.state, velocities].map(|part| share * monitor.norm(part));
+        if share > 0.0 {
+            let sizes =
+                [&self.point.displacements(), velocities].map(|part| share * monitor.norm(part));
             for (j, unit) in monitor.determined() {
-                self.tolerances.excuse(lane, j, unit * sizes[0]);
+                for i in self.point.definition.positions_of(j) {
+                    self.tolerances.excuse(lane, i, unit * sizes[0]);
+                }
                 self.tolerances.excuse(lane, layout.nq + j, unit * sizes[1]);
             }
         }
@@ -151,10 +154,9 @@ impl<P: Pack> Engine<P> {
             self.constraints.monitors[lane].extrapolation.as_ref().map_or(0.0, |(_, bend)| bend[i])
         };
         let rate = |i: usize| self.step.rates[i].lanes()[lane];
-        let (second, third) = match layout.nq + i {
-            v if i < layout.nq && layout.nq == layout.nv => (rate(v), bend(v)),
-            _ => (bend(i), 0.0),
-        };
+        let velocity = (i < layout.nq).then(|| self.definition().velocity_of(i)).flatten();
+        let (second, third) =
+            velocity.map_or((bend(i), 0.0), |j| (rate(layout.nq + j), bend(layout.nq + j)));
         [
             self.step.start[i].lanes()[lane],
             rate(i) * size,

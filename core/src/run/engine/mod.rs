@@ -190,6 +190,7 @@ impl<P: Pack> Engine<P> {
         let (start, size) = (self.time(lane), self.step.size.lanes()[lane]);
         point.time = theta.mul_add(size, start);
         self.dense.state(lane, theta, &mut point.state);
+        self.definition().normalise(&mut point.state, &mut []);
         self.drive_point(lane, point, start);
     }
 

@@ -1,11 +1,11 @@
 //! Making arrays, and taking their members.
 
 use super::Checker;
-use super::scope::Meaning;
+use super::scope::{Binding, Meaning};
 use super::value::Value;
 use crate::diagnostics::Site;
 use crate::limits;
-use crate::parse::syntax::{Expression, Form};
+use crate::parse::syntax::{Class, Expression, Form};
 
 impl<'a> Checker<'a> {
     pub(super) fn gather(
@@ -45,32 +45,52 @@ impl<'a> Checker<'a> {
         base: &'a Expression,
         indices: &'a [Expression],
     ) -> Option<Value> {
-        match &base.form {
-            Form::Name(name) => self.member(name, base.site, indices),
-            _ => {
+        match (self.bound(base)?, &base.form) {
+            (Some(binding), _) => self.member(binding, base.site, indices),
+            (None, Form::Name(name)) => {
+                let value = self.builtin_constant(name, base.site);
+                self.subscript(value, base.site, indices)
+            }
+            (None, _) => {
                 let value = self.numbers(base);
                 self.subscript(value, base.site, indices)
             }
         }
     }
 
-    /// `name[i][j]`, without making the whole of a family.
+    /// The value of a name with any subscripts, without making the whole of a family.
     pub(super) fn member(
         &mut self,
-        name: &'a str,
+        binding: Binding<'a>,
         site: Site,
         indices: &'a [Expression],
     ) -> Option<Value> {
-        match self.scope.meaning(name) {
-            Some(&Meaning::Family(place)) => {
-                self.reads.push(name.into());
-                self.family_member(place, name, site, indices)
+        let name = self.scope.full_name(binding.frame, binding.name);
+        let value = match binding.meaning {
+            Meaning::Spoiled => None,
+            Meaning::Function(_) => self.fail(
+                site,
+                format!("`{name}` is a function, and needs its arguments: `{name}(…)`"),
+            ),
+            Meaning::Part(_) => self
+                .fail(site, format!("`{name}` is a part; make one with `use NAME = {name}(…);`")),
+            Meaning::Uses(_) => {
+                self.fail(site, format!("`{name}` is a use of a part; reach its values with a dot"))
             }
-            _ => {
-                let value = self.name(name, site);
-                self.subscript(value, site, indices)
+            Meaning::Index(index) => Some(Value::Scalar(self.graph().integer(index))),
+            // The argument of a part has a name outside, and that of a function has none.
+            Meaning::Argument(value) if binding.depth > 0 => Some(value),
+            Meaning::Declared(Class::Constant, value) => Some(value),
+            Meaning::Declared(_, value) | Meaning::Named(value) | Meaning::Argument(value) => {
+                self.reads.push(name);
+                Some(value)
             }
-        }
+            Meaning::Family(place) => {
+                self.reads.push(name.clone());
+                return self.family_member(place, &name, site, indices);
+            }
+        };
+        self.subscript(value, site, indices)
     }
 
     pub(super) fn family_member(
@@ -88,7 +108,7 @@ impl<'a> Checker<'a> {
         self.subscript(value, site, rest)
     }
 
-    fn subscript(
+    pub(super) fn subscript(
         &mut self,
         value: Option<Value>,
         mut site: Site,

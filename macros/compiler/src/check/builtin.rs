@@ -10,7 +10,7 @@ use crate::parse::syntax::{Expression, Name};
 
 pub(super) const CONSTANTS: [&str; 6] = ["t", "pi", "deg", "energy", "true", "false"];
 
-pub(super) const FUNCTIONS: [&str; 31] = [
+pub(super) const FUNCTIONS: [&str; 33] = [
     "sin",
     "cos",
     "tan",
@@ -36,6 +36,8 @@ pub(super) const FUNCTIONS: [&str; 31] = [
     "rot_x",
     "rot_y",
     "rot_z",
+    "rot",
+    "angular_velocity",
     "sum",
     "der",
     "start",
@@ -85,6 +87,7 @@ fn usage(name: &str) -> String {
     let forms = match name {
         "atan2" => "(y, x)",
         "dot" | "cross" | "min" | "max" => "(a, b)",
+        "rot" => "(axis, angle)",
         "sum" => "(i in 0..N, term)",
         "delay" => "(x, lag)` or `delay(x, lag, before)",
         "reaction" | "touching" => "(name)",
@@ -143,6 +146,8 @@ impl<'a> Checker<'a> {
             ("rot_x", [angle]) => self.rotation(0, angle),
             ("rot_y", [angle]) => self.rotation(1, angle),
             ("rot_z", [angle]) => self.rotation(2, angle),
+            ("rot", [axis, angle]) => self.rot(axis, angle),
+            ("angular_velocity", [attitude]) => self.angular_velocity(attitude, site),
             ("der", [x]) => self.derivative(x, site),
             ("start", [x]) => self.capture(x, site),
             ("delay", [x, lag]) => self.delay(x, lag, None, site),
@@ -218,15 +223,6 @@ impl<'a> Checker<'a> {
 
     fn rotation(&mut self, axis: usize, angle: &'a Expression) -> Option<Value> {
         let angle = self.scalar(angle)?;
-        Some(Value::new(&[3, 3], self.rotation_matrix(axis, angle).concat()))
-    }
-
-    pub(super) fn rotation_matrix(&mut self, axis: usize, angle: Expr) -> [[Expr; 3]; 3] {
-        let [sine, cosine] = [Function::Sin, Function::Cos].map(|f| self.graph().call(f, angle));
-        let (j, k) = ((axis + 1) % 3, (axis + 2) % 3);
-        let mut matrix = [[Expr::ZERO; 3]; 3];
-        matrix[axis][axis] = Expr::ONE;
-        [matrix[j][j], matrix[j][k], matrix[k][j], matrix[k][k]] = [cosine, -sine, sine, cosine];
-        matrix
+        Some(Value::new(&[3, 3], self.rotation_about(axis, angle).concat()))
     }
 }

@@ -13,7 +13,7 @@ use crate::limits;
 use crate::parse::syntax::{Attributes, Class, Control, Form, Item, Name};
 
 /// The words that Rust does not take as the name of a field, even with `r#`.
-const NOT_FIELDS: [&str; 6] = ["self", "Self", "super", "crate", "_", "$crate"];
+pub(crate) const NOT_FIELDS: [&str; 6] = ["self", "Self", "super", "crate", "_", "$crate"];
 
 impl<'a> Checker<'a> {
     pub(super) fn declare(&mut self, class: Class, item: &'a Item, shared: &'a Attributes) {
@@ -21,10 +21,14 @@ impl<'a> Checker<'a> {
         self.reads.clear();
         self.check_markings(class, item);
         let value = item.value.as_ref().map(|value| self.stored(value));
-        let shape = self.shape(item, value.as_ref());
+        let is_rotation = item.rotation.is_some() && class == Class::Coordinate;
+        let shape = self.shape(item, value.as_ref().filter(|_| !is_rotation));
         let value = match (&shape, value.zip(item.value.as_ref())) {
+            (Some(shape), Some((Some(value), source))) if is_rotation => {
+                self.spread(&value, &[shape, &[3, 3][..]].concat(), source.site)
+            }
             (Some(shape), Some((Some(value), source))) => self.spread(&value, shape, source.site),
-            (Some(shape), None) => Some(Value::filled(shape, Expr::ZERO)),
+            (Some(shape), None) if !is_rotation => Some(Value::filled(shape, Expr::ZERO)),
             _ => None,
         };
         let site = item.value.as_ref().map_or(name.site, |value| value.site);
@@ -36,27 +40,63 @@ impl<'a> Checker<'a> {
         let docs = [shared.doc.as_str(), &item.attributes.doc];
         let rank = item.member.indices.len().min(limits::RANK);
         let lengths = shape.clone().unwrap_or_else(|| vec![1; rank]);
-        let mut declaration = Located::plain(name, docs.join("\n").trim(), lengths);
+        let (full, kept) = (self.scope.qualified(&name.text), self.kept(name.site));
+        let mut declaration = Located::plain(full, kept, docs.join("\n").trim(), lengths);
+        declaration.item.rotation = is_rotation;
         declaration.item.angle = item.angle.is_some();
         declaration.item.guess = item.guess.is_some();
         declaration.item.hint = hint;
-        if self.field_name(class, name).is_none() {
+        if self.field_name(class, name, is_rotation).is_none() {
             self.complete = false;
             return self.spoil(name);
         }
-        let symbols = shape.and_then(|_| self.symbols(class, &mut declaration, value, site));
+        if shape.is_some() {
+            self.declare_symbols(class, &name.text, declaration, value, site);
+        } else {
+            self.complete = false;
+            self.list(class, declaration);
+            self.scope.bind(&name.text, Meaning::Spoiled);
+        }
+    }
+
+    /// Lists a declaration, and binds its name to new symbols. Their value is written at `site`.
+    pub(super) fn declare_symbols(
+        &mut self,
+        class: Class,
+        name: &'a str,
+        mut declaration: Located<Declaration>,
+        value: Option<Value>,
+        site: Site,
+    ) -> Option<Value> {
+        let symbols = self.symbols(class, &mut declaration, value, site);
         self.complete &= symbols.is_some();
-        self.interface.dependencies.add(&name.text, &self.reads);
+        self.interface.dependencies.add(&declaration.name, std::mem::take(&mut self.reads));
         if class == Class::Coordinate {
-            self.interface.dependencies.add(&declaration.velocity(), [""; 0]);
+            self.interface.dependencies.add(&declaration.velocity().name, [""; 0]);
         }
         self.list(class, declaration);
         self.scope
-            .bind(&name.text, symbols.map_or(Meaning::Spoiled, |x| Meaning::Declared(class, x)));
+            .bind(name, symbols.clone().map_or(Meaning::Spoiled, |x| Meaning::Declared(class, x)));
+        symbols
+    }
+
+    /// Whether a robot's joint, with this name in its part, can be a field of the model's state.
+    pub(super) fn joint_name(&mut self, name: &str, joint: &Located<Declaration>) -> Option<()> {
+        self.within_limit(self.interface.names() + 1, limits::NAMES, "declared names", joint.site)?;
+        let velocity = joint.velocity().name;
+        let clashes = |other: &&Located<Declaration>| {
+            [&joint.name, &velocity].contains(&&other.name) || other.velocity().name == joint.name
+        };
+        let Some(other) = self.interface.coordinates.iter().find(clashes) else { return Some(()) };
+        let message = format!(
+            "`{name}` or its velocity would share a name with `{}` or its velocity",
+            other.name
+        );
+        self.fail(joint.site, message)
     }
 
     pub(super) fn spoil(&mut self, name: &'a Name) {
-        if self.scope.find(&name.text).is_none() {
+        if self.scope.own(&name.text).is_none() {
             self.scope.bind_outermost(&name.text, Meaning::Spoiled);
         }
     }
@@ -64,11 +104,14 @@ impl<'a> Checker<'a> {
     /// Keeps the field of a declaration that did not parse, for the code that uses it.
     pub(super) fn declare_broken(&mut self, class: Class, name: &'a Name) {
         if self.interface.names() < limits::NAMES
-            && self.scope.find(&name.text).is_none()
+            && self.scope.own(&name.text).is_none()
             && !NOT_FIELDS.contains(&name.text.as_str())
         {
             let shape = if self.tokens[name.site.last + 1].is("[") { vec![1] } else { Vec::new() };
-            self.list(class, Located::plain(name, "", shape));
+            self.list(
+                class,
+                Located::plain(self.scope.qualified(&name.text), name.site, "", shape),
+            );
         }
     }
 
@@ -90,13 +133,16 @@ impl<'a> Checker<'a> {
         if let Some(site) = item.angle.filter(|_| class == Class::Constant) {
             self.report(site, "a `const` is a plain number, and cannot be marked `angle`");
         }
+        if let Some(site) = item.rotation.filter(|_| class != Class::Coordinate) {
+            self.report(site, "only a `coord` can be marked `rotation`");
+        }
         if item.value.is_none() && matches!(class, Class::Constant | Class::Parameter) {
             self.report(name.site, format!("`{0}` needs a value, as in `{0} = 1`", name.text));
         }
     }
 
     /// Whether a name can be a field of the model's structs.
-    fn field_name(&mut self, class: Class, name: &Name) -> Option<()> {
+    fn field_name(&mut self, class: Class, name: &Name, is_rotation: bool) -> Option<()> {
         self.within_limit(
             self.interface.names() + 1,
             limits::NAMES,
@@ -104,16 +150,16 @@ impl<'a> Checker<'a> {
             name.site,
         )?;
         let text = &name.text;
-        let velocity = format!("{text}_dot");
+        let velocity = format!("{text}{}", if is_rotation { "_omega" } else { "_dot" });
         let message = if self.scope.depth() > 0 {
             format!(
                 "`{text}` cannot be declared inside a block; declare a family `{text}[N]` before it"
             )
         } else if NOT_FIELDS.contains(&text.as_str()) {
             format!("`{text}` cannot be the name of a field in Rust; choose another")
-        } else if class == Class::Coordinate && self.scope.find(&velocity).is_some() {
+        } else if class == Class::Coordinate && self.scope.own(&velocity).is_some() {
             format!("the velocity of `{text}` is called `{velocity}`, which is already declared")
-        } else if self.outputs.contains_key(text.as_str()) {
+        } else if self.outputs.contains_key(&self.scope.qualified(text)) {
             format!("`{text}` is already an output; choose another name")
         } else {
             return self.unreserved(name).and_then(|()| self.vacant(name, 0));
@@ -191,13 +237,25 @@ impl<'a> Checker<'a> {
         value: Option<Value>,
         site: Site,
     ) -> Option<Value> {
-        let (model, count) = (&self.mechanism, declaration.members());
+        let (model, count) = (&self.mechanism, declaration.velocity().members());
         let (earlier, limit, kind) = match class {
             Class::Coordinate => (model.coordinates.len(), limits::COORDINATES, "coordinates"),
             Class::Parameter => (model.parameters.len(), limits::MEMBERS, "parameters"),
             _ => (model.states.len() + model.discretes.len(), limits::VARIABLES, "variables"),
         };
         self.within_limit(earlier + count, limit, kind, declaration.site)?;
+        if declaration.rotation {
+            let matrices =
+                self.free_rotations(&declaration.name, &declaration.shape, declaration.site);
+            if let Some(starts) =
+                value.and_then(|value| self.at_start(&value, site, "a starting value"))
+            {
+                self.expect_rotations(matrices.entries(), starts.entries(), site);
+                let pairs = matrices.entries().iter().zip(starts.entries());
+                pairs.for_each(|(&entry, &start)| self.set_start(entry, start));
+            }
+            return Some(matrices);
+        }
         let names = member_names(&declaration.name, &declaration.shape).into_iter();
         let symbols: Vec<Expr> = if class == Class::Parameter {
             let defaults = value.and_then(|value| self.defaults(&value, site));
@@ -228,8 +286,7 @@ impl<'a> Checker<'a> {
         let (quantity, symbol) = match class {
             Class::Coordinate => {
                 let (place, coordinate) = (model.coordinates.len(), model.add_coordinate(name));
-                self.quantities.insert(coordinate.velocity, Quantity::Velocity(place));
-                self.quantities.insert(coordinate.acceleration, Quantity::Acceleration);
+                self.note_coordinate(place, site);
                 (Quantity::Position(place), coordinate.position)
             }
             Class::State => (Quantity::State(model.states.len()), model.add_state(name)),
@@ -241,11 +298,21 @@ impl<'a> Checker<'a> {
         symbol
     }
 
+    pub(super) fn note_coordinate(&mut self, place: usize, site: Site) {
+        let coordinate = self.mechanism.coordinates[place];
+        self.quantities.insert(coordinate.position, Quantity::Position(place));
+        self.quantities.insert(coordinate.velocity, Quantity::Velocity(place));
+        self.quantities.insert(coordinate.acceleration, Quantity::Acceleration);
+        self.sites.insert(coordinate.position, site);
+    }
+
     pub(super) fn set_start(&mut self, symbol: Expr, start: Expr) {
         let model = &mut self.mechanism;
         match self.quantities.get(&symbol) {
             Some(&Quantity::Position(place)) => model.coordinates[place].start = start,
             Some(&Quantity::Velocity(place)) => model.coordinates[place].start_velocity = start,
+            Some(&Quantity::Entry(place, k)) => model.rotations[place].start[k / 3][k % 3] = start,
+            Some(&Quantity::Spin(place, axis)) => self.set_spin_start(place, axis, start),
             Some(&Quantity::State(place)) => model.states[place].start = start,
             Some(&Quantity::Discrete(place)) => model.discretes[place].start = start,
             _ => {}

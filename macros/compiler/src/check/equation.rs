@@ -10,20 +10,20 @@ use super::value::Value;
 use crate::describe::texts;
 use crate::diagnostics::Site;
 use crate::limits;
-use crate::parse::syntax::{Class, Expression, Target};
+use crate::parse::syntax::{Aspect, Class, Expression, Target};
 
 impl<'a> Checker<'a> {
     /// The variables that a target names, before any `der`. A `let` may stand for a vector of them.
     fn variables(&mut self, target: &'a Target) -> Option<Value> {
-        let (member, earlier) = (&target.member, self.reads.len());
-        let name = &member.name.text;
-        let value = self.member(name, member.name.site, &member.indices)?;
+        let (base, earlier) = (target.variable.unsubscripted().0, self.reads.len());
+        let value = self.evaluate(&target.variable)?;
+        let (name, binding) = (self.text(base.site), self.bound(base)?);
         self.reads.truncate(earlier);
-        let kind = match self.scope.meaning(name) {
+        let kind = match binding.as_ref().map(|binding| &binding.meaning) {
             Some(Meaning::Declared(Class::Constant, _)) => "a constant",
             Some(Meaning::Declared(Class::Parameter, _)) => "a parameter",
             Some(Meaning::Declared(..)) => return Some(value),
-            Some(Meaning::Named(Value::Array(_)) | Meaning::Family(_))
+            Some(Meaning::Named(Value::Array(_)) | Meaning::Family(_) | Meaning::Argument(_))
                 if value.entries().iter().all(|x| self.sites.contains_key(x))
                     && !value.entries().is_empty() =>
             {
@@ -33,14 +33,30 @@ impl<'a> Checker<'a> {
         };
         let message =
             format!("`{name}` is {kind}; only a `coord`, `state` or `discrete` can be set");
-        self.fail(member.name.site, message)
+        self.fail(base.site, message)
     }
 
     /// The symbols that `init` or an event sets.
     pub(super) fn assignable(&mut self, target: &'a Target) -> Option<Value> {
         let variables = self.variables(target)?;
-        if !target.rate {
-            return Some(variables);
+        let is_entry = |x: &Expr| matches!(self.quantities[x], Quantity::Entry(..));
+        match (&target.aspect, variables.entries().iter().any(is_entry)) {
+            (Aspect::Value, false) => return Some(variables),
+            (Aspect::Value, true) => {
+                return self.assignable_spins(&variables, target.site).and(Some(variables));
+            }
+            (Aspect::AngularVelocity(indices), _) => {
+                let spins = self.assignable_spins(&variables, target.variable.site);
+                return self.subscript(spins, target.site, indices);
+            }
+            (Aspect::Rate, true) => {
+                let name = self.text(target.variable.site);
+                return self.fail(
+                    target.site,
+                    format!("set the rate of a rotation as `angular_velocity({name})`"),
+                );
+            }
+            (Aspect::Rate, false) => {}
         }
         let is_position = |x: &&Expr| matches!(self.quantities[*x], Quantity::Position(_));
         if let Some(&other) = variables.entries().iter().find(|x| !is_position(x)) {
@@ -66,8 +82,9 @@ impl<'a> Checker<'a> {
         let value = self.at_start(&value, source.site, "a starting value")?;
         for (&symbol, &start) in symbols.entries().iter().zip(value.entries()) {
             self.set_start(symbol, start);
-            self.start_sites.insert(symbol, target.site);
+            self.start_sites.insert(symbol, self.kept(target.site));
         }
+        self.expect_rotations(symbols.entries(), value.entries(), source.site);
         self.note_reads(symbols.entries());
         Some(())
     }
@@ -91,7 +108,7 @@ impl<'a> Checker<'a> {
     fn claim(&mut self, state: Expr, site: Site) -> Option<usize> {
         let name = self.spelling(state);
         let message = match self.quantities[&state] {
-            Quantity::State(place) if self.equations.insert(state, site).is_none() => {
+            Quantity::State(place) if self.equations.insert(state, self.kept(site)).is_none() => {
                 return Some(place);
             }
             Quantity::State(_) => format!("`{name}` already has an equation"),
@@ -113,7 +130,7 @@ impl<'a> Checker<'a> {
         let flag = Value::Scalar(self.graph().truth(truth?.condition));
         let flag = self.at_start(&flag, source.site, "a requirement")?.entries()[0];
         let condition = self.graph().compare(flag, Relation::Greater, Expr::ZERO);
-        let text = self.text(source.site);
+        let text = self.label_of(source.site);
         match self.graph().decide(condition) {
             Some(true) => return Some(()),
             Some(false) => return self.fail(source.site, format!("`{text}` can never hold")),

@@ -91,7 +91,10 @@ impl<'a> Checker<'a> {
     ) -> Option<()> {
         let gap = self.gap(source);
         let law = gap.zip(self.restitution(restitution));
-        let called = label.map_or_else(|| self.text(source.site), |label| self.text(label.site));
+        let called = label.map_or_else(
+            || self.label_of(source.site),
+            |label| self.scope.qualified(&self.text(label.site)),
+        );
         let touching = self.graph().symbol(format!("touching({called})"), Level::Held);
         self.quantities.insert(touching, Quantity::Touching);
         let flag = law.map(|_| Value::truth(Condition::flag(touching)));
@@ -133,12 +136,10 @@ impl<'a> Checker<'a> {
         site: Site,
         effects: Option<Effects>,
     ) -> Option<()> {
-        let label = name.unwrap_or_else(|| self.text(site));
+        let label = name.unwrap_or_else(|| self.label_of(site));
         let stops = effects.as_ref().is_some_and(|effects| effects.stop.is_some());
-        self.written
-            .push(effects.map(|effects| effects.writes.into_keys().collect()).unwrap_or_default());
         let item = EventRule { label: label.into(), trigger, writes: Vec::new().into(), stops };
-        self.interface.events.push(Located { item, site });
+        self.interface.events.push(Located { item, site: self.kept(site) });
         self.mechanism.events.push(event);
         self.within_limit(self.mechanism.events.len(), limits::VARIABLES, "events", site)
     }
@@ -147,7 +148,9 @@ impl<'a> Checker<'a> {
         let empty = || Effects { path: Condition::TRUE, stop: None, writes: BTreeMap::new() };
         self.effects = Some(empty());
         self.block(body);
-        self.effects.take().unwrap_or_else(empty)
+        let mut effects = self.effects.take().unwrap_or_else(empty);
+        self.resolve_spins(&mut effects.writes);
+        effects
     }
 
     pub(super) fn stop(&mut self) -> Option<()> {
@@ -171,6 +174,7 @@ impl<'a> Checker<'a> {
         let value = self.spread(&value, symbols.shape(), source.site)?;
         self.forbid(value.entries(), Needs::RESULTS, source.site, "an event")?;
         self.note_reads(symbols.entries());
+        self.expect_rotations(symbols.entries(), value.entries(), source.site);
         let effects = self.effects.as_mut()?;
         for (&symbol, &new) in symbols.entries().iter().zip(value.entries()) {
             let slot = effects.writes.entry(symbol).or_insert(symbol);
@@ -181,16 +185,26 @@ impl<'a> Checker<'a> {
 
     /// Gives each event the places of what it writes, which are known once all are declared.
     pub(super) fn place_writes(&mut self) {
-        let (n, states) = (self.mechanism.coordinates.len(), self.mechanism.states.len());
-        let place = |symbol: &Expr| match self.quantities[symbol] {
-            Quantity::Position(place) => Some(place),
-            Quantity::Velocity(place) => Some(n + place),
-            Quantity::State(place) => Some(2 * n + place),
-            Quantity::Discrete(place) => Some(2 * n + states + place),
+        let model = &self.mechanism;
+        let (nv, states) = (model.coordinates.len(), model.states.len());
+        let nq = nv + model.rotations.len();
+        // A rotation has one position more than it has turns.
+        let position =
+            |place: usize| place + model.rotations.partition_point(|each| each.first < place);
+        let place = |[symbol, _]: &[Expr; 2]| match self.quantities[symbol] {
+            Quantity::Position(place) => Some(position(place)),
+            Quantity::Entry(place, part @ ..4) => {
+                Some(position(model.rotations[place].first) + part)
+            }
+            Quantity::Velocity(place) => Some(nq + place),
+            Quantity::State(place) => Some(nq + nv + place),
+            Quantity::Discrete(place) => Some(nq + nv + states + place),
             _ => None,
         };
-        for (rule, symbols) in self.interface.events.iter_mut().zip(&self.written) {
-            rule.item.writes = symbols.iter().filter_map(place).collect();
+        for (rule, event) in self.interface.events.iter_mut().zip(&model.events) {
+            if let Event::When { jump, .. } | Event::Every { jump, .. } = event {
+                rule.item.writes = jump.assignments.iter().filter_map(place).collect();
+            }
         }
     }
 }
@@ -198,6 +212,6 @@ impl<'a> Checker<'a> {
 impl Effects {
     fn jump(&self, guard: Condition) -> Jump {
         let stop = self.stop.unwrap_or(Condition::FALSE);
-        Jump { guard, stop, values: self.writes.values().copied().collect() }
+        Jump { guard, stop, assignments: self.writes.iter().map(|(&x, &new)| [x, new]).collect() }
     }
 }

@@ -4,11 +4,11 @@
 use leastaction_symbolic::{Condition, Expr, Level, Number};
 
 use super::Checker;
-use super::scope::Meaning;
+use super::scope::{Binding, Meaning};
 use super::value::{Truth, Value};
 use crate::diagnostics::{Site, counted};
 use crate::limits;
-use crate::parse::syntax::{Class, Expression, Form, Function, Name, Operator, Range};
+use crate::parse::syntax::{Expression, Form, Function, Name, Operator, Range};
 
 impl<'a> Checker<'a> {
     pub(super) fn evaluate(&mut self, expression: &'a Expression) -> Option<Value> {
@@ -30,7 +30,21 @@ impl<'a> Checker<'a> {
     fn form(&mut self, form: &'a Form, site: Site) -> Option<Value> {
         match form {
             Form::Number(number) => Some(Value::Scalar(self.graph().number(*number))),
-            Form::Name(name) => self.name(name, site),
+            Form::Name(name) => match self.scope.find(name).cloned() {
+                Some(binding) => self.member(binding, site, &[]),
+                None => self.builtin_constant(name, site),
+            },
+            Form::Field(owner, name) => {
+                let binding = self.field(owner, name)?;
+                self.member(binding, site, &[])
+            }
+            Form::FieldCall(owner, name, arguments) => match self.field(owner, name)? {
+                binding @ Binding { meaning: Meaning::Function(function), .. } => {
+                    self.expand(function, &binding, arguments, site)
+                }
+                Binding { meaning: Meaning::Spoiled, .. } => None,
+                _ => self.fail(name.site, format!("`{}` is not a function", name.text)),
+            },
             Form::Vector(members) => self.vector_of(members, site),
             Form::Index(base, indices) => self.index(base, indices),
             Form::Call(name, arguments) => self.call(name, arguments, site),
@@ -47,26 +61,6 @@ impl<'a> Checker<'a> {
             Form::Chain(first, links) => self.chain(first, links),
             Form::If(branches, otherwise) => self.conditional(branches, otherwise),
         }
-    }
-
-    pub(super) fn name(&mut self, name: &'a str, site: Site) -> Option<Value> {
-        let value = match self.scope.meaning(name).cloned() {
-            None => return self.builtin_constant(name, site),
-            Some(Meaning::Spoiled) => return None,
-            Some(Meaning::Function(_)) => {
-                let message =
-                    format!("`{name}` is a function, and needs its arguments: `{name}(…)`");
-                return self.fail(site, message);
-            }
-            Some(Meaning::Index(index)) => return Some(Value::Scalar(self.graph().integer(index))),
-            Some(Meaning::Argument(value) | Meaning::Declared(Class::Constant, value)) => {
-                return Some(value);
-            }
-            Some(Meaning::Declared(_, value) | Meaning::Named(value)) => value,
-            Some(Meaning::Family(place)) => self.gather(place, name, &[], site)?,
-        };
-        self.reads.push(name.into());
-        Some(value)
     }
 
     /// A number, or an array of them.
@@ -224,11 +218,13 @@ impl<'a> Checker<'a> {
     }
 
     fn call(&mut self, name: &'a Name, arguments: &'a [Expression], site: Site) -> Option<Value> {
-        match self.scope.find(&name.text).map(|binding| (&binding.meaning, binding.serial)) {
-            Some((&Meaning::Function(function), serial)) => {
-                self.expand(function, serial, arguments, site)
+        match self.scope.find(&name.text).cloned() {
+            Some(binding @ Binding { meaning: Meaning::Function(function), .. }) => {
+                self.expand(function, &binding, arguments, site)
             }
-            Some((Meaning::Spoiled, _)) => self.each(arguments, Self::evaluate).and(None),
+            Some(Binding { meaning: Meaning::Spoiled, .. }) => {
+                self.each(arguments, Self::evaluate).and(None)
+            }
             _ => self.builtin(name, arguments, site),
         }
     }
@@ -236,7 +232,7 @@ impl<'a> Checker<'a> {
     fn expand(
         &mut self,
         function: &'a Function,
-        serial: usize,
+        binding: &Binding<'a>,
         arguments: &'a [Expression],
         site: Site,
     ) -> Option<Value> {
@@ -252,14 +248,15 @@ impl<'a> Checker<'a> {
                 .halt(site, format!("calls of `{name}` nest deeper than the limit of {limit}"));
         }
         let values = values?;
-        let outer = self.scope.enter_function(serial);
+        let outer = self.scope.enter_function(binding);
         for (parameter, value) in function.parameters.iter().zip(values) {
             self.scope.bind(&parameter.text, Meaning::Argument(value));
         }
         self.calls.push(site);
         let value = self.evaluate(&function.body);
         self.calls.pop();
-        self.scope.leave_function(outer);
+        self.scope.close();
+        self.scope.leave(outer);
         value
     }
 

@@ -20,18 +20,24 @@ impl<'a> Checker<'a> {
             return Some(value);
         }
         let rate = value.map(|x| self.graph().time_derivative(x));
-        self.note_origin(rate.entries(), site);
         // The rate of a plain variable reads that rate alone, and not the variable.
         let plain = value.entries().iter().all(|x| self.quantities.contains_key(x));
         if plain {
             self.reads.truncate(earlier);
         }
-        for symbol in self.graph().symbols_in(rate.entries()) {
-            if self.graph().rate_of(symbol).is_some() {
+        self.note_rates(rate.entries(), site);
+        Some(rate)
+    }
+
+    /// Notes the call that made these rates, and the velocities and accelerations that they read.
+    pub(super) fn note_rates(&mut self, rates: &[Expr], site: Site) {
+        self.note_origin(rates, site);
+        for symbol in self.graph().symbols_in(rates) {
+            let is_velocity = matches!(self.quantities.get(&symbol), Some(Quantity::Velocity(_)));
+            if is_velocity || self.graph().rate_of(symbol).is_some() {
                 self.reads.push(self.outside_name(symbol, false).into());
             }
         }
-        Some(rate)
     }
 
     pub(super) fn capture(&mut self, operand: &'a Expression, site: Site) -> Option<Value> {
@@ -44,7 +50,7 @@ impl<'a> Checker<'a> {
             "`start(…)` values",
             site,
         )?;
-        let label = self.text(site);
+        let label = self.label_of(site);
         self.read_through(&label, earlier);
         Some(value.map(|value| {
             if self.level(value) <= Level::Parameter {
@@ -116,7 +122,7 @@ impl<'a> Checker<'a> {
             return Some(value);
         }
         self.within_limit(self.mechanism.delays.len(), limits::VARIABLES, "delays", site)?;
-        self.read_through(&self.text(site), first_read);
+        self.read_through(&self.label_of(site), first_read);
         let mut befores = earlier.iter().flat_map(Value::entries).copied();
         let delayed = value.map(|value| self.delayed(value, lag, befores.next(), site));
         self.note_origin(delayed.entries(), site);
@@ -140,11 +146,11 @@ impl<'a> Checker<'a> {
         if let Some(&symbol) = self.remembered.get(&key) {
             return symbol;
         }
-        let label = self.text(site);
+        let label = self.label_of(site);
         let symbol = self.graph().symbol(label.clone(), Level::Varying);
         self.quantities.insert(symbol, Quantity::Delay);
         self.mechanism.delays.push(Delay { symbol, value, lag, before });
-        self.interface.delays.push(Located { item: label, site });
+        self.interface.delays.push(Located { item: label, site: self.kept(site) });
         self.remembered.insert(key, symbol);
         symbol
     }

@@ -30,7 +30,8 @@ impl<'a> Checker<'a> {
         value: Option<Value>,
     ) -> Option<String> {
         let name = &member.name;
-        let earlier = self.labels.get(name.text.as_str()).copied();
+        let key = (self.scope.frame(), name.text.as_str());
+        let earlier = self.labels.get(&key).copied();
         let again =
             earlier.is_some_and(|label| label.site == name.site) && member.indices.is_empty();
         let family = match earlier {
@@ -41,7 +42,7 @@ impl<'a> Checker<'a> {
             _ => self.new_family(member),
         };
         let repeated = again.then(|| self.scope.depth());
-        self.labels.insert(&name.text, Label { family, reader, site: name.site, repeated });
+        self.labels.insert(key, Label { family, reader, site: name.site, repeated });
         self.join(family, member, value)
     }
 
@@ -52,40 +53,44 @@ impl<'a> Checker<'a> {
         argument: &'a Expression,
         site: Site,
     ) -> Option<Value> {
-        let (base, indices) = match &argument.form {
-            Form::Index(base, indices) => (&**base, indices.as_slice()),
-            _ => (argument, &[][..]),
-        };
+        let (base, indices) = argument.unsubscripted();
         let (kind, example) = match reader {
             "reaction" => ("constraint", "constraint rod: x^2 + y^2 = 1;"),
             _ => ("contact", "contact ground: y >= 0, restitution 0;"),
         };
-        let Form::Name(name) = &base.form else {
-            return self.fail(
-                argument.site,
-                format!("`{reader}` takes the name of a {kind}, as in `{example}`"),
-            );
+        let (frame, name) = match &base.form {
+            Form::Name(name) => (self.scope.frame(), name),
+            Form::Field(owner, name) => (self.frame_of(owner)?, &name.text),
+            _ => {
+                let message = format!("`{reader}` takes the name of a {kind}, as in `{example}`");
+                return self.fail(argument.site, message);
+            }
         };
-        let Some(&label) = self.labels.get(name.as_str()).filter(|label| label.reader == reader)
+        let Some(&label) =
+            self.labels.get(&(frame, name.as_str())).filter(|label| label.reader == reader)
         else {
             if self.broken_labels.contains(name.as_str()) {
                 return None;
             }
             let known =
-                self.labels.iter().filter(|pair| pair.1.reader == reader).map(|pair| *pair.0);
+                self.labels.iter().filter(|(key, label)| key.0 == frame && label.reader == reader);
+            let known = known.map(|(key, _)| key.1);
             let hint = match likeliest(name, known) {
                 Some(likely) => format!("did you mean `{likely}`?"),
                 None => format!("name one first, as in `{example}`"),
             };
             return self.fail(base.site, format!("no {kind} above is called `{name}`; {hint}"));
         };
-        if label.repeated.is_some_and(|depth| self.scope.depth() < depth) {
+        if label
+            .repeated
+            .is_some_and(|depth| frame != self.scope.frame() || self.scope.depth() < depth)
+        {
             let message =
                 format!("each turn of a loop has its own `{name}`; name them `{name}[i]`");
             return self.fail(base.site, message);
         }
         let value = self.family_member(label.family, name, base.site, indices)?;
-        self.reads.push(format!("{reader}({name})").into());
+        self.reads.push(format!("{reader}({})", self.scope.full_name(frame, name)).into());
         self.note_origin(value.entries(), site);
         Some(value)
     }
@@ -101,12 +106,12 @@ impl<'a> Checker<'a> {
         let value = value.filter(|x| {
             self.forbid(x.entries(), Needs::IMPOSSIBLE, source.site, "an output").is_some()
         });
-        let name = &member.name;
-        let family = match self.outputs.get(name.text.as_str()) {
+        let name = self.scope.qualified(&member.name.text);
+        let family = match self.outputs.get(&name) {
             Some(&family) => family,
             None => self.first_output(member, doc)?,
         };
-        self.interface.dependencies.add(&name.text, &self.reads);
+        self.interface.dependencies.add(&name, &self.reads);
         self.join(family, member, value)?;
         Some(())
     }
@@ -114,17 +119,20 @@ impl<'a> Checker<'a> {
     fn first_output(&mut self, member: &'a Member, doc: &str) -> Option<usize> {
         let name = &member.name;
         self.unreserved(name)?;
-        let meaning = self.scope.meaning(&name.text);
-        if matches!(meaning, Some(Meaning::Declared(class, _)) if *class != Class::Constant) {
+        let meaning = self.scope.own(&name.text).map(|binding| &binding.meaning);
+        let is_variable =
+            matches!(meaning, Some(Meaning::Declared(class, _)) if *class != Class::Constant);
+        if is_variable || matches!(meaning, Some(Meaning::Uses(_))) {
             self.vacant(name, 0)?;
         }
         // Later expressions know it by its name, unless a `let` has that.
         let family = self.new_family(member);
-        if self.scope.find(&name.text).is_none() {
+        if self.scope.own(&name.text).is_none() {
             self.scope.bind_outermost(&name.text, Meaning::Family(family));
         }
-        self.outputs.insert(&name.text, family);
-        self.interface.outputs.push(Located::plain(name, doc, Vec::new()));
+        let full = self.scope.qualified(&name.text);
+        self.outputs.insert(full.clone(), family);
+        self.interface.outputs.push(Located::plain(full, self.kept(name.site), doc, Vec::new()));
         Some(family)
     }
 

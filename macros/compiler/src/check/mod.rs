@@ -4,6 +4,7 @@
 mod array;
 mod builtin;
 mod declaration;
+mod drawing;
 mod equation;
 mod event;
 mod expression;
@@ -11,10 +12,13 @@ mod history;
 mod label;
 mod names;
 mod operators;
+mod part;
 mod physics;
 mod probe;
 mod quantity;
 mod rigid;
+mod robot;
+mod rotation;
 mod scope;
 mod statement;
 mod value;
@@ -32,6 +36,7 @@ use crate::limits;
 use crate::mechanism::Mechanism;
 use crate::parse::syntax::Statement;
 use crate::parse::token::{Token, written};
+pub(crate) use declaration::NOT_FIELDS;
 use quantity::{Needs, Quantity};
 use scope::{Meaning, Scope};
 pub(crate) use value::member_names;
@@ -48,6 +53,9 @@ pub(crate) struct Checked {
 /// A value to capture, or to delay by a lag and with a value before the start.
 type HistoryKey = (Expr, Option<(Expr, Option<Expr>)>);
 
+/// A frame, and a name in it.
+type Key<'a> = (usize, &'a str);
+
 #[derive(Default)]
 struct Checker<'a> {
     tokens: &'a [Token],
@@ -57,11 +65,21 @@ struct Checker<'a> {
 
     // Names.
     scope: Scope<'a>,
-    declared: FxHashMap<&'a str, Site>,
+    declared: FxHashMap<Key<'a>, Site>,
     families: Vec<value::Family>,
-    outputs: FxHashMap<&'a str, usize>,
-    labels: FxHashMap<&'a str, label::Label>,
+    /// The family of each output, by its full name.
+    outputs: FxHashMap<String, usize>,
+    labels: FxHashMap<Key<'a>, label::Label>,
     broken_labels: FxHashSet<&'a str>,
+
+    // Parts.
+    uses: Vec<part::Uses>,
+    /// The frame of each link and joint of a robot.
+    elements: FxHashMap<Key<'a>, usize>,
+    /// The frame of the `use` at hand, or 0.
+    instance: usize,
+    /// For the frame of each `use`: how deep it lies, and how a message names it and those that led to it.
+    contexts: FxHashMap<usize, (usize, String)>,
 
     // Symbols.
     quantities: FxHashMap<Expr, Quantity>,
@@ -69,6 +87,8 @@ struct Checker<'a> {
     needs: Vec<Option<Needs>>,
     toggles: FxHashSet<Expr>,
     remembered: FxHashMap<HistoryKey, Expr>,
+    /// For each rotation.
+    spins: Vec<rotation::Spin>,
 
     // What the rules for the whole model need.
     /// Where each variable is declared, is given its start by `init`, and has its equation.
@@ -79,7 +99,8 @@ struct Checker<'a> {
     positions: Vec<physics::Point>,
     fields: Vec<physics::Point>,
     rigid: Vec<rigid::BodySites>,
-    written: Vec<Vec<Expr>>,
+    /// Other matrices that must be rotations, and where they are written.
+    attitudes: Vec<(rotation::Matrix, (Site, String))>,
     /// Whether no mistake has hidden a variable, an inertia or a constraint.
     complete: bool,
     /// Whether no mistake has hidden an equation.
@@ -116,7 +137,7 @@ pub(crate) fn check(
     };
     checker.quantities.insert(checker.mechanism.time, Quantity::Time);
     checker.quantities.insert(checker.mechanism.energy, Quantity::Energy);
-    names::survey(statements, &mut checker.declared);
+    names::survey(statements, 0, &mut checker.declared);
     checker.statements(statements);
     checker.gather_outputs();
     checker.place_writes();
@@ -146,6 +167,21 @@ impl Checker<'_> {
         })
     }
 
+    /// The same as a name for a figure, an event or a constraint, which tells one use of a part from another.
+    fn label_of(&self, site: Site) -> String {
+        let (text, prefix) = (self.text(site), self.scope.full_name(self.instance, ""));
+        match prefix.strip_suffix('.') {
+            None => text,
+            Some(_) if site.first == site.last => format!("{prefix}{text}"),
+            Some(path) => format!("{text} in {path}"),
+        }
+    }
+
+    /// A site that is kept to be blamed later.
+    fn kept(&self, site: Site) -> Site {
+        Site { instance: self.instance, ..site }
+    }
+
     fn report(&mut self, site: Site, message: impl Into<String>) {
         // Past a limit, values are meaningless and so are the mistakes in them.
         if self.halted || self.mechanism.graph.is_exhausted() {
@@ -153,7 +189,10 @@ impl Checker<'_> {
         }
         let context =
             self.calls.first().map(|&call| format!(" (in the call `{}`)", self.text(call)));
-        self.diagnostics.report(site, message.into() + &context.unwrap_or_default());
+        let uses =
+            self.contexts.get(&site.instance.max(self.instance)).map_or("", |known| &known.1);
+        let message = message.into() + &context.unwrap_or_default() + uses;
+        self.diagnostics.report(Site { instance: 0, ..site }, message);
     }
 
     fn fail<T>(&mut self, site: Site, message: impl Into<String>) -> Option<T> {

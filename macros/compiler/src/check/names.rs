@@ -4,29 +4,37 @@ use std::collections::btree_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::Checker;
 use super::builtin::{CONSTANTS, FUNCTIONS, advice};
 use super::scope::Meaning;
 use super::value::{Family, Value, indexed};
+use super::{Checker, Key};
 use crate::diagnostics::{Site, counted, likeliest};
 use crate::limits;
 use crate::parse::syntax::{Action, Class, Expression, Form, Member, Name, Statement};
 
 /// Notes where each name is first declared, whether or not it will be in sight where it is used.
-pub(super) fn survey<'a>(statements: &'a [Statement], sites: &mut FxHashMap<&'a str, Site>) {
+pub(super) fn survey<'a>(
+    statements: &'a [Statement],
+    frame: usize,
+    sites: &mut FxHashMap<Key<'a>, Site>,
+) {
     for statement in statements {
-        let mut note = |name: &'a Name| _ = sites.entry(&name.text).or_insert(name.site);
+        let mut note = |name: &'a Name| _ = sites.entry((frame, &name.text)).or_insert(name.site);
         match &statement.action {
             Action::Declare(_, items) => items.iter().for_each(|item| note(&item.member.name)),
             Action::Output(outputs) => outputs.iter().for_each(|output| note(&output.0.name)),
             Action::Let(member, _) => note(&member.name),
             Action::Function(function) => note(&function.name),
-            Action::For(_, body) | Action::When { body, .. } | Action::Every { body, .. } => {
-                survey(body, sites);
+            Action::Use(usage) => note(&usage.member.name),
+            Action::For(_, body)
+            | Action::Include(body)
+            | Action::When { body, .. }
+            | Action::Every { body, .. } => {
+                survey(body, frame, sites);
             }
             Action::If(branches, otherwise) => {
-                branches.iter().for_each(|branch| survey(&branch.1, sites));
-                survey(otherwise, sites);
+                branches.iter().for_each(|branch| survey(&branch.1, frame, sites));
+                survey(otherwise, frame, sites);
             }
             _ => {}
         }
@@ -41,9 +49,10 @@ impl<'a> Checker<'a> {
         }
         let kind = if called { "function" } else { "name" };
         let builtins: &[&str] = if called { &FUNCTIONS } else { &CONSTANTS };
-        let candidates = self.scope.names(called).into_iter().chain(builtins.iter().copied());
+        let is_wanted = |meaning: &Meaning<'_>| matches!(meaning, Meaning::Function(_)) == called;
+        let candidates = self.scope.names(is_wanted).into_iter().chain(builtins.iter().copied());
         let coordinate = name.strip_suffix("_dot").filter(|stem| self.is_coordinate(stem));
-        let message = if let Some(&declared) = self.declared.get(name) {
+        let message = if let Some(&declared) = self.declared.get(&(self.scope.frame(), name)) {
             if declared > site {
                 format!("`{name}` is used before it is declared; move its declaration up")
             } else {
@@ -52,6 +61,11 @@ impl<'a> Checker<'a> {
                      or outside the block that declares it"
                 )
             }
+        } else if self.scope.outside(name).is_some() {
+            format!(
+                "`{name}` is outside the part, which sees only the constants, functions and parts \
+                 before it; pass it as an argument"
+            )
         } else if let Some(coordinate) = coordinate {
             format!("inside a model, the velocity of `{coordinate}` is written `der({coordinate})`")
         } else if !called && FUNCTIONS.contains(&name) {
@@ -72,6 +86,12 @@ impl<'a> Checker<'a> {
         matches!(self.scope.meaning(name), Some(Meaning::Declared(Class::Coordinate, _)))
     }
 
+    /// Whether a name is that of a coordinate which is a rotation, or a family of them.
+    fn is_rotation(&self, name: &str) -> bool {
+        let Some(Meaning::Declared(_, value)) = self.scope.meaning(name) else { return false };
+        self.mechanism.graph.entry(value.entries()[0]).is_some()
+    }
+
     /// Refuses a name that the model already has without declaring it.
     pub(super) fn unreserved(&mut self, name: &Name) -> Option<()> {
         let text = &name.text;
@@ -79,14 +99,17 @@ impl<'a> Checker<'a> {
             ("t", _) => "the time".into(),
             ("energy", _) => "the model's energy".into(),
             (_, Some(stem)) if self.is_coordinate(stem) => format!("the velocity of `{stem}`"),
-            _ => return Some(()),
+            _ => match text.strip_suffix("_omega").filter(|stem| self.is_rotation(stem)) {
+                Some(stem) => format!("the angular velocity of `{stem}`"),
+                None => return Some(()),
+            },
         };
         self.fail(name.site, format!("`{text}` is {meaning}; choose another name"))
     }
 
     /// Whether `name` may be declared in a block of this depth.
     pub(super) fn vacant(&mut self, name: &Name, depth: usize) -> Option<()> {
-        if self.scope.find(&name.text).is_some_and(|binding| binding.depth >= depth) {
+        if self.scope.own(&name.text).is_some_and(|binding| binding.depth >= depth) {
             let message = format!("`{}` is already declared; choose another name", name.text);
             return self.fail(name.site, message);
         }
@@ -108,7 +131,7 @@ impl<'a> Checker<'a> {
             self.bind(name, value.map(Meaning::Named));
             return Some(());
         }
-        let place = match self.scope.meaning(&name.text) {
+        let place = match self.scope.own(&name.text).map(|binding| &binding.meaning) {
             Some(&Meaning::Family(place)) => place,
             Some(Meaning::Spoiled) => return None,
             _ => {
@@ -133,7 +156,7 @@ impl<'a> Checker<'a> {
         member: &'a Member,
         value: Option<Value>,
     ) -> Option<String> {
-        let name = &member.name.text;
+        let name = &self.scope.qualified(&member.name.text);
         let Some(indices) = self.indices(&member.indices) else {
             self.families[family].spoiled = true;
             return None;
@@ -165,6 +188,11 @@ impl<'a> Checker<'a> {
                 if !matches!(name.text.as_str(), "reaction" | "touching") {
                     arguments.iter().for_each(|argument| self.resolve(argument));
                 }
+            }
+            Form::Field(owner, _) => self.resolve(owner),
+            Form::FieldCall(owner, _, arguments) => {
+                self.resolve(owner);
+                arguments.iter().for_each(|argument| self.resolve(argument));
             }
             Form::Vector(parts) => parts.iter().for_each(|part| self.resolve(part)),
             Form::Index(base, indices) => {

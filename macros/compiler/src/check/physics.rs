@@ -1,33 +1,26 @@
-//! Masses, energies, forces, constraints and drawings.
+//! Masses, energies, forces and constraints.
 
-use leastaction_runtime::{Figure, Shape};
+use leastaction_runtime::Shape;
 use leastaction_symbolic::{Expr, Level};
 
 use super::Checker;
 use super::operators::aligned_with_zero;
 use super::quantity::{Needs, Quantity};
-use super::rigid::BodySites;
 use super::value::{Value, member_names};
-use crate::diagnostics::{Site, likeliest};
+use crate::diagnostics::Site;
 use crate::interface::Located;
 use crate::limits;
 use crate::mechanism::{Body, Force, Spin};
-use crate::parse::syntax::{Attitude, Expression, Mass, Member, Name, Term};
-
-const SHAPES: [(&str, Shape); 4] = [
-    ("rod", Shape::Rod),
-    ("spring", Shape::Spring),
-    ("line", Shape::Line),
-    ("circle", Shape::Circle),
-];
+use crate::parse::syntax::{Attitude, Expression, Mass, Member, Term};
 
 /// A point or a direction, padded with zeros.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Point {
     pub components: [Expr; 3],
     /// How many components were written; none for an empty sum, which fits any number.
     pub size: Option<usize>,
     pub site: Site,
+    pub label: String,
 }
 
 /// A 3×3 matrix from its entries, by rows.
@@ -43,7 +36,12 @@ impl<'a> Checker<'a> {
         Some(x)
     }
 
-    fn point(&mut self, source: &'a Expression, banned: Needs, what: &str) -> Option<Point> {
+    pub(super) fn point(
+        &mut self,
+        source: &'a Expression,
+        banned: Needs,
+        what: &str,
+    ) -> Option<Point> {
         let value = self.numbers(source)?;
         let size = value.entries().len();
         if value.shape().len() > 1 || size > 3 {
@@ -53,7 +51,12 @@ impl<'a> Checker<'a> {
         let mut components = [Expr::ZERO; 3];
         components[..size].copy_from_slice(value.entries());
         let size = (!matches!(value, Value::Zero)).then_some(size);
-        Some(Point { components, size, site: source.site })
+        Some(Point {
+            components,
+            size,
+            site: self.kept(source.site),
+            label: self.label_of(source.site),
+        })
     }
 
     pub(super) fn mass(&mut self, source: &'a Mass) -> Option<()> {
@@ -63,21 +66,29 @@ impl<'a> Checker<'a> {
             source.attitude.as_ref().map_or(Some(Spin::None), |attitude| self.spin(attitude));
         let (mass, point, spin) = (mass?, point?, spin?);
         if let Some(Attitude { value, inertia, .. }) = &source.attitude {
-            let [attitude, inertia] =
-                [value.site, inertia.site].map(|site| (site, self.text(site)));
-            self.rigid.push(BodySites { body: self.mechanism.bodies.len(), attitude, inertia });
+            let attitude = (self.kept(value.site), self.text(value.site));
+            self.note_rigid(
+                Some(attitude),
+                (self.kept(inertia.site), format!("`{}`", self.text(inertia.site))),
+            );
         }
-        self.mechanism.bodies.push(Body { mass, position: point.components, spin });
-        self.positions.push(point);
-        let (rotation, dimensions) = match spin {
+        let body = Body { mass, position: point.components, spin, ungeared: None };
+        self.add_body(body, point, source.color.as_deref())
+    }
+
+    pub(super) fn add_body(&mut self, body: Body, point: Point, color: Option<&str>) -> Option<()> {
+        self.mechanism.bodies.push(body);
+        let (rotation, dimensions) = match body.spin {
             Spin::None => (Vec::new(), 0),
-            Spin::Planar { angle, .. } => (self.rotation_matrix(2, angle).concat(), 2),
+            Spin::Planar { angle, .. } => (self.rotation_about(2, angle).concat(), 2),
             Spin::Spatial { rotation, .. } => (rotation.concat(), 3),
         };
         let shape = if rotation.is_empty() { Shape::Mass } else { Shape::Body };
-        let numbers = [&point.components[..], &[mass], &rotation].concat();
-        let dimensions = dimensions.max(point.size.unwrap_or(1));
-        self.figure(shape, point.site, source.color.as_deref(), &numbers, dimensions)
+        let numbers = [&body.position[..], &[body.mass], &rotation].concat();
+        let (name, dimensions) =
+            ((point.site, point.label.clone()), dimensions.max(point.size.unwrap_or(1)));
+        self.positions.push(point);
+        self.figure(shape, name, color, &numbers, dimensions)
     }
 
     fn spin(&mut self, attitude: &'a Attitude) -> Option<Spin> {
@@ -90,16 +101,9 @@ impl<'a> Checker<'a> {
         }
         let (rotation, inertia) =
             (self.numbers(&attitude.value), self.inertia_tensor(&attitude.inertia));
-        let rotation = rotation?;
-        if rotation.shape() != [3, 3] {
-            return self.mismatch(
-                site,
-                "a 3×3 matrix, such as `rot_z(phi) * rot_x(theta)`",
-                &rotation,
-            );
-        }
-        self.forbid(rotation.entries(), banned, site, "a rotation")?;
-        Some(Spin::Spatial { rotation: rows(rotation.entries()), inertia: inertia? })
+        let rotation = self.matrix_of(&rotation?, site)?;
+        self.forbid(rotation.as_flattened(), banned, site, "a rotation")?;
+        Some(Spin::Spatial { rotation, inertia: inertia? })
     }
 
     fn inertia_tensor(&mut self, source: &'a Expression) -> Option<[[Expr; 3]; 3]> {
@@ -182,14 +186,14 @@ impl<'a> Checker<'a> {
         let name = label.and_then(|label| self.label(label, "reaction", reactions.clone()));
         let reactions = reactions?;
         let name = name.unwrap_or_else(|| match reactions.entries() {
-            [_] => self.text(site),
-            _ => format!("({})", self.text(site)),
+            [_] => self.label_of(site),
+            _ => format!("({})", self.label_of(site)),
         });
         let shape = if reactions.entries().len() > 1 { reactions.shape() } else { &[] };
         for (label, &symbol) in member_names(&name, shape).into_iter().zip(reactions.entries()) {
             if !symbol.is_zero() {
                 self.quantities.insert(symbol, Quantity::Reaction);
-                self.interface.constraints.push(Located { item: label, site });
+                self.interface.constraints.push(Located { item: label, site: self.kept(site) });
             }
         }
         self.within_limit(
@@ -217,56 +221,5 @@ impl<'a> Checker<'a> {
         let residual = left.zip(&right, |a, b| self.graph().sub(a, b));
         self.forbid(residual.entries(), Needs::RESULTS, site, "a constraint")?;
         Some(residual)
-    }
-
-    pub(super) fn draw(
-        &mut self,
-        name: &Name,
-        arguments: &'a [Expression],
-        color: Option<&str>,
-    ) -> Option<()> {
-        let word = &name.text;
-        let Some((_, shape)) = SHAPES.into_iter().find(|known| known.0 == word) else {
-            let hint = match likeliest(word, SHAPES.map(|known| known.0)) {
-                Some(likely) => format!("did you mean `{likely}`?"),
-                None => "the shapes are `rod`, `spring`, `line` and `circle`".into(),
-            };
-            return self.fail(name.site, format!("unknown shape `{word}`; {hint}"));
-        };
-        let [first, second] = arguments else {
-            let usage = if shape == Shape::Circle { "centre, radius" } else { "from, to" };
-            return self
-                .fail(name.site, format!("wrong number of arguments: write `{word}({usage})`"));
-        };
-        let from = self.point(first, Needs::default(), "a drawing");
-        let (rest, size) = if shape == Shape::Circle {
-            (vec![self.amount(second, "a drawing")?], None)
-        } else {
-            let to = self.point(second, Needs::default(), "a drawing")?;
-            (to.components.to_vec(), to.size)
-        };
-        let numbers = [&from?.components[..], &rest].concat();
-        let site = Site { first: name.site.first, last: second.site.last + 1 };
-        self.figure(shape, site, color, &numbers, from?.size.max(size).unwrap_or(1))
-    }
-
-    fn figure(
-        &mut self,
-        shape: Shape,
-        site: Site,
-        color: Option<&str>,
-        numbers: &[Expr],
-        dimensions: usize,
-    ) -> Option<()> {
-        self.mechanism.scene.extend(numbers);
-        let color = color.map(|color| color.to_owned().into());
-        self.interface.figures.push(Figure::new(shape, self.text(site).into(), color));
-        self.interface.dimensions = self.interface.dimensions.max(dimensions);
-        self.within_limit(
-            self.interface.figures.len(),
-            limits::MEMBERS,
-            "masses and drawings",
-            site,
-        )
     }
 }

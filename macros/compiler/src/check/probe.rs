@@ -46,16 +46,20 @@ impl Probe {
         let positions: FxHashSet<Expr> = coordinates.iter().map(|q| q.position).collect();
         let (mut constraints, mut guided) = (Vec::new(), FxHashSet::default());
         for constraint in &mechanism.constraints {
-            let symbols = graph.symbols_in(&[constraint.residual]);
+            let symbols = graph.variables_in(&[constraint.residual]);
             let is_known =
                 |x: &Expr| positions.contains(x) || parameters.contains(x) || *x == mechanism.time;
             if symbols.iter().all(is_known) {
                 constraints.push(constraint.residual);
             } else {
-                guided.extend(symbols.into_iter().map(|x| graph.rate_of(x).unwrap_or(x)));
+                let moved =
+                    |x: Expr| coordinates.iter().find(|q| q.velocity == x).map(|q| q.position);
+                guided.extend(
+                    symbols.into_iter().map(|x| moved(x).or(graph.rate_of(x)).unwrap_or(x)),
+                );
             }
         }
-        let mut placed = graph.symbols_in(&constraints);
+        let mut placed = graph.variables_in(&constraints);
         placed.retain(|x| positions.contains(x));
         Self { start, parameters, constraints, placed, guided }
     }

@@ -6,6 +6,7 @@ use leastaction_symbolic::{Expr, Kind, Level};
 
 use super::Checker;
 use crate::diagnostics::Site;
+use crate::interface::split_subscripts;
 
 /// The meaning of a symbol, with its place in the mechanism's list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +16,10 @@ pub(super) enum Quantity {
     Parameter,
     Position(usize),
     Velocity(usize),
+    /// An entry of a rotation, counted by rows.
+    Entry(usize, usize),
+    /// A component of a rotation's angular velocity in the world's axes, where it is assigned.
+    Spin(usize, usize),
     Acceleration,
     State(usize),
     Discrete(usize),
@@ -109,8 +114,8 @@ impl Checker<'_> {
             (Quantity::Reaction, _) => Needs::REACTION,
             (Quantity::Time, _) => Needs::TIME,
             (Quantity::Parameter, _) => Needs::default(),
-            (Quantity::Position(_), _) => Needs::POSITION,
-            (Quantity::Velocity(_) | Quantity::Energy, _) => Needs::VELOCITY,
+            (Quantity::Position(_) | Quantity::Entry(..), _) => Needs::POSITION,
+            (Quantity::Velocity(_) | Quantity::Spin(..) | Quantity::Energy, _) => Needs::VELOCITY,
             (Quantity::State(_) | Quantity::Discrete(_), _) => Needs::VARIABLE,
             (Quantity::Capture(_), _) => Needs::CAPTURE,
             (Quantity::Delay, _) => Needs::DELAY,
@@ -171,12 +176,15 @@ impl Checker<'_> {
 
     /// A symbol as it is known outside, such as `theta_dot[2]`; or without `members`, `theta_dot`.
     pub(super) fn outside_name(&self, symbol: Expr, members: bool) -> String {
-        let name = self.mechanism.graph.name(symbol).unwrap_or_default();
-        let (family, indices) = name.split_at(name.find('[').unwrap_or(name.len()));
+        let graph = &self.mechanism.graph;
+        let (family, indices) = split_subscripts(graph.name(symbol).unwrap_or_default());
         let indices = if members { indices } else { "" };
+        // An angular velocity has a name of its own.
+        let is_spin = graph.rotation_of(graph.rate_of(symbol).unwrap_or(symbol)).is_some();
+        let dot = if is_spin { "" } else { "_dot" };
         match self.quantities.get(&symbol) {
-            Some(Quantity::Velocity(_)) => format!("{family}_dot{indices}"),
-            Some(Quantity::Acceleration) => format!("der({family}_dot{indices})"),
+            Some(Quantity::Velocity(_)) => format!("{family}{dot}{indices}"),
+            Some(Quantity::Acceleration) => format!("der({family}{dot}{indices})"),
             Some(_) => format!("{family}{indices}"),
             None => format!("der({family}{indices})"),
         }

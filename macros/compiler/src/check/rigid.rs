@@ -26,14 +26,21 @@ const PAIRS: [(usize, usize); 3] = [(0, 1), (0, 2), (1, 2)];
 /// Where the parts of a `body` are written.
 pub(super) struct BodySites {
     /// Its place among the bodies.
-    pub body: usize,
-    pub attitude: (Site, String),
-    pub inertia: (Site, String),
+    body: usize,
+    /// Absent where the compiler has made the rotation.
+    attitude: Option<(Site, String)>,
+    /// With the words that name it in a message.
+    inertia: (Site, String),
 }
 
 impl Checker<'_> {
+    /// Has the next body tested, once the whole model is known.
+    pub(super) fn note_rigid(&mut self, attitude: Option<(Site, String)>, inertia: (Site, String)) {
+        self.rigid.push(BodySites { body: self.mechanism.bodies.len(), attitude, inertia });
+    }
+
     pub(super) fn bodies_are_rigid(&mut self) {
-        if self.rigid.is_empty() || !self.complete {
+        if self.rigid.is_empty() && self.attitudes.is_empty() || !self.complete {
             return;
         }
         let probe = Probe::new(&mut self.mechanism);
@@ -47,7 +54,10 @@ impl Checker<'_> {
                     (tensor, false)
                 }
                 Spin::Spatial { rotation, inertia } => {
-                    let attitudes = self.rotation_is_one(&probe, rotation, attitude);
+                    let attitudes = match attitude {
+                        Some(attitude) => self.rotation_is_one(&probe, rotation, attitude),
+                        None => attitudes(&probe, self.graph(), rotation, false),
+                    };
                     self.inertia_is_symmetric(&probe, inertia, &written);
                     (inertia, tumbles(&attitudes))
                 }
@@ -57,10 +67,21 @@ impl Checker<'_> {
             let sign = if values[9] < 0.0 { -1.0 } else { 1.0 };
             let tensor = rows(&values).map(|row| row.map(|entry| sign * entry));
             if let Some(reason) = impossibility(tensor, tumbles) {
-                let message = format!("no body has the inertia `{}`: {reason}", written.1);
-                if self.interface.warnings.iter().all(|warning| warning.site != written.0) {
+                let message = format!("no body has the inertia {}: {reason}", written.1);
+                if self
+                    .interface
+                    .warnings
+                    .iter()
+                    .all(|warning| warning.site.first != written.0.first)
+                {
                     self.interface.warnings.push(Mistake { site: written.0, message });
                 }
+            }
+        }
+        for (rotation, written) in std::mem::take(&mut self.attitudes) {
+            let is_a_bodys = |body: &Body| matches!(body.spin, Spin::Spatial { rotation: own, .. } if own == rotation);
+            if !self.mechanism.bodies.iter().any(is_a_bodys) {
+                self.rotation_is_one(&probe, rotation, written);
             }
         }
     }
@@ -73,12 +94,10 @@ impl Checker<'_> {
         (site, text): (Site, String),
     ) -> Vec<Matrix> {
         let entries = rotation.as_flattened();
-        let sample = |graph: &mut Graph, varied: bool| -> Vec<Matrix> {
-            probe.samples(graph, entries, varied).iter().map(|values| rows(values)).collect()
-        };
+        let sample = |graph: &mut Graph, varied| attitudes(probe, graph, rotation, varied);
         let flaw = |attitudes: &[Matrix]| attitudes.iter().find_map(rotation_flaw);
         let mut attitudes = sample(self.graph(), false);
-        let symbols = self.graph().symbols_in(entries);
+        let symbols = self.graph().variables_in(entries);
         let is_free = |checker: &Self, x: &Expr| {
             let kind = checker.quantities.get(x);
             matches!(kind, Some(Quantity::Position(_) | Quantity::Time)) && !probe.is_tied(*x)
@@ -129,7 +148,7 @@ impl Checker<'_> {
             self.report(*site, message);
         } else if flaw(true).is_some() {
             let margin = symmetry_margin(self.graph(), inertia);
-            self.require_margin(margin, format!("the inertia `{text}` to be symmetric"));
+            self.require_margin(margin, format!("the inertia {text} to be symmetric"));
         }
     }
 
@@ -140,6 +159,20 @@ impl Checker<'_> {
             self.add_requirement(condition, margin, text);
         }
     }
+}
+
+/// The values of a matrix at the points of a probe.
+fn attitudes(
+    probe: &Probe,
+    graph: &mut Graph,
+    rotation: Matrix<Expr>,
+    varied: bool,
+) -> Vec<Matrix> {
+    probe
+        .samples(graph, rotation.as_flattened(), varied)
+        .iter()
+        .map(|values| rows(values))
+        .collect()
 }
 
 /// AᵀB

@@ -5,7 +5,7 @@ use leastaction_symbolic::Condition;
 use super::Checker;
 use super::scope::Meaning;
 use crate::diagnostics::Site;
-use crate::parse::syntax::{Action, Class, Expression, Function, Name, Statement};
+use crate::parse::syntax::{Action, Aspect, Class, Expression, Function, Name, Statement};
 
 impl<'a> Checker<'a> {
     pub(super) fn block(&mut self, statements: &'a [Statement]) {
@@ -33,6 +33,7 @@ impl<'a> Checker<'a> {
                 Action::Mass(_)
                     | Action::Term(..)
                     | Action::Constraint { .. }
+                    | Action::Use(_)
                     | Action::For(..)
                     | Action::If(..)
                     | Action::Broken(..)
@@ -52,19 +53,28 @@ impl<'a> Checker<'a> {
             Action::Let(..) | Action::Function(_) | Action::Declare(Class::Constant, _) => {
                 return Some(());
             }
-            Action::For(..) | Action::If(..) | Action::Broken(..) => return Some(()),
+            Action::For(..) | Action::If(..) | Action::Include(_) | Action::Broken(..) => {
+                return Some(());
+            }
             Action::Assign { .. } | Action::Stop if in_event => return Some(()),
             _ if in_event => {
                 "the body of an event holds only assignments, `stop`, `let`, `if` and `for`"
             }
             Action::Stop => "`stop` belongs in an event, as in `when y <= 0 { stop; }`",
-            Action::Assign { target, operator, .. } if !target.rate || operator.is_some() => {
-                let name = self.text(target.member.site);
+            Action::Assign { target, .. }
+                if matches!(target.aspect, Aspect::AngularVelocity(_)) =>
+            {
+                "an angular velocity follows from the physics; only `init` or an event can set one"
+            }
+            Action::Assign { target, operator, .. }
+                if matches!(target.aspect, Aspect::Value) || operator.is_some() =>
+            {
+                let name = self.text(target.variable.site);
                 let message = format!(
                     "only an event can assign; write `let {name} = …` to name a value, \
                      `init {name} = …` for a start, or `der({name}) = …` for an equation"
                 );
-                self.equations_known &= !target.rate;
+                self.equations_known &= matches!(target.aspect, Aspect::Value);
                 return self.fail(target.site, message);
             }
             _ => return Some(()),
@@ -81,10 +91,21 @@ impl<'a> Checker<'a> {
             }
             Action::Let(member, source) => {
                 let value = self.evaluate(source);
-                self.interface.dependencies.add(&member.name.text, &self.reads);
+                self.interface
+                    .dependencies
+                    .add(&self.scope.qualified(&member.name.text), &self.reads);
                 self.define(member, value)
             }
             Action::Function(function) => self.function(function),
+            Action::Part(part) => {
+                self.bind(&part.name, Some(Meaning::Part(part)));
+                Some(())
+            }
+            Action::Use(usage) => self.use_part(usage, &attributes.doc),
+            Action::Include(statements) => {
+                self.statements(statements);
+                Some(())
+            }
             Action::For(range, body) => {
                 let unrolled = self.unroll(range, |checker| checker.statements(body));
                 self.equations_known &= unrolled.is_some();
@@ -108,6 +129,7 @@ impl<'a> Checker<'a> {
             Action::Term(term, value) => self.term(*term, value),
             Action::ForceAt { force, point } => self.force(force, "at", point),
             Action::ForceOn { force, coordinate } => self.force(force, "on", coordinate),
+            Action::Torque { torque, attitude } => self.torque(torque, attitude),
             Action::Constraint { label, left, right } => {
                 self.constraint(label.as_ref(), left, right)
             }
@@ -149,7 +171,7 @@ impl<'a> Checker<'a> {
         self.bind(&function.name, Some(Meaning::Function(function)));
         self.scope.open();
         for name in &function.parameters {
-            if self.scope.find(&name.text).is_some_and(|found| found.depth == self.scope.depth()) {
+            if self.scope.own(&name.text).is_some_and(|found| found.depth == self.scope.depth()) {
                 self.report(
                     name.site,
                     format!("there is already an argument called `{}`", name.text),

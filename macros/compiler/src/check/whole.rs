@@ -67,11 +67,11 @@ impl Checker<'_> {
                 self.fields.iter().find(|field| field.size == Some(size)).map(|field| field.site);
             let odd =
                 self.positions.iter().find(|point| point.size.is_some_and(|other| other != size));
-            if let Some((site, point)) = field.zip(odd.copied()) {
+            if let Some((site, point)) = field.zip(odd.cloned()) {
                 let message = format!(
                     "sizes do not match: gravity is {}, and the position `{}` is {}",
                     describe(&[size]),
-                    self.text(point.site),
+                    point.label,
                     describe(point.size.as_slice()),
                 );
                 self.report(site, message);
@@ -87,8 +87,8 @@ impl Checker<'_> {
             self.report(site, "a model without a `coord` has no `energy`");
         }
         let model = &self.mechanism;
-        if !(model.lagrangian.is_empty() && model.dissipation.is_empty() && model.forces.is_empty())
-        {
+        let is_driven = !(model.forces.is_empty() && model.torques.is_empty());
+        if is_driven || !(model.lagrangian.is_empty() && model.dissipation.is_empty()) {
             let message = "this model has energies or forces, and no `coord` for them to move; \
                            a `state` obeys only its own equation";
             self.report(MODEL_NAME, message);

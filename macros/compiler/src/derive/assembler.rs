@@ -17,6 +17,8 @@ const STORE: usize = 16;
 pub(super) struct Assembler {
     places: FxHashMap<Expr, (Bank, u32)>,
     pub layout: Layout,
+    /// Each entry of a rotation in terms of its quaternion.
+    entries: FxHashMap<Expr, Expr>,
     hoisted: Vec<Expr>,
     /// The optimised outputs of each kernel.
     kernels: Vec<(Role, Vec<Expr>)>,
@@ -26,8 +28,21 @@ pub(super) struct Assembler {
 
 impl Assembler {
     /// `layout` has no hoisted values yet.
-    pub fn new(layout: Layout) -> Self {
-        Self { layout, ..Self::default() }
+    pub fn new(layout: Layout, entries: Vec<(Expr, Expr)>) -> Self {
+        Self { layout, entries: entries.into_iter().collect(), ..Self::default() }
+    }
+
+    /// The same values, from the quaternions of the state.
+    pub fn in_state(&self, graph: &mut Graph, roots: &[Expr]) -> Vec<Expr> {
+        if self.entries.is_empty() {
+            return roots.to_vec();
+        }
+        graph.substitute(roots, |symbol| self.entries.get(&symbol).copied())
+    }
+
+    fn optimise(&self, graph: &mut Graph, role: Role, outputs: &[Expr]) -> Vec<Expr> {
+        let outputs = self.in_state(graph, outputs);
+        graph.optimise(&outputs, goal(role))
     }
 
     /// Puts these inputs in this part of a bank.
@@ -54,7 +69,7 @@ impl Assembler {
         if graph.is_exhausted() {
             return;
         }
-        let outputs = graph.optimise(outputs, goal(role));
+        let outputs = self.optimise(graph, role, outputs);
         self.add_optimised(graph, role, outputs);
     }
 
@@ -73,7 +88,7 @@ impl Assembler {
         candidates: &[Vec<Expr>],
     ) -> (usize, usize) {
         let mut optimised: Vec<Vec<Expr>> =
-            candidates.iter().map(|outputs| graph.optimise(outputs, goal(role))).collect();
+            candidates.iter().map(|outputs| self.optimise(graph, role, outputs)).collect();
         let costs = optimised.iter().map(|outputs| graph.cost(outputs, goal(role)));
         let (best, cost) =
             costs.enumerate().min_by_key(|entry| entry.1).expect("there is a candidate");
@@ -91,7 +106,7 @@ impl Assembler {
         product: &[Expr],
         argument: &[Expr],
     ) {
-        let mut values = graph.optimise(&[values, product].concat(), goal(second));
+        let mut values = self.optimise(graph, second, &[values, product].concat());
         let product = values.split_off(values.len() - product.len());
         let coefficients = graph.parts_without(&product, argument);
         let places: FxHashMap<Expr, (Bank, u32)> =
@@ -164,7 +179,9 @@ fn goal(role: Role) -> Goal {
         Series => Goal::Series,
         Derivative | Tangent | Jacobian | MassMatrix | Forcing | Energy | Momenta | Hamilton
         | Response | ConstraintMatrix | JacobianCoefficients | JacobianProduct
-        | MassCoefficients | MassProduct => Goal::Values,
+        | MassCoefficients | MassProduct | OutputCoefficients | OutputProduct | InverseDynamics => {
+            Goal::Values
+        }
         _ => Goal::Literal,
     }
 }

@@ -148,7 +148,9 @@ impl Equations {
                 ));
             }
         }
-        if let Some(dynamics) = self.kinetic.dynamics.as_ref().filter(|_| definite) {
+        if let Some(dynamics) =
+            self.kinetic.dynamics.as_ref().filter(|tree| definite && !tree.is_geared())
+        {
             trees.push(Solver::Spatial(
                 Articulated::new(graph, dynamics),
                 self.general_forcing.clone(),

@@ -197,7 +197,9 @@ impl Kinetic {
     pub fn general_forcing(&self, graph: &mut Graph, physics: &Physics) -> Vec<Expr> {
         let slopes = graph.gradient(self.terms.moving, &physics.positions);
         let drifts = physics.drift(graph, &self.general_momenta);
-        subtract(graph, &slopes, &drifts)
+        let mut forcing = subtract(graph, &slopes, &drifts);
+        physics.add_gyroscopic(graph, &self.general_momenta, &mut forcing);
+        forcing
     }
 }
 

@@ -5,13 +5,13 @@
 
 use super::Role;
 use super::assembler::Assembler;
+use super::control::along;
 use super::equations::Solver;
 use super::motion::{Motion, dense};
 use super::physics::{add, subtract};
 use super::tree::Dynamics;
 use leastaction_runtime::signature::{Derivative, Tangent};
 use leastaction_symbolic::{Expr, Goal, Graph, Level};
-use rustc_hash::FxHashMap;
 
 /// The most that the cost of ẋ times its length may be for writing out the Jacobian to be tried.
 const TRIED: usize = 30_000;
@@ -38,7 +38,8 @@ impl Motion<'_> {
     ) {
         let (state, size) = (self.physics.state(), derivative.len());
         let written = (size * size <= JACOBIAN && cost * size <= TRIED).then(|| {
-            let rows = dense(&graph.jacobian(derivative, &state), size);
+            let derivative = assembler.in_state(graph, derivative);
+            let rows = dense(&graph.jacobian(&derivative, &state), size);
             let columns: Vec<Expr> =
                 (0..size * size).map(|k| rows[k % size * size + k / size]).collect();
             graph.optimise(&columns, Goal::Values)
@@ -47,11 +48,11 @@ impl Motion<'_> {
             written.filter(|entries| graph.cost(entries, Goal::Values) + size * size <= JACOBIAN);
 
         let direction = assembler.argument(graph, size);
-        let seeds: FxHashMap<Expr, Expr> =
-            state.into_iter().zip(direction.iter().copied()).collect();
-        let vary = |graph: &mut Graph, roots: &[Expr]| {
-            graph.directional(roots, |x| seeds.get(&x).copied())
-        };
+        let (entries, values): (Vec<Expr>, Vec<Expr>) =
+            self.physics.entries(graph).into_iter().unzip();
+        let changes = [&direction[..], &along(graph, &values, &state, &direction)].concat();
+        let symbols = [state, entries].concat();
+        let vary = |graph: &mut Graph, roots: &[Expr]| along(graph, roots, &symbols, &changes);
         if written.is_some() || cost <= TANGENT {
             let product = vary(graph, derivative);
             assembler.add(
@@ -81,11 +82,7 @@ impl Motion<'_> {
         derivative: &[Expr],
         vary: impl Fn(&mut Graph, &[Expr]) -> Vec<Expr>,
     ) -> Vec<Expr> {
-        let rates = Derivative::split(
-            derivative,
-            self.physics.positions.len(),
-            self.physics.velocities.len(),
-        );
+        let rates = Derivative::split(derivative, self.physics.nq(), self.physics.velocities.len());
         let held: Vec<Expr> =
             rates.accelerations.iter().map(|_| graph.symbol("held", Level::Varying)).collect();
         let active = add(graph, &self.equations.active, self.contact_forces);
@@ -124,12 +121,8 @@ impl Motion<'_> {
         }
         let direction = assembler.argument(graph, velocities.len());
         let product = match &self.equations.kinetic.dynamics {
-            Some(tree) => tree.triangle_product(graph, &direction),
-            None => {
-                let seeds: FxHashMap<Expr, Expr> =
-                    velocities.iter().copied().zip(direction.iter().copied()).collect();
-                graph.directional(momenta, |x| seeds.get(&x).copied())
-            }
+            Some(tree) if !tree.is_geared() => tree.triangle_product(graph, &direction),
+            _ => along(graph, momenta, velocities, &direction),
         };
         assembler.add_product(
             graph,

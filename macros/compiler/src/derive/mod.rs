@@ -2,6 +2,7 @@
 
 mod assembler;
 mod constraints;
+mod control;
 pub(crate) mod equations;
 mod error;
 mod kernel;
@@ -12,6 +13,7 @@ mod observation;
 pub(crate) mod physics;
 mod regularity;
 mod resolve;
+mod rotations;
 mod shorten;
 mod solve;
 mod switches;
@@ -83,8 +85,12 @@ fn stages(mechanism: &mut Mechanism) -> Result<Derived, Vec<DeriveError>> {
     let governing: Vec<Expr> =
         solution.iter().chain(&physics.rates).chain(residuals).copied().collect();
     let autonomous = !graph.symbols_in(&governing).contains(&physics.time);
-    Observer { mechanism, physics: &physics, resolver, assembler: &mut assembler }
+    let outputs = Observer { mechanism, physics: &physics, resolver, assembler: &mut assembler }
         .assemble(&switches.gaps)?;
+    if !physics.velocities.is_empty() {
+        motion.add_inverse_dynamics(&mut mechanism.graph, &mut assembler);
+        motion.add_output_jacobian(&mut mechanism.graph, &mut assembler, &outputs);
+    }
 
     Ok(Derived {
         kernels: assembler.finish(&mut mechanism.graph, &physics.delays)?,
@@ -94,6 +100,7 @@ fn stages(mechanism: &mut Mechanism) -> Result<Derived, Vec<DeriveError>> {
         quadratic,
         autonomous,
         conservative: physics.forces.is_empty()
+            && physics.torques.is_empty()
             && physics.dissipation.is_empty()
             && physics.states.is_empty(),
         written,
@@ -144,7 +151,7 @@ fn lay_out(
     };
     let touching: Vec<Expr> = mechanism.events.iter().filter_map(touching).collect();
     let layout = Layout::new(Counts {
-        nq: physics.positions.len(),
+        nq: physics.nq(),
         nv: physics.velocities.len(),
         first_order: physics.states.len(),
         parameters: mechanism.parameters.len(),
@@ -161,7 +168,7 @@ fn lay_out(
     let row_flags = symbols(graph, "row", Level::Held, layout.rows.len());
     let mut contact_forces = symbols(graph, "contact", Level::Varying, layout.contact_forces.len());
 
-    let mut assembler = Assembler::new(layout.clone());
+    let mut assembler = Assembler::new(layout.clone(), physics.entries(graph));
     assembler.place(Bank::Time, 0..1, [physics.time]);
     assembler.place(Bank::State, 0..layout.dimension, physics.state());
     assembler.place(Bank::Held, layout.parameters, parameters.iter().map(|each| each.symbol));

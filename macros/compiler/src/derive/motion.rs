@@ -40,7 +40,8 @@ impl Motion<'_> {
             .iter()
             .map(|solver| solver.accelerate(graph, &active, self.constraints))
             .collect();
-        let (position_rates, first_order) = (&physics.velocities[..], &physics.rates[..]);
+        let position_rates = &physics.position_rates(graph, &physics.velocities)[..];
+        let first_order = &physics.rates[..];
         let mut derivatives: Vec<Vec<Expr>> = solutions
             .iter()
             .map(|solution| Derivative {
@@ -71,10 +72,14 @@ impl Motion<'_> {
             let ResponseArgument { forces, targets } = ResponseArgument::split(&argument[..], nv);
             let response = solvers[best].respond(graph, forces, targets);
             assembler.add(graph, Role::Response, &response[..nv]);
-            if self.constraints.is_empty() {
-                self.add_hamilton(graph, assembler, &solvers[best]);
-            } else {
+            if !self.constraints.is_empty() {
                 self.add_constraints(graph, assembler);
+            } else if physics.rotations.is_empty() {
+                self.add_hamilton(graph, assembler, &solvers[best]);
+            }
+            if !physics.rotations.is_empty() {
+                let rates = physics.position_rates(graph, forces);
+                assembler.add(graph, Role::Kinematics, &rates);
             }
         }
         solutions.swap_remove(best)

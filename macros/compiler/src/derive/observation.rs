@@ -4,6 +4,7 @@ use super::assembler::Assembler;
 use super::motion::dense;
 use super::physics::Physics;
 use super::resolve::Resolver;
+use super::rotations::{assigned, normalised};
 use super::{DeriveError, Role};
 use crate::mechanism::{Event, Jump, Mechanism};
 use leastaction_runtime::signature::{
@@ -20,24 +21,28 @@ pub(super) struct Observer<'a> {
 }
 
 impl Observer<'_> {
-    /// `switches` are the gaps of the switches.
-    pub fn assemble(&mut self, switches: &[Expr]) -> Result<(), DeriveError> {
+    /// `switches` are the gaps of the switches. Gives the outputs in terms of the state.
+    pub fn assemble(&mut self, switches: &[Expr]) -> Result<Vec<Expr>, DeriveError> {
         self.add_start()?;
         if !self.mechanism.coordinates.is_empty() {
             self.add(Role::Energy, &[self.mechanism.energy])?;
         }
-        self.add(Role::Outputs, &self.mechanism.outputs.clone())?;
+        let outputs = self.resolved(Role::Outputs, &self.mechanism.outputs.clone())?;
+        self.assembler.add_if_any(&mut self.mechanism.graph, Role::Outputs, &outputs);
         self.add(Role::Scene, &self.mechanism.scene.clone())?;
         self.add_events(switches)?;
-        self.add_delays()
+        self.add_delays()?;
+        Ok(outputs)
+    }
+
+    fn resolved(&mut self, role: Role, outputs: &[Expr]) -> Result<Vec<Expr>, DeriveError> {
+        let outputs = self.resolver.resolve(&mut self.mechanism.graph, outputs)?;
+        // A gap is bounded with intervals, which do best on the expression as written.
+        Ok(if role == Role::Gaps { outputs } else { self.mechanism.graph.avoid_overflow(&outputs) })
     }
 
     fn add(&mut self, role: Role, outputs: &[Expr]) -> Result<(), DeriveError> {
-        let mut outputs = self.resolver.resolve(&mut self.mechanism.graph, outputs)?;
-        // A gap is bounded with intervals, which do best on the expression as written.
-        if role != Role::Gaps {
-            outputs = self.mechanism.graph.avoid_overflow(&outputs);
-        }
+        let outputs = self.resolved(role, outputs)?;
         self.assembler.add_if_any(&mut self.mechanism.graph, role, &outputs);
         Ok(())
     }
@@ -64,7 +69,13 @@ impl Observer<'_> {
             self.assembler.add_if_any(graph, role, &outputs);
         }
 
-        let state: Vec<(Expr, Expr)> = (coordinates.iter().map(|q| (q.position, q.start)))
+        let positions: Vec<_> = coordinates.iter().map(|q| (q.position, q.start)).collect();
+        let positions = self.physics.by_position(&positions, |rotation, _| {
+            let start = graph.quaternion_of_matrix(rotation.start);
+            let start = normalised(graph, start);
+            [0, 1, 2, 3].map(|i| (rotation.quaternion[i], start[i]))
+        });
+        let state: Vec<(Expr, Expr)> = (positions.into_iter())
             .chain(coordinates.iter().map(|q| (q.velocity, q.start_velocity)))
             .chain(states.iter().map(|state| (state.symbol, state.start)))
             .collect();
@@ -72,6 +83,7 @@ impl Observer<'_> {
         let (variables, declared): (Vec<Expr>, Vec<Expr>) =
             Start { state: &state[..], discretes: &discretes }.flatten().into_iter().unzip();
         let declared = at_start.resolve(graph, &declared).map_err(at_the_start)?;
+        let declared = self.assembler.in_state(graph, &declared);
         let argument = self.assembler.argument(graph, 2 * variables.len());
         let StartArgument { is_given, values } =
             StartArgument::split(&argument[..], variables.len());
@@ -82,7 +94,12 @@ impl Observer<'_> {
                 graph.branch(Test::Positive, is_given[i], values[i], declared[i]),
             );
         }
-        let values = starts.resolve(graph, &variables).map_err(at_the_start)?;
+        let mut values = starts.resolve(graph, &variables).map_err(at_the_start)?;
+        for (earlier, rotation) in self.physics.rotations.iter().enumerate() {
+            let quaternion = &mut values[rotation.first + earlier..][..4];
+            let unit = normalised(graph, [0, 1, 2, 3].map(|i| quaternion[i]));
+            quaternion.copy_from_slice(&unit);
+        }
         self.assembler.add(graph, Role::Start, &values);
         Ok(())
     }
@@ -113,10 +130,8 @@ impl Observer<'_> {
     fn add_jump(&mut self, index: usize, jump: Jump) -> Result<(), DeriveError> {
         let truth = |condition: Condition| self.mechanism.graph.truth(condition);
         let [fires, stops] = [jump.guard, jump.stop].map(truth);
-        self.add(
-            Role::Jump(index),
-            &signature::Jump { fires, stops, values: &jump.values }.flatten(),
-        )
+        let values = &assigned(&mut self.mechanism.graph, self.physics, &jump.assignments);
+        self.add(Role::Jump(index), &signature::Jump { fires, stops, values }.flatten())
     }
 
     fn add_contact(

@@ -4,7 +4,7 @@ use super::DeriveError;
 use super::kinetic::{Axes, Kinetic};
 use super::resolve::{Resolver, lineage};
 use super::tree::Tree;
-use crate::mechanism::{Body, Force, Mechanism, Spin};
+use crate::mechanism::{Body, Force, FreeRotation, Mechanism, Spin, Torque};
 use leastaction_symbolic::{Expr, Graph};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::convert::Infallible;
@@ -14,8 +14,10 @@ use std::rc::Rc;
 #[derive(Clone, Debug)]
 pub(crate) struct Physics {
     pub time: Expr,
+    /// One for each velocity: a rotation has its three turns.
     pub positions: Vec<Expr>,
     pub velocities: Vec<Expr>,
+    pub rotations: Vec<FreeRotation>,
     pub states: Vec<Expr>,
     pub delays: Vec<Expr>,
     /// The right-hand side of each first-order equation.
@@ -25,6 +27,7 @@ pub(crate) struct Physics {
     pub lagrangian: Vec<Expr>,
     pub dissipation: Vec<Expr>,
     pub forces: Vec<Force>,
+    pub torques: Vec<Torque>,
     pub constraints: Vec<Expr>,
     /// The hinges and slides that move the bodies, if there are such, and no constraints.
     pub tree: Option<Rc<Tree>>,
@@ -44,9 +47,9 @@ impl Physics {
 
         let graph = &mut mechanism.graph;
         if physics.constraints.is_empty() {
-            let tree =
-                Tree::find(graph, &physics.bodies, &physics.positions, &mechanism.parameters);
-            physics.tree = tree.map(Rc::new);
+            let joints = (&physics.positions[..], &mechanism.followers[..]);
+            physics.tree =
+                Tree::find(graph, &physics.bodies, joints, &mechanism.parameters).map(Rc::new);
         }
         let energy =
             Kinetic::new(graph, &physics, Axes::for_kernels(&physics)).energy(graph, &physics);
@@ -65,6 +68,7 @@ impl Physics {
             time: mechanism.time,
             positions: mechanism.coordinates.iter().map(|q| q.position).collect(),
             velocities: mechanism.coordinates.iter().map(|q| q.velocity).collect(),
+            rotations: mechanism.rotations.clone(),
             states: mechanism.states.iter().map(|state| state.symbol).collect(),
             delays: mechanism.delays.iter().map(|delay| delay.symbol).collect(),
             rates: mechanism.states.iter().map(|state| state.rate).collect(),
@@ -73,6 +77,7 @@ impl Physics {
             lagrangian: mechanism.lagrangian.clone(),
             dissipation: mechanism.dissipation.clone(),
             forces: mechanism.forces.clone(),
+            torques: mechanism.torques.clone(),
             constraints: mechanism
                 .constraints
                 .iter()
@@ -98,6 +103,7 @@ impl Physics {
         slots.extend(
             self.forces.iter_mut().flat_map(|force| [&mut force.strength, &mut force.along]),
         );
+        slots.extend(self.torques.iter_mut().flat_map(|each| [&mut each.strength, &mut each.spin]));
         slots.extend(&mut self.gravity);
         for list in
             [&mut self.lagrangian, &mut self.dissipation, &mut self.constraints, &mut self.rates]
@@ -135,7 +141,9 @@ impl Physics {
         let mut roots: Vec<Expr> = self.slots().into_iter().map(|slot| *slot).collect();
         let places: Vec<Expr> = self.bodies.iter().flat_map(placement).collect();
         let placing = graph.symbols_in(&places).into_iter();
-        let moving: Vec<Expr> = placing.filter(|x| graph.rate_of(*x).is_some()).collect();
+        let moving: Vec<Expr> = placing
+            .filter(|x| graph.rate_of(*x).is_some() || self.velocities.contains(x))
+            .collect();
         roots.extend(moving.into_iter().map(|velocity| graph.time_derivative(velocity)));
 
         let accelerations = mechanism.coordinates.iter().map(|q| q.acceleration);
@@ -163,7 +171,13 @@ impl Physics {
 
     /// The state vector.
     pub fn state(&self) -> Vec<Expr> {
-        [&self.positions[..], &self.velocities, &self.states].concat()
+        let positions = self.by_position(&self.positions, |rotation, _| rotation.quaternion);
+        [&positions[..], &self.velocities, &self.states].concat()
+    }
+
+    /// How many positions the state has.
+    pub fn nq(&self) -> usize {
+        self.positions.len() + self.rotations.len()
     }
 
     /// Whether any root reads a velocity.
@@ -172,14 +186,16 @@ impl Physics {
         self.velocities.iter().any(|velocity| symbols.binary_search(velocity).is_ok())
     }
 
-    /// The generalised force of the `force` and `dissipation` statements.
+    /// The generalised force of the `force`, `torque` and `dissipation` statements.
     pub fn applied_forces(&self, graph: &mut Graph) -> Vec<Expr> {
         let forces: Vec<_> =
             self.forces.iter().map(|force| (force.strength, force.along)).collect();
-        let losses: Vec<_> = self.dissipation.iter().map(|&term| (-Expr::ONE, term)).collect();
+        let losses = self.dissipation.iter().map(|&term| (-Expr::ONE, term));
+        let by_rates: Vec<_> =
+            losses.chain(self.torques.iter().map(|each| (each.strength, each.spin))).collect();
         let forces = graph.pull_back(&forces, &self.positions);
-        let losses = graph.pull_back(&losses, &self.velocities);
-        add(graph, &forces, &losses)
+        let others = graph.pull_back(&by_rates, &self.velocities);
+        add(graph, &forces, &others)
     }
 }
 

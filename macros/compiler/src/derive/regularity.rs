@@ -57,7 +57,7 @@ impl<'a> Sampler<'a> {
     fn sample(&self, graph: &mut Graph, seed: u64) -> Option<Vec<Vec<f64>>> {
         let reach = [1.0, 0.1, 3.0, 30.0, 1e-3, 1e4][(seed / 2 % 6) as usize];
         let levels: FxHashMap<Expr, Level> =
-            graph.symbols_in(&self.entries).into_iter().map(|x| (x, graph.level(x))).collect();
+            graph.variables_in(&self.entries).into_iter().map(|x| (x, graph.level(x))).collect();
         let values = graph.evaluate(&self.entries, |symbol| {
             let draw = uniform(seed << 32 | symbol.index() as u64);
             match (self.defaults.get(&symbol), levels[&symbol]) {

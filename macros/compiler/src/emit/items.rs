@@ -1,81 +1,25 @@
 //! The two structs that a user sees, and their methods.
 
-use leastaction_runtime::{Counts, Declaration, Layout};
+use leastaction_runtime::{Counts, Description, Layout, Role};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
+use super::control;
+use super::field::{Field, generated};
+use super::record::{Record, Style};
 use crate::diagnostics::Mistake;
-use crate::interface::{Interface, Located};
+use crate::interface::Interface;
 use crate::parse::Header;
-
-struct Field<'a> {
-    name: Ident,
-    doc: String,
-    declaration: &'a Declaration,
-}
-
-impl<'a> Field<'a> {
-    fn new(declaration: &'a Located<Declaration>, spans: &[Span], kind: &str) -> Self {
-        let Located { item: Declaration { name, doc, .. }, site } = declaration;
-        let doc = if doc.is_empty() { format!("The {kind} `{name}`.") } else { doc.to_string() };
-        Self { name: identifier(name, spans[site.first]), doc, declaration }
-    }
-
-    fn velocity(declaration: &'a Located<Declaration>, spans: &[Span]) -> Self {
-        let name = identifier(&declaration.velocity(), spans[declaration.site.first]);
-        Self { name, doc: format!("The velocity of `{}`.", declaration.name), declaration }
-    }
-
-    fn definition(&self) -> TokenStream {
-        let Self { name, doc, declaration } = self;
-        let sizes = declaration.shape.iter().rev().map(|&size| Literal::usize_unsuffixed(size));
-        let kind =
-            sizes.fold(quote!(::core::primitive::f64), |inner, size| quote!([#inner; #size]));
-        // rustdoc takes the least indentation of all lines to be the margin.
-        let lines = doc.lines().map(|line| format!(" {line}"));
-        quote!(#(#[doc = #lines])* pub #name: #kind)
-    }
-
-    /// Its numbers as one slice, by the method `flatten` of nested arrays.
-    fn flat(&self, owner: &TokenStream, flatten: &TokenStream) -> TokenStream {
-        let name = &self.name;
-        let flattenings = self.declaration.shape.iter().skip(1).map(|_| flatten);
-        quote!(#owner.#name #(.#flattenings())*)
-    }
-
-    fn filled(&self, value: f64) -> TokenStream {
-        let value = Literal::f64_unsuffixed(value).into_token_stream();
-        self.declaration.shape.iter().rev().fold(value, |inner, size| quote!([#inner; #size]))
-    }
-
-    fn default(&self) -> TokenStream {
-        match &*self.declaration.defaults {
-            [] => self.filled(0.0),
-            all @ [first, ..] if all.iter().all(|value| value == first) => self.filled(*first),
-            all => nested(all, &self.declaration.shape),
-        }
-    }
-}
-
-fn nested(values: &[f64], shape: &[usize]) -> TokenStream {
-    let Some((length, inner)) = shape.split_first() else {
-        return Literal::f64_unsuffixed(values[0]).into_token_stream();
-    };
-    let members = values.chunks(values.len() / length).map(|member| nested(member, inner));
-    quote!([#(#members),*])
-}
-
-/// The same place in the source, marked as the work of a macro. Lints on names and on dead code
-/// pass over such a place, so no `allow` is needed, which a user's `forbid` would refuse.
-fn generated(span: Span) -> Span {
-    Span::call_site().located_at(span)
-}
+use crate::parse::token::TokenList;
 
 /// Each warning as the use of a deprecated constant, which is how a macro warns in stable Rust.
-fn warnings(header: &Header, model: &Interface, spans: &[Span]) -> TokenStream {
+fn warnings(header: &Header, model: &Interface, tokens: &TokenList) -> TokenStream {
     let attributes = header.attributes_named(&["cfg", "allow"]);
-    let warning = |Mistake { site, message }: &Mistake| {
-        let used = Ident::new("DOUBTFUL_MODEL", spans[site.first]);
+    let warning = |warning: &Mistake| {
+        let (used, message) = (
+            Ident::new("DOUBTFUL_MODEL", tokens.spans[warning.site.first]),
+            tokens.message(warning),
+        );
         quote! {
             #attributes
             const _: () = {
@@ -86,36 +30,6 @@ fn warnings(header: &Header, model: &Interface, spans: &[Span]) -> TokenStream {
         }
     };
     model.warnings.iter().map(warning).collect()
-}
-
-/// A field's name, raw if it is a keyword of any edition.
-fn identifier(name: &str, span: Span) -> Ident {
-    let span = generated(span);
-    let plain = Ident::new(name, span);
-    let is_keyword = name == "gen" || syn::parse2::<Ident>(plain.to_token_stream()).is_err();
-    if is_keyword { Ident::new_raw(name, span) } else { plain }
-}
-
-/// Statements that copy each field to the slice `out`, or from `values` to the fields of `state`.
-fn copies(fields: &[Field<'_>], writing: bool) -> TokenStream {
-    let mut end = 0;
-    let copy = |field: &Field<'_>| {
-        let (first, name) = (end, &field.name);
-        end += field.declaration.members();
-        match (field.declaration.shape.is_empty(), writing) {
-            (true, true) => quote!(out[#first] = self.#name;),
-            (true, false) => quote!(state.#name = values[#first];),
-            (false, true) => {
-                let flat = field.flat(&quote!(self), &quote!(as_flattened));
-                quote!(out[#first..#end].copy_from_slice(&#flat[..]);)
-            }
-            (false, false) => {
-                let flat = field.flat(&quote!(state), &quote!(as_flattened_mut));
-                quote!(#flat.copy_from_slice(&values[#first..#end]);)
-            }
-        }
-    };
-    fields.iter().map(copy).collect()
 }
 
 /// The standard derives, less those that the user has asked for too.
@@ -202,26 +116,49 @@ pub(crate) fn items(
     core: &TokenStream,
     header: &Header,
     model: &Interface,
-    spans: &[Span],
-    module: Option<(TokenStream, Layout)>,
+    tokens: &TokenList,
+    module: Option<(TokenStream, &Description)>,
 ) -> TokenStream {
-    let fields = |list, kind| {
-        <[Located<Declaration>]>::iter(list)
-            .map(move |declaration| Field::new(declaration, spans, kind))
+    let (name, spans, rt) = (&header.name, &tokens.spans[..], &quote!(#core::__private));
+    let state = format_ident!("{}State", name, span = generated(name.span()));
+    let (velocities, parameters) =
+        (model.velocities(), Field::all(&model.parameters, spans, "parameter"));
+    let variables = [
+        (&model.coordinates, "coordinate"),
+        (&velocities, "velocity"),
+        (&model.states, "first-order variable"),
+        (&model.discretes, "discrete variable"),
+    ];
+    let variables: Vec<Field<'_>> =
+        variables.into_iter().flat_map(|(list, kind)| Field::all(list, spans, kind)).collect();
+    let (derives, shared) = (derives(header), header.attributes_named(&["cfg", "allow", "derive"]));
+    let (visibility, mut taken) =
+        (&header.visibility, vec![state.to_string(), format!("{name}Outputs")]);
+    let records = [(&parameters, "", "parameters"), (&variables, "State", "variables")].map(
+        |(fields, suffix, contents)| {
+            let (head, number) =
+                (quote!(#derives #shared #visibility), quote!(::core::primitive::f64));
+            let affixes = [format_ident!("{}", name).to_string(), suffix.into()];
+            let style = Style { head, generics: quote!(), number, rt, affixes, contents };
+            Record::new(fields, model, style, &mut taken, &|field| field.default(rt))
+        },
+    );
+
+    let (module, layout, has_jacobian) = match module {
+        Some((module, description)) => {
+            let has_jacobian =
+                description.kernels.iter().any(|kernel| kernel.0 == Role::OutputProduct);
+            (module, description.layout(), has_jacobian)
+        }
+        None => stub(model),
     };
-    let parameters: Vec<Field<'_>> = fields(&model.parameters, "parameter").collect();
-    let variables: Vec<Field<'_>> = fields(&model.coordinates, "coordinate")
-        .chain(model.coordinates.iter().map(|coordinate| Field::velocity(coordinate, spans)))
-        .chain(fields(&model.states, "first-order variable"))
-        .chain(fields(&model.discretes, "discrete variable"))
-        .collect();
-    let state = format_ident!("{}State", header.name, span = generated(header.name.span()));
-    let (module, layout) = module.unwrap_or_else(|| stub(model));
-    let structs = structs(header, &state, &parameters, &variables);
-    let traits = traits(core, &header.name, &state, &parameters, &variables);
-    let (name, methods) = (&header.name, methods(core, &state, model, &layout));
+    let (structs, traits) =
+        (structs(header, &state, &records), traits(core, name, &state, &records));
+    let control = control::traits(core, (name, &state), (model, spans), &layout, has_jacobian);
+    let (methods, warnings) =
+        (methods(core, &state, model, &layout), warnings(header, model, tokens));
     let conditions = header.attributes_named(&["cfg"]);
-    let warnings = warnings(header, model, spans);
+    let files = tokens.files.iter().map(|path| path.to_string_lossy());
     quote! {
         #structs
         #warnings
@@ -230,6 +167,9 @@ pub(crate) fn items(
         // A model's `pi` has become its digits by now.
         #[allow(clippy::approx_constant)]
         const _: () = {
+            // These tell Cargo to build the crate again when a file changes.
+            #(const _: &[::core::primitive::u8] = ::core::include_bytes!(#files);)*
+
             // A module, so that none of the user's items is in scope.
             mod __leastaction {
                 use ::core::option::Option::{None, Some};
@@ -238,6 +178,7 @@ pub(crate) fn items(
             }
 
             #traits
+            #control
 
             impl #name {
                 #methods
@@ -246,25 +187,24 @@ pub(crate) fn items(
     }
 }
 
-fn stub(model: &Interface) -> (TokenStream, Layout) {
+/// The module of a model with mistakes, its sizes, and whether its outputs would have a Jacobian.
+fn stub(model: &Interface) -> (TokenStream, Layout, bool) {
     let module = quote! {
         pub(super) type Direct = ();
+        pub(super) type InverseDynamics = ();
+        pub(super) type OutputCoefficients = ();
+        pub(super) type OutputProduct = ();
         pub(super) fn definition() -> &'static rt::Definition { ::core::unreachable!() }
     };
-    let [n, first_order] = [&model.coordinates, &model.states]
+    let [nq, nv, first_order] = [&model.coordinates, &model.velocities(), &model.states]
         .map(|list| list.iter().map(|declaration| declaration.members()).sum());
-    (module, Layout::new(Counts { nq: n, nv: n, first_order, ..Counts::default() }))
+    (module, Layout::new(Counts { nq, nv, first_order, ..Counts::default() }), nv > 0)
 }
 
-fn structs(
-    header: &Header,
-    state: &Ident,
-    parameters: &[Field<'_>],
-    variables: &[Field<'_>],
-) -> TokenStream {
+fn structs(header: &Header, state: &Ident, records: &[Record<'_>; 2]) -> TokenStream {
     let Header { attributes, visibility, name } = header;
-    let [parameters, variables] =
-        [parameters, variables].map(|fields| fields.iter().map(Field::definition));
+    let [parameters, variables] = records.each_ref().map(|record| &record.definition);
+    let parts = records.iter().map(|record| &record.parts);
     let undocumented = header.attributes_named(&["doc"]).is_empty();
     let doc = undocumented.then(|| quote!(#[doc = " A model; its fields are its parameters."]));
     let state_doc = format!(" The variables of a [`{name}`] at one instant.");
@@ -273,12 +213,14 @@ fn structs(
         #doc
         #derives
         #(#attributes)*
-        #visibility struct #name { #(#parameters),* }
+        #visibility struct #name { #parameters }
 
         #[doc = #state_doc]
         #derives
         #shared
-        #visibility struct #state { #(#variables),* }
+        #visibility struct #state { #variables }
+
+        #(#parts)*
     }
 }
 
@@ -286,21 +228,17 @@ fn traits(
     core: &TokenStream,
     name: &Ident,
     state: &Ident,
-    parameters: &[Field<'_>],
-    variables: &[Field<'_>],
+    [parameters, variables]: &[Record<'_>; 2],
 ) -> TokenStream {
-    let assigned = |field: &Field<'_>| {
-        let (name, value) = (&field.name, field.default());
-        quote!(#name: #value)
-    };
-    let (defaults, zeros) = (parameters.iter().map(assigned), variables.iter().map(assigned));
-    let (write_parameters, write_values) = (copies(parameters, true), copies(variables, true));
-    let read_values = copies(variables, false);
+    let (defaults, zeros) = (&parameters.value, &variables.value);
+    let [write_parameters, write_values] =
+        [parameters, variables].map(|record| record.copies(&quote!(self), true));
+    let read_values = variables.copies(&quote!(state), false);
     quote! {
         #[automatically_derived]
         impl ::core::default::Default for #name {
             fn default() -> Self {
-                Self { #(#defaults),* }
+                Self { #defaults }
             }
         }
 
@@ -323,7 +261,7 @@ fn traits(
         impl #core::State for #state {
             #[inline]
             fn from_values(values: &[::core::primitive::f64]) -> Self {
-                let mut state = Self { #(#zeros),* };
+                let mut state = Self { #zeros };
                 #read_values
                 state
             }

@@ -14,6 +14,8 @@ enum Native {
     Scalar,
     Lanes,
     Product,
+    /// Its type goes to the method that runs it, so only a program that calls that method compiles it.
+    OnDemand,
 }
 
 /// The greatest [`weight`] of native code for ẋ, f, M or the Jacobian. It is that of some 200 links in space.
@@ -47,6 +49,10 @@ fn choose(role: Role, program: &Program, derived: &Derived) -> Native {
         Role::JacobianCoefficients | Role::MassMatrix | Role::MassCoefficients | Role::Forcing => {
             (0, MOST_WEIGHT)
         }
+        Role::InverseDynamics | Role::OutputCoefficients | Role::OutputProduct => {
+            return Native::OnDemand;
+        }
+        Role::Kinematics => (2_000, MOST_WEIGHT),
         // The typed methods hoist at every call.
         Role::Hoist => (0, MOST_WEIGHT),
         Role::Jacobian => (200, MOST_WEIGHT),
@@ -85,14 +91,20 @@ pub(crate) struct NativeCode {
     pub(super) recurrences: &'static str,
     /// The kernels that `derivative` calls directly: the run time's `Direct`.
     pub(super) direct: &'static str,
+    /// The types of the kernels that are compiled on demand. One that runs from its tape is `()`.
+    pub(super) on_demand: String,
 }
 
 pub(crate) fn native_code(derived: &Derived) -> NativeCode {
-    let mut types = String::new();
+    let (mut types, mut on_demand) = (String::new(), String::new());
     let mut entries = Vec::new();
     for (role, program) in &derived.kernels {
         let (name, choice) = (literal::role_name(*role), choose(*role, program, derived));
         if choice == Native::None {
+            continue;
+        }
+        if *role == Role::InverseDynamics && weight(program) > MOST_WEIGHT {
+            on_demand += &format!("pub type {name} = ();\n");
             continue;
         }
         let (code, kept) = native::code(name, &program.instructions, registers(*role, program));
@@ -100,6 +112,10 @@ pub(crate) fn native_code(derived: &Derived) -> NativeCode {
             Native::Lanes if kept <= MOST_KEPT => "with_lanes",
             Native::Product if kept <= MOST_KEPT => "product",
             Native::Product => continue,
+            Native::OnDemand => {
+                on_demand += &code;
+                continue;
+            }
             _ => "scalar",
         };
         types += "\n";
@@ -118,6 +134,7 @@ pub(crate) fn native_code(derived: &Derived) -> NativeCode {
     NativeCode {
         types,
         entries,
+        on_demand,
         recurrences: recurrences.unwrap_or("None"),
         direct: match (is_native(Role::Hoist), is_native(Role::Derivative)) {
             (Some(true), Some(true)) if is_plain => "(Hoist, Derivative)",

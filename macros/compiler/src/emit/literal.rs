@@ -48,7 +48,7 @@ structs! {
         hoisted requirements constraints events delays figures dimensions quadratic autonomous
         conservative kernels listing complete
     }
-    Declaration { name doc shape defaults angle guess hint }
+    Declaration { name doc shape defaults angle rotation guess hint }
     Requirement { text reads }
     ConstraintRow { label positional }
     EventRule { label trigger writes stops }
@@ -90,7 +90,7 @@ literals! {
         _ => unreachable!("the language has no other hint"),
     };
     |figure: Figure| {
-        let shape = variant!(figure.shape(), Shape: Mass Body Rod Spring Line Circle {
+        let shape = variant!(figure.shape(), Shape: Mass Body Rod Spring Line Circle Box Cylinder Sphere {
             _ => unreachable!("the language has no other shape")
         });
         let (label, color) = (figure.label().literal(), figure.color().literal());
@@ -103,6 +103,7 @@ pub(super) fn role_name(role: Role) -> &'static str {
         Hoist Start Requirements Capture Derivative Kinematics Series Tangent Jacobian MassMatrix Forcing
         Energy Momenta Hamilton Outputs Residuals ConstraintMatrix Response Scene Gaps Schedule
         JacobianCoefficients JacobianProduct MassCoefficients MassProduct
+        OutputCoefficients OutputProduct InverseDynamics
         Jump Contact Lags Delayed Before {}
     )
 }

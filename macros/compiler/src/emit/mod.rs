@@ -1,10 +1,13 @@
 //! From a derived model to Rust.
 
+mod control;
+mod field;
 mod items;
 mod kernels;
 mod literal;
 mod module;
 mod native;
+mod record;
 mod series;
 mod steps;
 

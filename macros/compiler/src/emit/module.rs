@@ -8,17 +8,13 @@ use super::literal::Literal;
 use crate::derive::{Derived, Role};
 use crate::interface::{Interface, Located};
 
-fn named(declaration: &Located<Declaration>) -> (String, &Declaration) {
-    (declaration.name.to_string(), declaration)
-}
-
 /// `0 x, 1..4 theta`: where each name lies in its bank.
-fn places<'a>(names: impl Iterator<Item = (String, &'a Declaration)>) -> String {
+fn places<'a>(names: impl Iterator<Item = &'a Located<Declaration>>) -> String {
     let mut next = 0;
-    let place = |(name, declaration): (String, &Declaration)| {
-        let first = next;
+    let place = |declaration: &Located<Declaration>| {
+        let (first, name) = (next, &declaration.name);
         next += declaration.members();
-        if declaration.shape.is_empty() {
+        if declaration.shape.is_empty() && !declaration.rotation {
             format!("{first} {name}")
         } else {
             format!("{first}..{next} {name}")
@@ -29,20 +25,15 @@ fn places<'a>(names: impl Iterator<Item = (String, &'a Declaration)>) -> String 
 
 /// The native code, under a key to its inputs.
 pub(crate) fn readable(name: &str, model: &Interface, derived: &Derived, code: &str) -> String {
-    let velocities =
-        model.coordinates.iter().map(|coordinate| (coordinate.velocity(), &coordinate.item));
-    let state =
-        model.coordinates.iter().map(named).chain(velocities).chain(model.states.iter().map(named));
+    let velocities = model.velocities();
+    let state = model.coordinates.iter().chain(&velocities).chain(&model.states);
     let mut text =
         format!("// The kernels of {name}. `V` is one number, or one to each SIMD lane.\n");
     if derived.layout.dimension > 0 {
         text += &format!("// state: {}\n", places(state));
     }
     if !(model.parameters.is_empty() && model.discretes.is_empty()) {
-        text += &format!(
-            "// held: {}\n",
-            places(model.parameters.iter().chain(&model.discretes).map(named))
-        );
+        text += &format!("// held: {}\n", places(model.parameters.iter().chain(&model.discretes)));
     }
     let hoisted = &derived.layout.hoisted;
     if !hoisted.is_empty() {
@@ -56,10 +47,10 @@ pub(crate) fn readable(name: &str, model: &Interface, derived: &Derived, code: &
 
 /// The items of the generated module, which knows the run time as `rt`.
 pub(crate) fn module(description: &Description, native: &NativeCode) -> String {
-    let NativeCode { types, entries, recurrences, direct } = native;
+    let NativeCode { types, entries, recurrences, direct, on_demand } = native;
     let (description, entries) = (description.literal(), entries.join(", "));
     format!(
-        "{types}\npub(super) type Direct = {direct};\n\
+        "{types}{on_demand}\npub(super) type Direct = {direct};\n\
          static DESCRIPTION: rt::Description = {description};\n\
          static DEFINITION: rt::Lazy = rt::Lazy::new(&DESCRIPTION, &[{entries}], {recurrences});\n\
          #[inline] pub(super) fn definition() -> &'static rt::Definition {{ DEFINITION.get() }}\n"

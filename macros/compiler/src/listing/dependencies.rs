@@ -41,22 +41,15 @@ fn trace(program: &Program, banks: &[Vec<Reads>]) -> Vec<Reads> {
 }
 
 /// The name of each number in these declarations.
-fn families(
-    list: &[Located<Declaration>],
-    name: fn(&Located<Declaration>) -> String,
-) -> impl Iterator<Item = String> {
-    list.iter()
-        .flat_map(move |declaration| std::iter::repeat_n(name(declaration), declaration.members()))
+fn families(list: &[Located<Declaration>]) -> impl Iterator<Item = String> {
+    list.iter().flat_map(|each| std::iter::repeat_n(each.name.to_string(), each.members()))
 }
 
 /// Lists the energy, the accelerations and the first-order rates.
 pub(crate) fn add_derived(model: &mut Interface, derived: &Derived) {
-    let own = |declaration: &Located<Declaration>| declaration.name.to_string();
-    let state: Vec<String> = (families(&model.coordinates, own))
-        .chain(families(&model.coordinates, Located::velocity))
-        .chain(families(&model.states, own))
-        .collect();
-    let held = (families(&model.parameters, own).chain(families(&model.discretes, own)))
+    let lists = [&model.coordinates, &model.velocities(), &model.states];
+    let state: Vec<String> = lists.into_iter().flat_map(|list| families(list)).collect();
+    let held = (families(&model.parameters).chain(families(&model.discretes)))
         .chain(model.captures.iter().map(|capture| capture.item.clone()));
     let driven = model.delays.iter().map(|delay| delay.item.clone());
 

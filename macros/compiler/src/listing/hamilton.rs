@@ -1,9 +1,9 @@
 //! The momenta, the Hamiltonian and Hamilton's equations, as text and in LaTeX.
 
-use super::names::{MOMENTUM, Names, plain};
+use super::names::{MOMENTUM, Names, coordinate_name};
 use super::rules::Rules;
 use super::sheet::{Detail, PRINTED, Sheet, shortest};
-use super::text::{OMITTED, definitions, equation};
+use super::text::{OMITTED, TURNS, definitions, equation};
 use super::{latex, legendre};
 use crate::derive::physics::add;
 use crate::mechanism::{Event, Mechanism};
@@ -58,7 +58,8 @@ impl Hamilton {
         }
         if sheet.detail != Detail::Explicit {
             let general = Some(complete && sheet.has_constraints());
-            return Self { general, ..Self::default() };
+            let notes = Vec::from_iter((!physics.rotations.is_empty()).then_some(TURNS));
+            return Self { general, notes, ..Self::default() };
         }
         let (graph, kinetic) = (&mut mechanism.graph, &sheet.equations.kinetic);
         let symbols: Vec<Expr> =
@@ -74,7 +75,8 @@ impl Hamilton {
         let (energy, velocities) =
             solved.flatten().unwrap_or_else(|| (kinetic.energy(graph, physics), Vec::new()));
         let slopes = graph.gradient(lagrangian, &physics.positions);
-        let forces = add(graph, &slopes, &sheet.equations.applied);
+        let mut forces = add(graph, &slopes, &sheet.equations.applied);
+        physics.add_gyroscopic(graph, &symbols, &mut forces);
         let values = shortest(graph, &[&[energy], &velocities[..], &forces].concat());
         let (velocities, forces) = values[1..].split_at(velocities.len());
 
@@ -86,6 +88,11 @@ impl Hamilton {
             vec![(Left::Energy, values[0])],
             rates(&physics.positions, velocities),
         ];
+        for (i, (left, _)) in blocks[2].iter_mut().enumerate() {
+            if graph.rotation_of(physics.positions[i]).is_some() {
+                *left = Left::Symbol(physics.velocities[i]);
+            }
+        }
         let mut notes = Vec::new();
         if velocities.is_empty() {
             notes
@@ -186,9 +193,8 @@ impl Hamilton {
 
 /// `x_momentum`, or `theta_momentum[2]`.
 fn momentum_symbol(graph: &mut Graph, position: Expr) -> Expr {
-    let mut name = plain(graph, position);
-    name.insert_str(name.find('[').unwrap_or(name.len()), MOMENTUM);
-    graph.symbol(name, Level::Varying)
+    let (stem, subscripts) = coordinate_name(graph, position);
+    graph.symbol([stem, MOMENTUM, subscripts].concat(), Level::Varying)
 }
 
 /// The generalised forces of the constraints and the contacts: λ ∂g/∂q for each g, or λ ∂g/∂q̇ for

@@ -4,7 +4,7 @@ use super::names::{Names, escape};
 use super::page::Page;
 use super::sheet::{Detail, Sheet, Subject};
 use super::statements::{Statement, sections};
-use super::text::OMITTED;
+use super::text::{OMITTED, TURNS, rotation_names};
 use crate::mechanism::Mechanism;
 
 /// The length of source beyond which the next term goes on a new line of the page.
@@ -42,6 +42,7 @@ pub(super) fn latex(mechanism: &mut Mechanism, page: &Page) -> (String, Vec<Stri
     let mut body = displays(&equations.iter().map(aligned).collect::<Vec<_>>());
     match sheet.detail {
         Detail::Omitted => body += &format!("{OMITTED}\n"),
+        Detail::Lagrangian if !sheet.physics.rotations.is_empty() => body += &format!("{TURNS}\n"),
         Detail::Explicit if sheet.physics.positions.len() > 1 => {
             body += "$M$ is symmetric, and is zero where it is not given.\n";
         }
@@ -79,7 +80,7 @@ pub(super) fn displays(lines: &[String]) -> String {
 }
 
 fn heading(sheet: &Sheet, names: &Names) -> Vec<Equation> {
-    let positions = &sheet.physics.positions;
+    let positions = sheet.unknowns();
     if positions.is_empty() || sheet.detail == Detail::Omitted {
         return Vec::new();
     }
@@ -90,7 +91,18 @@ fn heading(sheet: &Sheet, names: &Names) -> Vec<Equation> {
     let last = list.last_mut().expect("there are coordinates");
     last.replace_range(last.len() - 1.., ")");
     let forces = if sheet.has_constraints() { r"f + A^{\top} \lambda" } else { "f" };
-    let mut equations = vec![equation(r"M \ddot{q}", forces), ("q".into(), list)];
+    let (left, unknown) =
+        if sheet.physics.rotations.is_empty() { (r"M \ddot{q}", "q") } else { (r"M \dot{v}", "v") };
+    let mut equations = vec![equation(left, forces), (unknown.into(), list)];
+    for rotation in &sheet.physics.rotations {
+        let [name, _] = rotation_names(names.name(rotation.symbols.spin[0]));
+        let (matrix, spin) = (
+            format!(r"\textit{{{}}}", escape(&name)),
+            rotation.symbols.spin.map(|x| names.symbol(x)),
+        );
+        let rate = format!(r"{matrix} \, [{}]_{{\times}}", spin.join(", "));
+        equations.push(equation(&format!(r"\tfrac{{d}}{{dt}} {matrix}"), &rate));
+    }
     if sheet.detail == Detail::Lagrangian {
         equations.push(equation("M", r"\frac{\partial^2 L}{\partial \dot{q}^2}"));
         equations.push(equation(

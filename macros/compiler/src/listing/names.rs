@@ -1,5 +1,6 @@
 //! The spelling of each symbol in each notation.
 
+use crate::interface::split_subscripts;
 use crate::mechanism::Mechanism;
 use leastaction_symbolic::{Expr, Graph, Notation, Printed, Printer};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -47,6 +48,7 @@ impl Names {
         roots.extend(
             mechanism.coordinates.iter().flat_map(|q| [q.position, q.velocity, q.acceleration]),
         );
+        roots.extend(mechanism.rotations.iter().flat_map(|each| each.symbols.matrix.concat()));
         let graph = &mut mechanism.graph;
         roots.extend(
             mechanism.states.iter().flat_map(|x| [x.symbol, graph.time_derivative(x.symbol)]),
@@ -65,7 +67,7 @@ impl Names {
         let (mut spellings, mut distinct) = (FxHashMap::default(), FxHashMap::default());
         let mut named = FxHashSet::default();
         let coordinates: FxHashSet<&str> =
-            mechanism.coordinates.iter().map(|q| anatomy(graph, q.position).0).collect();
+            mechanism.coordinates.iter().map(|q| coordinate_name(graph, q.position).0).collect();
         for symbol in symbols {
             let name = plain(graph, symbol);
             let spelling = match notation {
@@ -78,11 +80,18 @@ impl Names {
                     let (stem, rest, dots) = anatomy(graph, symbol);
                     let set =
                         |stem, dots| latex(stem, rest, dots, ambiguous.contains(&(stem, rest)));
-                    let spelling =
-                        match stem.strip_suffix(MOMENTUM).filter(|q| coordinates.contains(q)) {
-                            Some(q) => format!("{}_{{{}}}", latex("p", "", dots, false), set(q, 0)),
-                            None => set(stem, dots),
-                        };
+                    let of = |suffix| stem.strip_suffix(suffix).filter(|q| coordinates.contains(q));
+                    let is_spin =
+                        graph.rotation_of(graph.rate_of(symbol).unwrap_or(symbol)).is_some();
+                    let spelling = match (of(MOMENTUM), of("_omega").filter(|_| is_spin)) {
+                        (Some(q), _) => {
+                            format!("{}_{{{}}}", latex("p", "", dots, false), set(q, 0))
+                        }
+                        (_, Some(q)) => {
+                            format!("{}_{{{}}}", latex("omega", "", dots, false), set(q, 0))
+                        }
+                        _ => set(stem, dots),
+                    };
                     claim(&mut taken, spelling, '\'')
                 }
                 Notation::Python => claim(&mut taken, python(&name), '_'),
@@ -139,11 +148,18 @@ fn is_numbered(name: &str, prefix: &str) -> bool {
     rest.is_some_and(|rest| rest.parse::<usize>().is_ok())
 }
 
-/// A symbol's name, what follows it from the first bracket on, and how many dots it has.
+/// A symbol's name, its subscripts or its arguments, and how many dots it has.
 fn anatomy(graph: &Graph, symbol: Expr) -> (&str, &str, usize) {
     let name = graph.name(symbol).unwrap_or_default();
-    let (stem, rest) = name.split_at(name.find(['[', '(']).unwrap_or(name.len()));
+    let (stem, rest) =
+        name.find('(').map_or_else(|| split_subscripts(name), |call| name.split_at(call));
     (stem, rest, std::iter::successors(graph.rate_of(symbol), |&x| graph.rate_of(x)).count())
+}
+
+/// The name and the subscripts of a coordinate. A turn goes by the name of its rotation.
+pub(super) fn coordinate_name(graph: &Graph, position: Expr) -> (&str, &str) {
+    let (stem, rest, _) = anatomy(graph, position);
+    (graph.rotation_of(position).and(stem.strip_suffix("_turn")).unwrap_or(stem), rest)
 }
 
 /// As the name is outside the macro: `theta_dot[2]`.
@@ -179,15 +195,21 @@ fn latex(stem: &str, rest: &str, dots: usize, verbatim: bool) -> String {
     if verbatim {
         return dotted(format!("\\textit{{{}}}", escape(&[stem, rest].concat())));
     }
-    // `m1`, `x_max` and `l[2]` all have subscripts.
+    // `m1`, `x_max`, `l[2]` and `upper.a` all have subscripts.
+    let (part, stem) = stem.rsplit_once('.').unwrap_or(("", stem));
     let digits = stem.trim_end_matches(|c: char| c.is_ascii_digit()).len();
     let (head, tail) = match stem.split_once('_') {
         Some((head, tail)) if !head.is_empty() && !tail.is_empty() => (head, tail),
         _ => stem.split_at(digits),
     };
     let indices = rest.split(['[', ']']);
-    let subscripts: Vec<String> =
-        [tail].into_iter().chain(indices).filter(|s| !s.is_empty()).map(word).collect();
+    let subscripts: Vec<String> = [tail]
+        .into_iter()
+        .chain(indices)
+        .chain([part])
+        .filter(|s| !s.is_empty())
+        .map(word)
+        .collect();
     let head = dotted(word(head));
     if subscripts.is_empty() { head } else { format!("{head}_{{{}}}", subscripts.join(",")) }
 }

@@ -3,7 +3,7 @@
 use super::sheet::{Detail, PRINTED, Sheet};
 use crate::check::member_names;
 use crate::interface::{Interface, Located};
-use crate::mechanism::{Event, Jump, Mechanism};
+use crate::mechanism::{Coordinate, Event, Jump, Mechanism};
 use leastaction_runtime::{Declaration, EventRule};
 use leastaction_symbolic::{Condition, Expr, Graph, Kind, Test};
 
@@ -109,8 +109,9 @@ pub(super) fn stand_in(digest: u64) -> String {
     format!("For what is too long to list, the digest of the declaration is {digest:016x}.")
 }
 
+/// The declaration of each number, where a rotation counts as its three turns.
 fn members(list: &[Located<Declaration>]) -> impl Iterator<Item = &Declaration> {
-    list.iter().flat_map(|each| std::iter::repeat_n(&each.item, each.members()))
+    list.iter().flat_map(|each| std::iter::repeat_n(&each.item, each.velocity().members()))
 }
 
 /// Whether a label is a name such as `grip` or `rod[2]`, and not the source of a statement.
@@ -123,10 +124,8 @@ impl Rules {
         let name = |label: &Located<String>| is_name(label).then(|| label.item.clone());
         let starts = starts(mechanism, model);
         let Mechanism { graph, events, requirements, outputs, .. } = mechanism;
-        let event = |(event, rule): (&Event, &Located<EventRule>)| {
-            let written = rule.writes.iter().map(|&place| starts[place].variable);
-            Rule::new(graph, event, &rule.label, written)
-        };
+        let event =
+            |(event, rule): (&Event, &Located<EventRule>)| Rule::new(graph, event, &rule.label);
         let events = events.iter().zip(&model.events).map(event).collect();
         let names = model.outputs.iter().flat_map(|each| member_names(&each.name, &each.shape));
         let mut rules = Self {
@@ -169,13 +168,9 @@ impl Rules {
 }
 
 impl Rule {
-    fn new(
-        graph: &mut Graph,
-        event: &Event,
-        label: &str,
-        written: impl Iterator<Item = Expr>,
-    ) -> Self {
-        let nothing = Jump { guard: Condition::TRUE, stop: Condition::FALSE, values: Vec::new() };
+    fn new(graph: &mut Graph, event: &Event, label: &str) -> Self {
+        let nothing =
+            Jump { guard: Condition::TRUE, stop: Condition::FALSE, assignments: Vec::new() };
         let (cause, jump) = match *event {
             Event::When { condition, ref jump } => {
                 (Cause::When(Logic::new(graph, condition)), jump)
@@ -190,10 +185,7 @@ impl Rule {
             is_named: is_name(label),
             cause,
             guard: Logic::new(graph, jump.guard),
-            assignments: written
-                .zip(&jump.values)
-                .map(|(variable, &new)| [variable, new])
-                .collect(),
+            assignments: jump.assignments.clone(),
             stop: Logic::new(graph, jump.stop),
         }
     }
@@ -210,7 +202,16 @@ fn starts(mechanism: &Mechanism, model: &Interface) -> Vec<Start> {
         guess: declared.guess,
         angle: declared.angle,
     };
-    (coordinates().map(|(q, declared)| start(q.position, q.start, declared)))
+    let position = |(place, (q, declared)): (usize, (&Coordinate, &Declaration))| {
+        let Some(rotation) = mechanism.rotations.iter().find(|each| each.first == place) else {
+            return Vec::from_iter(
+                (!declared.rotation).then(|| start(q.position, q.start, declared)),
+            );
+        };
+        let entries = rotation.symbols.matrix.concat().into_iter().zip(rotation.start.concat());
+        entries.map(|(entry, value)| start(entry, value, declared)).collect()
+    };
+    (coordinates().enumerate().flat_map(position))
         .chain(coordinates().map(|(q, declared)| Start {
             angle: false,
             ..start(q.velocity, q.start_velocity, declared)

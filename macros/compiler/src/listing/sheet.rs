@@ -129,6 +129,12 @@ impl Sheet {
         Some(sheet)
     }
 
+    /// What names each row of M and f: its coordinate, or its velocity in a model with rotations.
+    pub fn unknowns(&self) -> &[Expr] {
+        let physics = &self.physics;
+        if physics.rotations.is_empty() { &physics.positions } else { &physics.velocities }
+    }
+
     pub fn has_constraints(&self) -> bool {
         !self.physics.constraints.is_empty()
     }

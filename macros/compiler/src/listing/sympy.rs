@@ -5,7 +5,7 @@ use super::rules::{Cause, Rule, Rules};
 use super::sheet::{Detail, Subject};
 use super::text::OMITTED;
 use crate::mechanism::Mechanism;
-use leastaction_symbolic::Expr;
+use leastaction_symbolic::{Expr, Rotation};
 
 /// M and f from L and Q. The symbol of time is always called `t`.
 const FROM_LAGRANGIAN: &str = "\
@@ -35,17 +35,26 @@ pub(super) fn sympy(mechanism: &mut Mechanism, page: &Page) -> String {
         "import sympy as sp\n".into(),
     ];
     lines.extend(page.stand_in().map(|sentence| format!("# {sentence}")));
-    if sheet.detail == Detail::Omitted {
+    let is_explicit =
+        sheet.detail == Detail::Explicit || sheet.subjects.contains(&Subject::Forcing(0));
+    // The program's own derivation knows nothing of rotations.
+    if sheet.detail == Detail::Omitted || !is_explicit && !sheet.physics.rotations.is_empty() {
         return format!("{}\nraise SystemExit({OMITTED:?})\n", lines.join("\n"));
     }
     lines.extend(declarations(mechanism, page));
     lines.extend(page.parts.iter().map(|(name, terms)| format!("{name} = {}", terms.join(" "))));
     let n = sheet.physics.positions.len();
-    let is_explicit =
-        sheet.detail == Detail::Explicit || sheet.subjects.contains(&Subject::Forcing(0));
     lines.extend((sheet.detail == Detail::Lagrangian).then(|| format!("Q = sp.zeros({n}, 1)")));
     lines.extend(is_explicit.then(|| format!("M = sp.zeros({n}, {n})\nf = sp.zeros({n}, 1)")));
     lines.push("constraints = []\nrates = {}".into());
+    for Rotation { matrix, spin, .. } in sheet.physics.rotations.iter().map(|each| each.symbols) {
+        for (row, j) in matrix.into_iter().flat_map(|row| [0, 1, 2].map(|j| (row, j))) {
+            let (k, l) = ((j + 1) % 3, (j + 2) % 3);
+            let [entry, a, b, c, d] =
+                [row[j], row[k], spin[l], row[l], spin[k]].map(|x| names.symbol(x));
+            lines.push(format!("rates[{entry}] = {a}*{b} - {c}*{d}"));
+        }
+    }
     for (subject, &value) in sheet.subjects.iter().zip(&sheet.values) {
         let value = page.value(value);
         lines.push(match *subject {
@@ -142,7 +151,20 @@ fn declarations(mechanism: &mut Mechanism, page: &Page) -> Vec<String> {
     let parameters: Vec<Expr> =
         mechanism.parameters.iter().map(|parameter| parameter.symbol).collect();
     let added = page.rules.map_or(&[][..], |rules| &rules.values);
-    let all = [&[physics.time][..], &parameters, &physics.state(), &sheet.values, added].concat();
+    // A rotation is its nine entries in `q`, with their derivatives in `rates`, and is ω in `q_dot`.
+    let entries = |&position: &Expr| match mechanism.graph.rotation_of(position) {
+        Some(rotation) => {
+            if rotation.turns[0] == position {
+                rotation.matrix.concat()
+            } else {
+                Vec::new()
+            }
+        }
+        None => vec![position],
+    };
+    let positions: Vec<Expr> = physics.positions.iter().flat_map(entries).collect();
+    let state = [&positions[..], &physics.velocities, &physics.states].concat();
+    let all = [&[physics.time][..], &parameters, &state, &sheet.values, added].concat();
     let symbols = mechanism.graph.symbols_in(&all);
     let declare = |&symbol: &Expr| {
         format!("{} = sp.Symbol({}, real=True)", names.symbol(symbol), quoted(names.name(symbol)))
@@ -153,7 +175,7 @@ fn declarations(mechanism: &mut Mechanism, page: &Page) -> Vec<String> {
         .map(|parameter| format!("{}: {:?}", names.symbol(parameter.symbol), parameter.default))
         .collect();
     lines.push(format!("\nparameters = {{{}}}", defaults.join(", ")));
-    for (name, symbols) in [("q", &physics.positions), ("q_dot", &physics.velocities)] {
+    for (name, symbols) in [("q", &positions), ("q_dot", &physics.velocities)] {
         let members: Vec<&str> = symbols.iter().map(|&symbol| names.symbol(symbol)).collect();
         lines.push(format!("{name} = sp.Matrix([{}])", members.join(", ")));
     }

@@ -12,9 +12,13 @@ const WIDTH: usize = 100;
 
 pub(super) const OMITTED: &str = "The equations are too long to list.";
 
+/// What the general equations mean for a rotation.
+pub(super) const TURNS: &str = "For a rotation, q is a small turn about its own axes, \
+    and the force also has the cross product of its momentum with its angular velocity.";
+
 pub(super) fn text(mechanism: &Mechanism, page: &Page) -> String {
     let Page { sheet, names, .. } = page;
-    let coordinate = |i: usize| names.symbol(sheet.physics.positions[i]);
+    let coordinate = |i: usize| names.symbol(sheet.unknowns()[i]);
     let mut blocks = vec![heading(page)];
     let mut last = None;
     for (subject, &value) in sheet.subjects.iter().zip(&sheet.values) {
@@ -69,10 +73,28 @@ fn heading(Page { sheet, names, rules, .. }: &Page) -> String {
         }
         _ => "",
     };
-    format!(
-        "M q_ddot = f{reactions}, where q = ({}).\n{note}",
-        list(names, &sheet.physics.positions, rules.is_some())
-    )
+    let unknowns = list(names, sheet.unknowns(), rules.is_some());
+    if sheet.physics.rotations.is_empty() {
+        return format!("M q_ddot = f{reactions}, where q = ({unknowns}).\n{note}");
+    }
+    let mut text = format!("M v_dot = f{reactions}, where v = ({unknowns}).\n{note}");
+    if sheet.detail == Detail::Lagrangian {
+        text += &format!("{TURNS}\n");
+    }
+    for rotation in &sheet.physics.rotations {
+        let [matrix, spin] = rotation_names(names.name(rotation.symbols.spin[0]));
+        text += &format!(
+            "{spin} is the angular velocity in the axes of {matrix}: der({matrix}) = {matrix} skew({spin}).\n"
+        );
+    }
+    text
+}
+
+/// `R[1]` and `R_omega[1]`, from `R_omega[1][0]`.
+pub(super) fn rotation_names(component: &str) -> [String; 2] {
+    let spin = component.rsplit_once('[').map_or(component, |name| name.0);
+    let (family, subscripts) = spin.rsplit_once("_omega").unwrap_or((spin, ""));
+    [[family, subscripts].concat(), spin.into()]
 }
 
 fn list(names: &Names, symbols: &[Expr], in_full: bool) -> String {

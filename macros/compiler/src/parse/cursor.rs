@@ -42,7 +42,7 @@ impl<'a> Cursor<'a> {
 
     /// Everything from `first` to the last token taken.
     pub fn since(&self, first: usize) -> Site {
-        Site { first, last: self.place.saturating_sub(1).max(first) }
+        Site::between(first, self.place.saturating_sub(1).max(first))
     }
 
     pub fn at_close(&self) -> bool {

@@ -7,6 +7,10 @@ use super::number::value;
 use super::syntax::{Expression, Form, Link, Operator, Range};
 use super::token::{Kind, Token};
 
+/// What is said of a dot that follows anything but a part.
+pub(crate) const NO_FIELDS: &str =
+    "there are no methods or fields here: write `sin(x)`, `x^2`, `p[0]`";
+
 /// The operator that a token is, and how tightly it binds.
 fn operator(token: &Token) -> Option<(Operator, u8)> {
     if token.kind != Kind::Mark {
@@ -60,7 +64,7 @@ impl Cursor<'_> {
         Ok(indices)
     }
 
-    fn finish(&self, first: usize, form: Form) -> Expression {
+    pub(super) fn finish(&self, first: usize, form: Form) -> Expression {
         Expression { form, site: self.since(first) }
     }
 
@@ -97,23 +101,39 @@ impl Cursor<'_> {
 
     fn power(&mut self) -> Parsed<Expression> {
         let first = self.place;
-        let mut base = self.atom()?;
-        let indices = self.indices()?;
-        if !indices.is_empty() {
-            base = self.finish(first, Form::Index(Box::new(base), indices));
-        }
+        let base = self.atom()?;
+        let base = self.suffixes(first, base)?;
         if self.peek().is("**") {
             return self.fail(self.here(), "the power is written `^`, as in `x^2`");
-        }
-        if self.peek().is(".") {
-            let message = "there are no methods or fields here: write `sin(x)`, `x^2`, `p[0]`";
-            return self.fail(self.here(), message);
         }
         if !self.eat("^") {
             return Ok(base);
         }
         let exponent = self.signed()?;
         Ok(self.finish(first, Form::Power(Box::new(base), Box::new(exponent))))
+    }
+
+    /// The subscripts and the dotted names after `base`, which begins at `first`.
+    pub(super) fn suffixes(&mut self, first: usize, mut base: Expression) -> Parsed<Expression> {
+        let indices = self.indices()?;
+        if !indices.is_empty() {
+            base = self.finish(first, Form::Index(Box::new(base), indices));
+        }
+        if !self.peek().is(".") {
+            return Ok(base);
+        }
+        if !self.token(self.place + 1).is_name() {
+            return self.fail(self.here(), NO_FIELDS);
+        }
+        self.place += 1;
+        let (owner, name) = (Box::new(base), self.name()?);
+        let form = if self.peek().is("(") {
+            Form::FieldCall(owner, name, self.list("(", Self::expression)?)
+        } else {
+            Form::Field(owner, name)
+        };
+        let field = self.finish(first, form);
+        self.nested(|cursor| cursor.suffixes(first, field))
     }
 
     fn atom(&mut self) -> Parsed<Expression> {

@@ -3,13 +3,18 @@
 mod attribute;
 mod cursor;
 mod expression;
+mod files;
 mod header;
+mod lexer;
 mod number;
+mod part;
 mod physics;
 mod statement;
 pub(crate) mod syntax;
 pub(crate) mod token;
 
+pub(crate) use expression::NO_FIELDS;
+pub(crate) use files::Fault;
 pub(crate) use header::Header;
 
 use crate::diagnostics::{Diagnostics, Site};
@@ -18,7 +23,7 @@ use syntax::Statement;
 use token::Token;
 
 /// The model's name, which is the first of the tokens. Its body follows.
-pub(crate) const MODEL_NAME: Site = Site { first: 0, last: 0 };
+pub(crate) const MODEL_NAME: Site = Site { first: 0, last: 0, instance: 0 };
 
 /// The statements of a model.
 pub(crate) fn statements(tokens: &[Token], diagnostics: &mut Diagnostics) -> Vec<Statement> {

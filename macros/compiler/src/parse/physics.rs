@@ -62,6 +62,12 @@ impl Cursor<'_> {
         }
     }
 
+    pub(super) fn torque(&mut self) -> Parsed<Action> {
+        let torque = self.expression()?;
+        self.expect_in("on", "torque [0, 0, 1] on R;")?;
+        Ok(Action::Torque { torque, attitude: self.expression()? })
+    }
+
     fn label(&mut self) -> Parsed<Option<Member>> {
         if !(self.peek().is_name() && self.token(self.after_member()).is(":")) {
             return Ok(None);

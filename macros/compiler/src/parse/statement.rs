@@ -2,14 +2,14 @@
 
 use super::cursor::{Cursor, Parsed};
 use super::syntax::{
-    Action, Attributes, Class, Expression, Form, Function, Item, Member, Name, Operator, Statement,
-    Target, Term,
+    Action, Aspect, Attributes, Class, Expression, Form, Function, Item, Member, Name, Operator,
+    Statement, Target, Term,
 };
 use super::token::Kind;
 use crate::diagnostics::{Site, likeliest};
 
 /// The words that begin a statement. They are not reserved.
-const WORDS: [&str; 26] = [
+const WORDS: [&str; 30] = [
     "const",
     "param",
     "require",
@@ -36,6 +36,10 @@ const WORDS: [&str; 26] = [
     "every",
     "contact",
     "stop",
+    "torque",
+    "part",
+    "use",
+    "include",
 ];
 
 fn class(word: &str) -> Option<Class> {
@@ -81,9 +85,9 @@ impl Cursor<'_> {
         let site = self.here();
         let word = self.peek().text.as_str();
         let word = if WORDS.contains(&word) { word } else { meant(word).unwrap_or(word) };
-        let braced = matches!(word, "for" | "if" | "when" | "every");
+        let braced = matches!(word, "for" | "if" | "when" | "every" | "part");
         let declares = class(word).is_some()
-            || matches!(word, "let" | "fn" | "output" | "constraint" | "contact")
+            || matches!(word, "let" | "fn" | "output" | "constraint" | "contact" | "part" | "use")
             || !WORDS.contains(&word);
         let (mut names, mut name_next) = (Vec::new(), false);
         while !self.at_close() && !self.eat(";") {
@@ -110,7 +114,11 @@ impl Cursor<'_> {
         let action = if self.at_assignment() { self.assignment()? } else { self.action()? };
         let braced = matches!(
             action,
-            Action::For(..) | Action::If(..) | Action::When { .. } | Action::Every { .. }
+            Action::For(..)
+                | Action::If(..)
+                | Action::Part(_)
+                | Action::When { .. }
+                | Action::Every { .. }
         );
         if !braced && !self.eat(";") && !self.at_close() {
             let next = self.peek();
@@ -135,6 +143,9 @@ impl Cursor<'_> {
             "init" => Action::Init(self.separated(|c| Ok((c.target()?, c.value()?)))?),
             "let" => Action::Let(self.member()?, self.value()?),
             "fn" => Action::Function(self.function()?),
+            "part" => self.part()?,
+            "use" => self.usage()?,
+            "include" => self.include()?,
             "for" => Action::For(self.range()?, self.block()?),
             "if" => self.branches()?,
             "output" => Action::Output(self.separated(Self::output)?),
@@ -147,6 +158,7 @@ impl Cursor<'_> {
             "lagrangian" => Action::Term(Term::Lagrangian, self.expression()?),
             "dissipation" => Action::Term(Term::Dissipation, self.expression()?),
             "force" => self.force()?,
+            "torque" => self.torque()?,
             "constraint" => self.constraint()?,
             "when" => self.when()?,
             "every" => self.every()?,
@@ -163,7 +175,7 @@ impl Cursor<'_> {
     /// What to write in place of a statement that begins with an unknown word.
     fn advice(&self, word: &str) -> Option<String> {
         let advice = match word {
-            "torque" | "moment" => "write `force TORQUE on ANGLE;`",
+            "moment" => "write `torque T on R;`, or `force TORQUE on ANGLE;`",
             "spring" => "write its energy, as in `potential k * x^2 / 2;`",
             "damper" | "damping" => "write `dissipation c * der(x)^2 / 2;`",
             _ if ["*", "/", "+"].iter().any(|operator| self.peek().is(operator)) => {
@@ -186,13 +198,17 @@ impl Cursor<'_> {
 
     fn item(&mut self) -> Parsed<Item> {
         let (attributes, member) = (self.attributes()?, self.member()?);
-        let angle = self.eat(":").then(|| self.here());
-        if angle.is_some() && !self.eat("angle") {
-            return self.expected("`angle` (every other name is a real number, and takes no type)");
+        let marking = self.eat(":").then(|| self.here());
+        let angle = marking.filter(|_| self.eat("angle"));
+        let rotation = marking.filter(|_| angle.is_none() && self.eat("rotation"));
+        if marking != angle.or(rotation) {
+            return self.expected(
+                "`angle` or `rotation` (every other name is a real number, and takes no type)",
+            );
         }
         let guess = self.peek().is("~").then(|| self.here());
         let value = (self.eat("~") || self.eat("=")).then(|| self.expression()).transpose()?;
-        Ok(Item { attributes, member, angle, guess, value })
+        Ok(Item { attributes, member, angle, rotation, guess, value })
     }
 
     fn output(&mut self) -> Parsed<(Member, Expression)> {
@@ -224,13 +240,16 @@ impl Cursor<'_> {
         }
     }
 
-    /// The place after a name and the brackets that follow it.
+    /// The place after a name and the subscripts and dotted names that follow it.
     pub(super) fn after_member(&self) -> usize {
         let mut place = self.place + 1;
-        while self.token(place).is("[") {
-            place = self.after(place);
+        loop {
+            match self.token(place) {
+                next if next.is("[") => place = self.after(place),
+                next if next.is(".") && self.token(place + 1).is_name() => place += 2,
+                _ => return place,
+            }
         }
-        place
     }
 
     fn at_assignment(&self) -> bool {
@@ -238,20 +257,39 @@ impl Cursor<'_> {
         let assigns = ["=", "+=", "-=", "*=", "/="].iter().any(|mark| next.is(mark));
         // `constraint [x, y] = p` has the look of an assignment to a member.
         let equation = self.peek().is("constraint") && self.token(self.place + 1).is("[");
-        self.peek().is_name() && (assigns && !equation || self.peek().is("der") && next.is("("))
+        let is_rate = (self.peek().is("der") || self.peek().is("angular_velocity")) && next.is("(");
+        self.peek().is_name() && (assigns && !equation || is_rate)
     }
 
     fn target(&mut self) -> Parsed<Target> {
         let first = self.place;
         let rate = self.token(first + 1).is("(") && self.eat("der");
+        let spin = self.token(first + 1).is("(") && self.eat("angular_velocity");
         if rate && self.token(first + 2).is("der") && self.token(first + 3).is("(") {
             let message = "an acceleration cannot be set: it follows from masses and forces, as \
                            in `mass 1 at [x]; force f on x;`";
-            return self.fail(Site { first, last: self.after(first + 1) - 1 }, message);
+            return self.fail(Site::between(first, self.after(first + 1) - 1), message);
         }
-        let mut member = if rate { self.within("(", Self::member)? } else { self.member()? };
-        member.indices.extend(self.indices()?);
-        Ok(Target { member, rate, site: self.since(first) })
+        let mut variable = if rate || spin { self.within("(", Self::path)? } else { self.path()? };
+        let (indices, site) = (self.indices()?, variable.site);
+        if spin {
+            let aspect = Aspect::AngularVelocity(indices);
+            return Ok(Target { variable, aspect, site: self.since(first) });
+        }
+        match &mut variable.form {
+            Form::Index(_, own) => own.extend(indices),
+            _ if indices.is_empty() => {}
+            _ => variable = Expression { form: Form::Index(Box::new(variable), indices), site },
+        }
+        let aspect = if rate { Aspect::Rate } else { Aspect::Value };
+        Ok(Target { variable, aspect, site: self.since(first) })
+    }
+
+    /// A name, with any subscripts and dotted names.
+    fn path(&mut self) -> Parsed<Expression> {
+        let (first, name) = (self.place, self.name()?);
+        let base = self.finish(first, Form::Name(name.text));
+        self.suffixes(first, base)
     }
 
     fn assignment(&mut self) -> Parsed<Action> {

@@ -23,7 +23,11 @@ pub(crate) enum Form {
     Name(String),
     Vector(Vec<Expression>),
     Index(Box<Expression>, Vec<Expression>),
+    /// `upper.tip`: a name in a part.
+    Field(Box<Expression>, Name),
     Call(Name, Vec<Expression>),
+    /// `upper.point(s)`: a call of a function in a part.
+    FieldCall(Box<Expression>, Name, Vec<Expression>),
     Sum(Box<Range>, Box<Expression>),
     Negative(Box<Expression>),
     Not(Box<Expression>),
@@ -70,12 +74,31 @@ pub(crate) struct Member {
     pub site: Site,
 }
 
-/// What is assigned: `x`, `x[i]`, `der(x)`, `der(x[i])`.
+/// What is assigned, such as `x[i]`, `upper.a`, `der(x)` or `angular_velocity(R)`.
 #[derive(Debug)]
 pub(crate) struct Target {
-    pub member: Member,
-    pub rate: bool,
+    /// A name, with any subscripts and dots.
+    pub variable: Expression,
+    pub aspect: Aspect,
     pub site: Site,
+}
+
+#[derive(Debug)]
+pub(crate) enum Aspect {
+    Value,
+    Rate,
+    /// With the subscripts that follow it.
+    AngularVelocity(Vec<Expression>),
+}
+
+impl Expression {
+    /// The expression without its last subscripts, and those.
+    pub fn unsubscripted(&self) -> (&Self, &[Self]) {
+        match &self.form {
+            Form::Index(base, indices) => (base, indices),
+            _ => (self, &[]),
+        }
+    }
 }
 
 /// What may stand before a statement, or before one name in a declaration.
@@ -106,6 +129,7 @@ pub(crate) struct Item {
     pub attributes: Attributes,
     pub member: Member,
     pub angle: Option<Site>,
+    pub rotation: Option<Site>,
     pub guess: Option<Site>,
     pub value: Option<Expression>,
 }
@@ -115,6 +139,29 @@ pub(crate) struct Function {
     pub name: Name,
     pub parameters: Vec<Name>,
     pub body: Expression,
+}
+
+#[derive(Debug)]
+pub(crate) struct Part {
+    pub name: Name,
+    pub parameters: Vec<Name>,
+    pub body: Vec<Statement>,
+}
+
+/// `use upper = Link([0, 0])`
+#[derive(Debug)]
+pub(crate) struct Use {
+    pub member: Member,
+    pub source: Source,
+    pub arguments: Vec<Expression>,
+    pub site: Site,
+}
+
+#[derive(Debug)]
+pub(crate) enum Source {
+    Part(Name),
+    /// By the place of the token that names the file.
+    Urdf(usize),
 }
 
 /// A `mass` or a `body`.
@@ -157,6 +204,9 @@ pub(crate) enum Action {
     Init(Vec<(Target, Expression)>),
     Let(Member, Expression),
     Function(Function),
+    Part(Part),
+    Use(Use),
+    Include(Vec<Statement>),
     For(Range, Vec<Statement>),
     If(Vec<(Expression, Vec<Statement>)>, Vec<Statement>),
     Output(Vec<(Member, Expression)>),
@@ -175,6 +225,10 @@ pub(crate) enum Action {
     ForceOn {
         force: Expression,
         coordinate: Expression,
+    },
+    Torque {
+        torque: Expression,
+        attitude: Expression,
     },
     Constraint {
         label: Option<Member>,

@@ -1,12 +1,15 @@
 //! The macro's input as one flat list, so that no later stage recurses as deep as its brackets.
 
+use std::path::PathBuf;
+
 use proc_macro2::{Delimiter, Punct, Spacing, Span, TokenStream, TokenTree};
 
 use crate::diagnostics::{Mistake, Site};
 use crate::limits;
+use crate::urdf::Robot;
 
 /// Operators of several characters. Other joint marks, as in `x<-1` and `x^-2`, stay apart.
-const COMPOUNDS: [&str; 13] =
+pub(super) const COMPOUNDS: [&str; 13] =
     ["<=", ">=", "==", "!=", "&&", "||", "..", "..=", "+=", "-=", "*=", "/=", "**"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +24,8 @@ pub(crate) enum Kind {
     /// A literal of a kind that the language has no use for.
     Foreign,
     Mark,
+    /// Something in a URDF. These follow the file's name, so that a mistake can be laid on one.
+    Element,
     /// An opening bracket, with the place of its partner. The invisible group round a
     /// `macro_rules!` fragment is written as round brackets.
     Open(usize),
@@ -32,6 +37,10 @@ pub(crate) enum Kind {
 pub(crate) struct Token {
     pub kind: Kind,
     pub text: String,
+    /// For a token from another file, its place there: `link.model:5:12`.
+    pub place: Option<String>,
+    /// For the name of a URDF, what the file holds.
+    pub robot: Option<Box<Robot>>,
 }
 
 impl Token {
@@ -49,7 +58,11 @@ impl Token {
 #[derive(Default)]
 pub(crate) struct TokenList {
     pub tokens: Vec<Token>,
+    /// A token from another file has the span of the string by which the macro's input leads there.
     pub spans: Vec<Span>,
+    /// The other files that have been read, and what was wrong with any.
+    pub files: Vec<PathBuf>,
+    pub faults: Vec<Mistake>,
 }
 
 impl TokenList {
@@ -75,7 +88,10 @@ impl TokenList {
                     joint = mark.spacing() == Spacing::Joint;
                 }
                 Some(TokenTree::Ident(word)) => self.push_word(&word),
-                Some(TokenTree::Literal(literal)) => self.push_literal(literal),
+                Some(TokenTree::Literal(literal)) => {
+                    self.push_literal(literal);
+                    self.follow(&[]);
+                }
                 None => {
                     if let Some((open, close, span)) = *opening {
                         self.tokens[open].kind = Kind::Open(self.tokens.len());
@@ -91,13 +107,13 @@ impl TokenList {
 
     /// One error that holds all of these, each of which underlines its tokens.
     pub fn error(&self, mistakes: &[Mistake]) -> syn::Error {
-        let mut errors = mistakes.iter().map(|Mistake { site, message }| {
+        let mut errors = mistakes.iter().map(|mistake @ Mistake { site, .. }| {
             let ends = [site.first, site.last].map(|place| {
                 let mut end = Punct::new('.', Spacing::Alone);
                 end.set_span(self.spans[place]);
                 TokenTree::from(end)
             });
-            syn::Error::new_spanned(TokenStream::from_iter(ends), message)
+            syn::Error::new_spanned(TokenStream::from_iter(ends), self.message(mistake))
         });
         let mut all = errors
             .next()
@@ -106,8 +122,14 @@ impl TokenList {
         all
     }
 
+    /// The message of a mistake, after its place if that is in another file.
+    pub fn message(&self, Mistake { site, message }: &Mistake) -> String {
+        let place = self.tokens[site.first].place.as_ref();
+        place.map_or_else(|| message.clone(), |place| format!("{place}: {message}"))
+    }
+
     pub fn push(&mut self, kind: Kind, text: impl Into<String>, span: Span) {
-        self.tokens.push(Token { kind, text: text.into() });
+        self.tokens.push(Token { kind, text: text.into(), place: None, robot: None });
         self.spans.push(span);
     }
 
@@ -143,7 +165,7 @@ impl TokenList {
         }
     }
 
-    fn respect_limits(&self, depth: usize) -> Result<(), Mistake> {
+    pub(super) fn respect_limits(&self, depth: usize) -> Result<(), Mistake> {
         let message = if depth > limits::NESTING {
             format!("brackets nest deeper than the limit of {}", limits::NESTING)
         } else if self.tokens.len() > limits::TOKENS {
@@ -174,20 +196,22 @@ pub(crate) fn written(tokens: &[Token], replace: impl Fn(&str) -> Option<String>
     };
     let mut text = String::new();
     let (mut glued, mut after_operand) = (true, false);
-    for token in tokens {
+    for token in tokens.iter().filter(|token| token.kind != Kind::Element) {
         if text.len() > LONGEST {
             return text + "…";
         }
         let any = |marks: &[&str]| marks.iter().any(|mark| token.is(mark));
-        let clings = any(&[",", ")", "]", "^", "..", "..=", ":", ";"]);
+        let clings = any(&[",", ")", "]", "^", "..", "..=", ":", ";", "."]);
         if !(glued || clings || after_operand && any(&["(", "["])) {
             text.push(' ');
         }
-        match token.is_name().then(|| replace(&token.text)).flatten() {
+        let is_own = token.is_name() && !text.ends_with('.') || text.ends_with("..");
+        match is_own.then(|| replace(&token.text)).flatten() {
+            None if token.kind == Kind::String => text.push_str(&format!("{:?}", token.text)),
             Some(replacement) => text.push_str(&replacement),
             None => text.push_str(&token.text),
         }
-        glued = any(&["(", "[", "^", "..", "..=", "!"]) || !after_operand && any(&["-", "+"]);
+        glued = any(&["(", "[", "^", "..", "..=", "!", "."]) || !after_operand && any(&["-", "+"]);
         after_operand = ends_operand(token);
     }
     text

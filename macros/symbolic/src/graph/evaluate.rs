@@ -1,6 +1,6 @@
 //! Numerical values of expressions.
 
-use super::{Expr, Function, Graph, Kind, Level, Order};
+use super::{Expr, Function, Graph, Kind, Level, Order, Rotation};
 use crate::Number;
 use leastaction_runtime::number::Number as Arithmetic;
 use std::f64::consts::{PI, TAU};
@@ -52,7 +52,7 @@ impl Graph {
         }
     }
 
-    /// The values of `roots`, given that of each symbol.
+    /// The values of `roots`, given that of each symbol. A rotation is given by its turns.
     pub fn evaluate(&mut self, roots: &[Expr], symbol: impl FnMut(Expr) -> f64) -> Vec<f64> {
         let order = self.order(roots);
         let values = self.evaluate_steps(&order, symbol);
@@ -79,7 +79,10 @@ impl Graph {
             values.push(match node.kind {
                 Kind::Number(place) => self.numbers[place as usize].to_f64(),
                 Kind::Pi => PI,
-                Kind::Symbol(_) => symbol(x),
+                Kind::Symbol(_) => match self.entry(x) {
+                    Some((rotation, at)) => Rotation::value(at, rotation.turns.map(&mut symbol)),
+                    None => symbol(x),
+                },
                 Kind::Add => a + b,
                 Kind::Mul => match self.as_number(node.operands[0]) {
                     // As people write it, and as `to_radians` mostly rounds: 2π/3, not (2/3)π.

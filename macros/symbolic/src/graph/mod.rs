@@ -8,12 +8,14 @@ mod condition;
 mod evaluate;
 mod functions;
 mod node;
+mod rotation;
 mod size;
 mod walk;
 
 pub use condition::{Condition, Relation};
 pub use evaluate::{HUGE, TINY};
 pub use node::{Expr, Function, Kind, Level, Node, Test};
+pub use rotation::Rotation;
 pub use size::Size;
 pub use walk::Order;
 
@@ -45,6 +47,7 @@ pub struct Graph {
     numbers: Vec<Number>,
     number_nodes: FxHashMap<(i128, i128), Expr>,
     symbols: Vec<Symbol>,
+    pub(crate) rotations: Vec<Rotation>,
     /// The time derivative of each node, where it has been taken.
     pub(crate) rates: Vec<Option<Expr>>,
     marks: walk::Marks,
@@ -66,6 +69,7 @@ impl Graph {
             numbers: Vec::new(),
             number_nodes: FxHashMap::default(),
             symbols: Vec::new(),
+            rotations: Vec::new(),
             rates: Vec::new(),
             marks: walk::Marks::default(),
             work: 0,
@@ -114,9 +118,14 @@ impl Graph {
     /// A new symbol whose time derivative is 1.
     pub fn time(&mut self, name: impl Into<String>) -> Expr {
         let time = self.symbol(name, Level::Varying);
-        let last = self.symbols.len() - 1;
-        self.symbols[last].rate = Some(Expr::ONE);
+        self.set_rate(time, Expr::ONE);
         time
+    }
+
+    fn set_rate(&mut self, symbol: Expr, rate: Expr) {
+        if let Kind::Symbol(place) = self.node(symbol).kind {
+            self.symbols[place as usize].rate = Some(rate);
+        }
     }
 
     /// The name of a symbol. That of a rate is the name of what it is the rate of.

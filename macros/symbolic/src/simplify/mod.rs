@@ -4,6 +4,7 @@
 
 mod collect;
 mod factor;
+mod orthogonality;
 mod polynomial;
 mod trigonometry;
 
@@ -125,7 +126,7 @@ fn is_algebraic(graph: &Graph, x: Expr) -> bool {
 struct Expansion {
     ring: Ring,
     form: Simplification,
-    /// The polynomial of each step, and whether it has a sine or cosine among its factors.
+    /// The polynomial of each step, and whether it has a sine, a cosine or an entry of a rotation in it.
     steps: Vec<(Polynomial, bool)>,
 }
 
@@ -141,7 +142,11 @@ impl Expansion {
     fn step(&mut self, graph: &mut Graph, x: Expr, at: [usize; 3]) {
         let node = graph.node(x);
         let has_angles = (0..node.kind.arity()).any(|i| match at[i] {
-            Order::OUTSIDE => trigonometry::parts(graph, node.operands[i]).is_some(),
+            Order::OUTSIDE => {
+                let operand = node.operands[i];
+                trigonometry::parts(graph, operand).is_some()
+                    || graph.entry(operand.unsigned()).is_some()
+            }
             at => self.steps[at].1,
         });
         let expanded = match graph.as_number(x) {

@@ -1,5 +1,6 @@
 //! Polynomials in opaque factors, in which cos² is always written 1 − sin².
 
+use super::orthogonality::reducible;
 use super::trigonometry::parts;
 use crate::{Expr, Function, Graph, Number};
 use rustc_hash::FxHashMap;
@@ -116,6 +117,20 @@ impl Ring {
                 pending.push((monomial, left * right));
                 while let Some((mut monomial, coefficient)) = pending.pop() {
                     self.effort_left = self.effort_left.checked_sub(1)?;
+                    if let Some((pair, products)) = reducible(graph, &monomial) {
+                        pair.into_iter().for_each(|entry| raise(&mut monomial, entry, -1));
+                        for product in products {
+                            let mut term = monomial.clone();
+                            let entries = product.map(Expr::unsigned).into_iter();
+                            entries
+                                .filter(|&x| x != Expr::ONE)
+                                .for_each(|x| raise(&mut term, x, 1));
+                            let is_negative = product[0].is_negated();
+                            pending
+                                .push((term, if is_negative { -coefficient } else { coefficient }));
+                        }
+                        continue;
+                    }
                     let Some((cosine, angle)) = squared_cosine(graph, &monomial) else {
                         terms.push((self.number(monomial), coefficient));
                         continue;

@@ -19,7 +19,7 @@ export function listenToKeys({ transport, scene, panes, picker, cloud }) {
     [["R"], "Reset", press("reset")],
     [["L"], "Restart when the run stops", press("loop")],
     [["-", "+"], "Slower, faster", (which) => transport.changeSpeed(which ? 1 : -1)],
-    [["P", "S"], "Pose, strike", press("pose", "strike")],
+    [["P", "A", "S"], "Pose, turn, strike", press("pose", "turn", "strike")],
     [["G"], "Cloud on or off", () => cloud.toggle()],
     [["Left", "Right", "Up", "Down"], "Turn or move the view", (which) => scene.nudge([-1, 1, 0, 0][which], [0, 0, -1, 1][which])],
     [["F"], "Fit the view", press("fit")],

@@ -46,7 +46,7 @@ export class Camera {
 
   /**
    * Widens the box to hold a point.
-   * @param {Float64Array} numbers
+   * @param {ArrayLike<number>} numbers
    * @param {number} at
    */
   include(numbers, at) {

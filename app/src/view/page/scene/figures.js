@@ -1,7 +1,8 @@
-// The model's own figures: floors, rods, springs, lines, circles and masses.
+// The model's own figures: floors, rods, springs, lines, circles, solids and masses.
 
 import { clamp } from "../numbers.js";
 import { SCALES, css, mix } from "./colors.js";
+import { drawSolid, paintInDepth, segmentBounds, solidBounds } from "./solids.js";
 import { level } from "./trails.js";
 
 /** @import { Piece, Vector } from "../protocol.d.ts" */
@@ -17,20 +18,25 @@ export function drawScenery(brush) {
     context.fillStyle = css(color ?? [128, 128, 128], isGrey ? 0.08 : 0.36);
     context.fill();
   }
-  stage.pieces.filter((piece) => !isLink(piece)).forEach((piece) => drawPiece(brush, piece));
-  if (camera.spatial) stage.tracers.forEach((_, index) => drawShadow(brush, index));
+  stage.pieces.filter((piece) => !isLink(piece) && !stage.meshes[piece.shape]).forEach((piece) => drawPiece(brush, piece));
+  if (camera.spatial) stage.tracers.forEach((_, index) => stage.tracers[index].solid === null && drawShadow(brush, index));
 }
 
 /** What moves in front of them, from the farthest to the nearest. @param {Brush} brush */
 export function drawMechanism(brush) {
   const { camera, history: { scene }, stage } = brush;
-  const nearness = (/** @type {number} */ at) => camera.project(scene, at)[2];
-  const links = stage.pieces.filter(isLink).map((piece) => ({
-    nearness: Math.min(nearness(piece.at), nearness(piece.at + 3)),
-    draw: () => drawPiece(brush, piece),
+  const solids = stage.pieces.filter(({ shape }) => stage.meshes[shape]).map((piece) => ({
+    bounds: solidBounds(scene, piece.at),
+    draw: () => drawSolid(brush, piece),
   }));
-  const balls = stage.tracers.map(({ at }, index) => ({ nearness: nearness(at), draw: () => drawBall(brush, index) }));
-  [...links, ...balls].sort((a, b) => a.nearness - b.nearness).forEach(({ draw }) => draw());
+  const links = stage.pieces.filter(isLink).map((piece) => {
+    // Among balls alone, a rod counts as its farther end, so that it passes behind those that it joins.
+    const ends = [piece.at, piece.at + 3].sort((a, b) => camera.project(scene, a)[2] - camera.project(scene, b)[2]);
+    return { bounds: segmentBounds(scene, ends[0], ends[solids.length > 0 ? 1 : 0]), draw: () => drawPiece(brush, piece) };
+  });
+  const balls = stage.tracers.flatMap(({ at, solid }, index) =>
+    solid === null ? [{ bounds: segmentBounds(scene, at, at), draw: () => drawBall(brush, index) }] : []);
+  paintInDepth([...balls, ...links, ...solids], camera, solids.length > 0);
 }
 
 /**
@@ -39,7 +45,8 @@ export function drawMechanism(brush) {
  * @param {number} index
  */
 export function ballRadius({ camera, history: { scene }, stage, look, heaviest }, index) {
-  const { at, radius, massive } = stage.tracers[index];
+  const { at, radius, massive, solid } = stage.tracers[index];
+  if (solid !== null) return solidBounds(scene, solid).half.toSorted((a, b) => a - b)[1] * camera.scale || 2;
   if (radius !== null) return Math.max(2, Math.abs(scene[radius]) * camera.scale) || 2;
   const share = massive ? Math.max(0.45, Math.cbrt(scene[at + 3] / heaviest)) || 1 : 0.6;
   return look.massRadius * share * crowding(stage.tracers.length);

@@ -1,12 +1,13 @@
 // The canvas on which the model moves.
 
 import { byId } from "../elements.js";
-import { Camera } from "./camera.js";
+import { Camera, vector } from "./camera.js";
 import { css, shades, theme } from "./colors.js";
 import { drawMechanism, drawScenery } from "./figures.js";
 import { drawGrid } from "./grid.js";
 import { showLegend } from "./legend.js";
 import { Pointer } from "./pointer.js";
+import { reach, solidBounds } from "./solids.js";
 import { drawCloud, drawTrails } from "./trails.js";
 
 /** @import { Look } from "../controls/look.js" */
@@ -119,7 +120,14 @@ export class Scene {
     if (this.#canvas.width !== width || this.#canvas.height !== height) Object.assign(this.#canvas, { width, height });
     for (const { at, shape } of stage.pieces) {
       camera.include(scene, at);
-      if (shape !== "circle") camera.include(scene, at + 3);
+      if (stage.meshes[shape]) {
+        const bounds = solidBounds(scene, at);
+        const corner = (/** @type {number} */ side) => (/** @type {number} */ axis) =>
+          bounds.centre[axis] + side * reach(bounds, vector((other) => Number(other === axis)));
+        for (const side of [-1, 1]) camera.include(vector(corner(side)), 0);
+      } else if (shape !== "circle") {
+        camera.include(scene, at + 3);
+      }
     }
     stage.tracers.forEach(({ at }) => camera.include(scene, at));
     const tip = copySize === 1 + stage.size ? stage.tracers.at(-1)?.at : copySize > 1 ? 0 : undefined;

@@ -1,9 +1,10 @@
-// Dragging: a mass to pose or strike it, and the background to turn or move the view.
+// Dragging: a mass to pose, turn or strike it, and the background to turn or move the view.
 
 import { byId, setText } from "../elements.js";
 import { short } from "../numbers.js";
 import { vector } from "./camera.js";
 import { ballRadius } from "./figures.js";
+import { cross } from "./solids.js";
 
 /** @import { Send, Vector } from "../protocol.d.ts" */
 /** @import { Brush } from "./index.js" */
@@ -12,13 +13,35 @@ import { ballRadius } from "./figures.js";
 const STRENGTH = 3;
 /** In pixels: a shorter drag is a click, and does nothing. */
 const SHORTEST = 5;
+/** A body turns by a radian in a drag of this many pixels. */
+const PIXELS_PER_RADIAN = 100;
+
+/** @typedef {"pose" | "turn" | "strike"} Tool */
+/** @type {Tool[]} */
+const TOOLS = ["pose", "turn", "strike"];
+
+/**
+ * A rotation matrix by rows, turned further: each column v becomes v + sin θ n × v + (1 − cos θ) n × (n × v).
+ * @param {number[]} rows
+ * @param {Vector} turn the vector θ n
+ */
+function turned(rows, turn) {
+  const angle = Math.hypot(...turn);
+  const axis = vector((i) => turn[i] / (angle || 1));
+  return rows.map((entry, place) => {
+    const across = cross(axis, vector((row) => rows[3 * row + (place % 3)]));
+    const row = Math.floor(place / 3);
+    return entry + Math.sin(angle) * across[row] + (1 - Math.cos(angle)) * cross(axis, across)[row];
+  });
+}
 
 export class Pointer {
   /** @type {Brush | undefined} */
   brush;
-  /** @type {{ tool: "pose" | "strike" | "view", tracer: number, grip: Vector, from: number[], to: number[] } | undefined} */
+  /** @type {{ tool: Tool | "view", tracer: number, grip: number[], from: number[], to: number[] } | undefined} */
   #drag;
-  #strikes = false;
+  /** @type {Tool} */
+  #tool = "pose";
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -28,7 +51,8 @@ export class Pointer {
     this.send = send;
     canvas.onpointerdown = (event) => {
       canvas.setPointerCapture(event.pointerId);
-      this.#begin([event.offsetX, event.offsetY], this.#strikes !== (event.shiftKey || event.button === 2));
+      const other = this.#tool === "strike" ? "pose" : "strike";
+      this.#begin([event.offsetX, event.offsetY], event.shiftKey || event.button === 2 ? other : this.#tool);
     };
     canvas.onpointermove = ({ offsetX, offsetY }) => {
       if (!this.#drag) return void (canvas.style.cursor = this.#tracerAt([offsetX, offsetY]) < 0 ? "" : "grab");
@@ -51,8 +75,7 @@ export class Pointer {
       event.preventDefault();
       this.brush?.camera.magnify(event.deltaY < 0 ? 1.12 : 1 / 1.12);
     }, { passive: false });
-    byId("pose").onclick = () => this.choose(false);
-    byId("strike").onclick = () => this.choose(true);
+    for (const tool of TOOLS) byId(tool).onclick = () => this.choose(tool);
   }
 
   /** Whether a mass is held, and time with it. */
@@ -61,20 +84,22 @@ export class Pointer {
   }
 
   get isPosing() {
-    return this.#drag?.tool === "pose";
+    return this.#drag?.tool === "pose" || this.#drag?.tool === "turn";
   }
 
-  /** @param {boolean} strikes */
-  choose(strikes = this.#strikes) {
+  /** @param {Tool} tool */
+  choose(tool = this.#tool) {
     const { tracers = [], spatial = false } = this.brush?.stage ?? {};
     const massive = tracers.some((tracer) => tracer.massive);
-    this.#strikes = strikes && massive;
+    const offered = { pose: true, strike: massive, turn: spatial && tracers.some(({ rotation }) => rotation !== null) };
+    this.#tool = offered[tool] ? tool : "pose";
     byId("tools").hidden = !massive;
-    byId("pose").ariaPressed = String(!this.#strikes);
-    byId("strike").ariaPressed = String(this.#strikes);
-    const touch = this.#strikes
-      ? "Drag back from a mass and let go to strike it."
-      : massive ? "Drag a mass to pose it; with Shift, drag back to strike it." : "A point that the state moves can be dragged to a new start.";
+    for (const each of TOOLS) Object.assign(byId(each), { ariaPressed: String(each === this.#tool), hidden: !offered[each] });
+    const touch = {
+      strike: "Drag back from a mass and let go to strike it.",
+      turn: "Drag across a body to turn it.",
+      pose: massive ? "Drag a mass to pose it; with Shift, drag back to strike it." : "A point that the state moves can be dragged to a new start.",
+    }[this.#tool];
     setText(byId("hint"), `${tracers.length ? touch : ""} ${spatial ? "Drag elsewhere to turn the view." : ""}`);
   }
 
@@ -92,15 +117,16 @@ export class Pointer {
 
   /**
    * @param {number[]} pixel
-   * @param {boolean} strikes
+   * @param {Tool} wanted
    */
-  #begin(pixel, strikes) {
+  #begin(pixel, wanted) {
     if (!this.brush) return;
     const tracer = this.#tracerAt(pixel);
-    const { at = 0, massive = false } = this.brush.stage.tracers[tracer] ?? {};
+    const { at = 0, massive = false, rotation = null } = this.brush.stage.tracers[tracer] ?? {};
     const { scene } = this.brush.history;
-    const tool = tracer < 0 ? "view" : strikes && massive ? "strike" : "pose";
-    this.#drag = { tool, tracer, grip: vector((axis) => scene[at + axis]), from: pixel, to: pixel };
+    const tool = tracer < 0 ? "view" : { pose: true, strike: massive, turn: rotation !== null }[wanted] ? wanted : "pose";
+    const grip = tool === "turn" && rotation !== null ? scene.slice(rotation, rotation + 9) : scene.slice(at, at + 3);
+    this.#drag = { tool, tracer, grip: [...grip], from: pixel, to: pixel };
   }
 
   /** @param {number[]} pixel */
@@ -113,6 +139,9 @@ export class Pointer {
     drag.to = pixel;
     const shift = camera.direction(across, down);
     if (drag.tool === "pose") this.send({ do: "pose", tracer: drag.tracer, target: vector((axis) => drag.grip[axis] + shift[axis]) });
+    // The body rolls under the pointer, as a trackball does.
+    const turn = cross(camera.near, shift.map((part) => (part * camera.scale) / PIXELS_PER_RADIAN));
+    if (drag.tool === "turn") this.send({ do: "turn", tracer: drag.tracer, rotation: turned(drag.grip, turn) });
   }
 
   /** While aiming: the pixel of the mass, and the way from the pointer to it. */

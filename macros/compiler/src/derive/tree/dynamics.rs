@@ -14,6 +14,8 @@ use std::rc::Rc;
 pub(super) struct Movement {
     spin: Vector,
     spin_rate: Vector,
+    /// In a ball joint, the angular velocity that its parent gives it.
+    carried: Vector,
     pub a: Vector,
     /// U = ω̇× + (ω×)²
     pub u: Matrix,
@@ -75,23 +77,30 @@ impl Dynamics {
             inertias[attachment.link] = inertias[attachment.link].plus(graph, inertia);
         }
         for (place, link) in tree.links.iter().enumerate().rev() {
-            if link.joint == Joint::Hinge {
-                let axial = inertias[place].take_axial();
-                // The hinge's own turn leaves it as it is.
-                let steps = link.transforms().rev().skip(1);
-                let axial = steps.fold(axial, |inertia, step| inertia.inwards(graph, step));
-                if let Some(parent) = link.parent {
-                    inertias[parent] = inertias[parent].plus(graph, axial);
-                }
+            let still = match link.joint {
+                Joint::Hinge => inertias[place].take_axial(),
+                Joint::Ball(_) => inertias[place].take_central(),
+                Joint::Slide => continue,
+            };
+            // The joint's own turn leaves it as it is.
+            let steps = link.transforms().rev().skip(1);
+            let still = steps.fold(still, |inertia, step| inertia.inwards(graph, step));
+            if let Some(parent) = link.parent {
+                inertias[parent] = inertias[parent].plus(graph, still);
             }
         }
         Self { tree, inertias, rotors, velocities: velocities.to_vec(), gravity }
     }
 
+    /// Whether a coordinate may move several links. Their joints cannot then be eliminated one by one.
+    pub fn is_geared(&self) -> bool {
+        self.tree.is_geared
+    }
+
     /// The outward pass of Newton and Euler's recursion. Gravity acts as an upward acceleration of the ground.
     pub(super) fn movements(&self, graph: &mut Graph, accelerations: &[Expr]) -> Vec<Movement> {
-        let ground =
-            Movement { spin: ZERO, spin_rate: ZERO, a: self.gravity.map(|g| -g), u: [ZERO; 3] };
+        let a = self.gravity.map(|g| -g);
+        let ground = Movement { spin: ZERO, spin_rate: ZERO, carried: ZERO, a, u: [ZERO; 3] };
         let mut movements: Vec<Movement> = Vec::with_capacity(self.inertias.len());
         for link in &self.tree.links {
             let rates = [&self.velocities[..], accelerations].map(|list| link.geared(graph, list));
@@ -105,13 +114,13 @@ impl Dynamics {
     pub fn inverse(&self, graph: &mut Graph, accelerations: &[Expr]) -> Vec<Expr> {
         let movements = self.movements(graph, accelerations);
         let mut carried = vec![[Expr::ZERO; 6]; movements.len()];
-        let mut torques = vec![Expr::ZERO; accelerations.len()];
+        let rotors = self.rotors.iter().zip(accelerations);
+        let mut torques: Vec<Expr> = rotors.map(|(&rotor, &a)| graph.mul(rotor, a)).collect();
         for (place, link) in self.tree.links.iter().enumerate().rev() {
             let Movement { a, u, .. } = movements[place];
             let force = self.inertias[place].add_force(graph, halves(carried[place]), a, u);
             let (j, ratio) = (link.coordinate, graph.float(link.ratio));
-            torques[j] =
-                graph.dot(&[ratio, self.rotors[j]], &[force[link.axis()], accelerations[j]]);
+            torques[j] = graph.mul_add(ratio, force[link.axis()], torques[j]);
             link.pass_on(graph, force, &mut carried);
         }
         torques
@@ -137,14 +146,16 @@ impl Dynamics {
     /// joints from there to the ground.
     pub fn mass_matrix(&self, graph: &mut Graph) -> Symmetric {
         let links = &self.tree.links;
-        let mut mass = Symmetric::zero(links.len());
+        let mut mass = Symmetric::zero(self.rotors.len());
+        self.rotors.iter().enumerate().for_each(|(j, &rotor)| mass.set(j, j, rotor));
         for (place, mut force) in self.composite_forces(graph).into_iter().enumerate().rev() {
             let link = &links[place];
-            for inner in self.tree.path(place).map(|inner| &links[inner]) {
+            for (steps, inner) in self.tree.path(place).map(|inner| &links[inner]).enumerate() {
                 let (i, j) = (inner.coordinate, link.coordinate);
-                let ratio = graph.float(inner.ratio * link.ratio);
-                let rotor = if i == j { self.rotors[j] } else { Expr::ZERO };
-                mass.set(i, j, graph.mul_add(ratio, force[inner.axis()], rotor));
+                // Between two links of one coordinate, an entry and its mirror image fall together.
+                let count = if i == j && steps > 0 { 2.0 } else { 1.0 };
+                let ratio = graph.float(count * inner.ratio * link.ratio);
+                mass.add_product(graph, (i, j), ratio, force[inner.axis()]);
                 force = inner.force_on_parent(graph, force);
             }
             if graph.is_exhausted() {
@@ -193,10 +204,13 @@ impl Movement {
         let [mut spin, mut spin_rate, mut a] = [self.spin, self.spin_rate, a]
             .map(|each| link.turns.iter().fold(each, |each, step| step.outwards(graph, each)));
         let along = |value| [Expr::ZERO, Expr::ZERO, value];
-        if link.joint == Joint::Hinge {
-            spin_rate = add_cross(graph, spin_rate, spin, along(rate));
-            spin_rate[2] = graph.add(spin_rate[2], acceleration);
-            spin[2] = graph.add(spin[2], rate);
+        let carried = if matches!(link.joint, Joint::Ball(1..)) { self.carried } else { spin };
+        if link.joint != Joint::Slide {
+            let (axis, mut own) = (link.axis(), ZERO);
+            own[axis] = rate;
+            spin_rate = add_cross(graph, spin_rate, carried, own);
+            spin_rate[axis] = graph.add(spin_rate[axis], acceleration);
+            spin[axis] = graph.add(spin[axis], rate);
         }
         let mut u = [ZERO; 3];
         for i in 0..3 {
@@ -211,6 +225,6 @@ impl Movement {
             a = add_cross(graph, a, spin, along(twice));
             a[2] = graph.add(a[2], acceleration);
         }
-        Self { spin, spin_rate, a, u }
+        Self { spin, spin_rate, carried, a, u }
     }
 }

@@ -57,13 +57,19 @@ pub(super) fn measure(
     for (place, screw) in screws.iter().enumerate() {
         let parent = screw.parent.map_or(IDENTITY, |parent| frames[parent].rotation);
         let child = first_child(place).map(|child| direction(&screws[child]));
-        frames.push(survey.frame(direction(screw), parent, rotations[screw.anchor], child)?);
+        frames.push(match screw.joint {
+            Joint::Ball(axis) => survey.ball_frame(axis, &screws[place - axis..][..3], parent),
+            _ => survey.frame(direction(screw), parent, rotations[screw.anchor], child)?,
+        });
     }
     // From each link's origin to its anchor.
     let mut levers = vec![ZERO; screws.len()];
     for (place, screw) in screws.iter().enumerate().rev() {
         let child = first_child(place).map(|at| vector::sub(survey.graph, levers[at], spans[at]));
-        levers[place] = survey.lever(screw, &frames[place], child.unwrap_or(ZERO));
+        levers[place] = match screw.joint {
+            Joint::Ball(axis) => survey.ball_lever(&screws[place - axis..][..3]),
+            _ => survey.lever(screw, &frames[place], child.unwrap_or(ZERO)),
+        };
     }
 
     let mut links = Vec::with_capacity(screws.len());
@@ -86,11 +92,12 @@ pub(super) fn measure(
             },
         })
     };
-    Some(Tree { links, attachments: owners.iter().enumerate().map(attach).collect() })
+    let attachments = owners.iter().enumerate().map(attach).collect();
+    Some(Tree { links, attachments, is_geared: false })
 }
 
 fn direction(screw: &Screw) -> Vector {
-    if screw.joint == Joint::Hinge { screw.spin } else { screw.velocity }
+    if screw.joint == Joint::Slide { screw.velocity } else { screw.spin }
 }
 
 fn link(graph: &mut Graph, screw: &Screw, frame: &Frame, offset: Vector, position: Expr) -> Link {
@@ -105,6 +112,10 @@ fn link(graph: &mut Graph, screw: &Screw, frame: &Frame, offset: Vector, positio
             turns.push(Transform::Plane { axis: 2, cos, sin });
         }
         Joint::Slide => turns.extend([twist, Transform::Shift([Expr::ZERO, Expr::ZERO, travel])]),
+        Joint::Ball(0) => {
+            turns.extend(graph.rotation_of(position).map(|r| Transform::Turn(r.matrix)))
+        }
+        Joint::Ball(_) => {}
     }
     Link { coordinate, parent, joint, ratio, offset, turns }
 }
@@ -138,6 +149,28 @@ impl Survey<'_> {
         rotation = Transform::Plane { axis: 2, cos, sin }.after(self.graph, rotation);
         let rotation = rotation.map(|row| row.map(|x| self.samples.cosine(self.graph, x)));
         Some(Frame { rotation, turns, twist, ratio })
+    }
+
+    /// The axes of one link of a ball joint. With its rotation at the identity, they are those of its three screws.
+    fn ball_frame(&mut self, axis: usize, ball: &[Screw], parent: Matrix) -> Frame {
+        let rotation = transpose([0, 1, 2].map(|i| ball[i].spin));
+        let rotation = rotation.map(|row| row.map(|x| self.samples.cosine(self.graph, x)));
+        let turns = (axis == 0).then(|| Transform::Turn(self.relative(parent, rotation)));
+        Frame {
+            rotation,
+            turns: turns.into_iter().collect(),
+            twist: [Expr::ONE, Expr::ZERO],
+            ratio: 1.0,
+        }
+    }
+
+    /// From the centre of a ball joint to its anchor: r = ½ Σ v × ω, since each v is ω × r.
+    fn ball_lever(&mut self, ball: &[Screw]) -> Vector {
+        let twice = ball
+            .iter()
+            .fold(ZERO, |sum, each| add_cross(self.graph, sum, each.velocity, each.spin));
+        let half = self.graph.ratio(1, 2);
+        vector::add_scaled(self.graph, ZERO, half, twice)
     }
 
     /// A vector's direction in these axes and its length, if no parameter changes them.

@@ -60,6 +60,11 @@ impl Inertia {
         axial
     }
 
+    /// Takes out m alone: that of mass at the origin, which a ball joint there does not move.
+    pub fn take_central(&mut self) -> Self {
+        Self { mass: std::mem::replace(&mut self.mass, Expr::ZERO), ..Self::NONE }
+    }
+
     /// The matrix that takes a motion to a momentum: [I, h×; −h×, m].
     pub fn spatial(self, graph: &mut Graph) -> [Spatial; 6] {
         let mut rows = [[Expr::ZERO; 6]; 6];

@@ -1,4 +1,4 @@
-//! Bodies that hang from one another by hinges and slides, worked in each link's own axes.
+//! Bodies that hang from one another by hinges, slides and ball joints, worked in each link's own axes.
 //!
 //! A declaration gives only where each body is and which way it faces. `topology` finds from that which
 //! coordinate carries which, and `geometry` where the joints are. In a link's own axes its inertia is
@@ -19,18 +19,23 @@ mod verification;
 pub(super) use articulated::Articulated;
 pub(super) use dynamics::Dynamics;
 
-use crate::mechanism::{Body, Parameter, Spin};
+use crate::mechanism::{Body, Follower, Parameter, Spin};
 use leastaction_symbolic::{Expr, Function, Graph};
 use samples::Samples;
 use topology::Topology;
 use transform::Transform;
 use vector::{Matrix, Vector};
 
-/// How a link moves on its parent: about its own z axis, or along it.
+/// How a link moves on its parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Joint {
+    /// About its own z axis.
     Hinge,
+    /// Along it.
     Slide,
+    /// About this one of its own axes, as part of a ball joint. Such a joint is three links in a row
+    /// with the same axes: the first has the joint's rotation, and the last carries the bodies.
+    Ball(usize),
 }
 
 /// What one coordinate moves, less what the coordinates beyond it move.
@@ -64,6 +69,8 @@ pub(crate) struct Tree {
     links: Vec<Link>,
     /// For each body, unless it never moves.
     attachments: Vec<Option<Attachment>>,
+    /// Whether a coordinate may move more links than one, or none.
+    is_geared: bool,
 }
 
 /// Where a body is and which way it faces, as it was written.
@@ -79,14 +86,45 @@ impl Tree {
     pub fn find(
         graph: &mut Graph,
         bodies: &[Body],
-        positions: &[Expr],
+        (positions, followers): (&[Expr], &[Follower]),
         parameters: &[Parameter],
     ) -> Option<Self> {
         let poses: Vec<Pose> = bodies.iter().map(|body| Pose::of(graph, body)).collect();
+        if followers.is_empty() {
+            return Self::of_poses(graph, &poses, positions, parameters);
+        }
+        // The tree is found with every joint free, and then each is geared to its coordinate.
+        let own = |(leader, &symbol)| Follower { symbol, leader, ratio: 1.0, value: symbol };
+        let moving = graph.variables_in(&Vec::from_iter(poses.iter().flat_map(Pose::entries)));
+        let joints = positions.iter().enumerate().map(own).chain(followers.iter().copied());
+        let joints: Vec<Follower> = joints.filter(|joint| moving.contains(&joint.symbol)).collect();
+        let symbols: Vec<Expr> = joints.iter().map(|joint| joint.symbol).collect();
+        let mut tree = Self::of_poses(graph, &poses, &symbols, parameters)?;
+        for link in &mut tree.links {
+            let Follower { symbol, leader, ratio, value } = joints[link.coordinate];
+            (link.coordinate, link.ratio) = (leader, link.ratio * ratio);
+            let moved: &mut [&mut Expr] = match link.turns.last_mut() {
+                Some(Transform::Plane { cos, sin, .. }) => &mut [cos, sin],
+                Some(Transform::Shift([_, _, travel])) => &mut [travel],
+                _ => &mut [],
+            };
+            for part in moved {
+                **part = graph.substitute(&[**part], |x| (x == symbol).then_some(value))[0];
+            }
+        }
+        Some(Self { is_geared: true, ..tree })
+    }
+
+    fn of_poses(
+        graph: &mut Graph,
+        poses: &[Pose],
+        positions: &[Expr],
+        parameters: &[Parameter],
+    ) -> Option<Self> {
         let mut samples = Samples::new(parameters);
-        let topology = Topology::find(graph, &mut samples, &poses, positions)?;
-        let tree = geometry::measure(graph, &mut samples, &poses, positions, &topology)?;
-        verification::agrees(graph, &samples, &poses, positions, &tree).then_some(tree)
+        let topology = Topology::find(graph, &mut samples, poses, positions)?;
+        let tree = geometry::measure(graph, &mut samples, poses, positions, &topology)?;
+        verification::agrees(graph, &samples, poses, positions, &tree).then_some(tree)
     }
 
     /// How many entries M has above its diagonal: one for each link and each that carries it.
@@ -94,9 +132,9 @@ impl Tree {
         (0..self.links.len()).map(|link| self.path(link).count() - 1).sum()
     }
 
-    /// The most hinges between the ground and any link.
+    /// The most hinges between the ground and any link. A ball joint counts as three.
     pub fn depth(&self) -> usize {
-        let is_hinge = |link: &usize| self.links[*link].joint == Joint::Hinge;
+        let is_hinge = |link: &usize| self.links[*link].joint != Joint::Slide;
         (0..self.links.len())
             .map(|link| self.path(link).filter(is_hinge).count())
             .max()
@@ -120,6 +158,7 @@ impl Link {
         match self.joint {
             Joint::Hinge => 2,
             Joint::Slide => 5,
+            Joint::Ball(axis) => axis,
         }
     }
 
@@ -132,6 +171,9 @@ impl Link {
 
 impl Pose {
     fn of(graph: &mut Graph, body: &Body) -> Self {
+        if let Some((position, rotation)) = body.ungeared {
+            return Self { position, rotation: Some(rotation) };
+        }
         let rotation = match body.spin {
             Spin::None => None,
             Spin::Planar { angle, .. } => {

@@ -134,6 +134,9 @@ impl Samples {
             Kind::Call(f @ (Function::Sin | Function::Cos)) => {
                 operand(0).values.map(|x| f.apply(x))
             }
+            Kind::Symbol(_) if graph.entry(x).is_some() => {
+                std::array::from_fn(|k| graph.evaluate(&[x], |turn| 3.0 * random(turn, k))[0])
+            }
             _ => {
                 graph.constant_value(x).map_or_else(|| self.draw(graph, x), |value| [value; POINTS])
             }
@@ -142,13 +145,17 @@ impl Samples {
     }
 
     fn draw(&self, graph: &mut Graph, x: Expr) -> Values {
-        let random = |k: usize| uniform((k as u64) << 32 | x.index() as u64);
         if graph.level(x) == Level::Varying {
             let range = self.ranges.get(&x).copied().unwrap_or([1.0; POINTS]);
-            return std::array::from_fn(|k| 3.0 * range[k] * random(k));
+            return std::array::from_fn(|k| 3.0 * range[k] * random(x, k));
         }
         let default = graph.evaluate(&[x], |x| self.defaults.get(&x).copied().unwrap_or(1.0))[0];
         let centre = |k: usize| if k < POINTS / 2 && default.is_finite() { default } else { 1.0 };
-        std::array::from_fn(|k| centre(k) * (1.0 + 0.5 * random(k)))
+        std::array::from_fn(|k| centre(k) * (1.0 + 0.5 * random(x, k)))
     }
+}
+
+/// A number in (−1, 1) for a node, at one of the points.
+fn random(x: Expr, point: usize) -> f64 {
+    uniform((point as u64) << 32 | x.index() as u64)
 }

@@ -1,7 +1,7 @@
 //! Which coordinate carries which, and how each moves the nearest body.
 
 use super::samples::Samples;
-use super::vector::{self, Vector, ZERO, add_cross, others};
+use super::vector::{self, IDENTITY, Vector, ZERO, add_cross, others};
 use super::{Joint, Pose};
 use leastaction_symbolic::{Expr, Function, Graph, Kind, Level, Order};
 use rustc_hash::FxHashMap;
@@ -52,7 +52,10 @@ impl Topology {
         order.sort_by_key(|&j| (Reverse(moved[j].len()), &moved[j]));
         let groups: Vec<&[usize]> = order.chunk_by(|&a, &b| moved[a] == moved[b]).collect();
         let is_possible = |group: &&[usize]| group.len() <= FREEDOMS && !moved[group[0]].is_empty();
-        if !(joints.contains(&Joint::Hinge) && longest > 1 && groups.iter().all(is_possible)) {
+        if !(joints.iter().any(|&joint| joint != Joint::Slide)
+            && longest > 1
+            && groups.iter().all(is_possible))
+        {
             return None;
         }
         samples.allow_for(longest);
@@ -64,9 +67,12 @@ impl Topology {
                 .map(|&j| finder.screw(j, joints[j], &moved[j]))
                 .collect::<Option<_>>()?;
             while !rest.is_empty() {
-                let screw = rest.remove(finder.innermost(&rest)?);
-                places[screw.coordinate] = screws.len();
-                screws.push(screw);
+                let first = finder.innermost(&rest)?;
+                let count = if rest[first].joint == Joint::Ball(0) { 3 } else { 1 };
+                for screw in rest.drain(first..first + count) {
+                    places[screw.coordinate] = screws.len();
+                    screws.push(screw);
+                }
             }
         }
         let mut owners = vec![None; poses.len()];
@@ -86,17 +92,22 @@ impl Topology {
     }
 }
 
-/// Sets some coordinates to zero in all these vectors.
+/// Sets some coordinates to zero in all these vectors. A rotation whose turns are zero is the identity.
 pub(super) fn set_to_zero(graph: &mut Graph, vectors: &mut [Vector], coordinates: &[Expr]) {
     let flat = vectors.as_flattened_mut();
-    let values = graph.substitute(flat, |x| coordinates.contains(&x).then_some(Expr::ZERO));
+    let values = graph.rewrite(flat, |graph, x, _| match graph.entry(x) {
+        Some((rotation, (i, j))) => {
+            coordinates.contains(&rotation.turns[0]).then(|| IDENTITY[i][j])
+        }
+        None => (graph.name(x).is_some() && coordinates.contains(&x)).then_some(Expr::ZERO),
+    });
     flat.copy_from_slice(&values);
 }
 
 /// The coordinates that each body reads, and the joint that each coordinate would be.
 ///
 /// There are none unless every pose is linear in the slides, with factors that are polynomials in the
-/// sines and cosines of angles, and the angles are linear in the hinges.
+/// entries of rotations and in the sines and cosines of angles, and the angles are linear in the hinges.
 fn dependence(
     graph: &mut Graph,
     poses: &[Pose],
@@ -128,9 +139,14 @@ fn dependence(
         union(&mut form.reads, &b.reads);
         match node.kind {
             Kind::Symbol(_) => {
-                let j = *columns.get(&x)?;
-                form.reads.resize(j / 64 + 1, 0);
-                (form.reads[j / 64], form.degree) = (1 << (j % 64), 1);
+                let turns = graph.entry(x).map(|entry| entry.0.turns);
+                (form.degree, form.is_periodic) = (u8::from(turns.is_none()), turns.is_some());
+                for (axis, symbol) in turns.map_or(vec![x], Vec::from).iter().enumerate() {
+                    let j = *columns.get(symbol)?;
+                    form.reads.resize(j / 64 + 1, 0);
+                    form.reads[j / 64] |= 1 << (j % 64);
+                    joints[j] = if turns.is_some() { Joint::Ball(axis) } else { joints[j] };
+                }
             }
             Kind::Add => form.degree = a.degree.max(b.degree),
             Kind::Mul if a.degree + b.degree <= 1 => form.degree = a.degree + b.degree,
@@ -173,11 +189,11 @@ impl Finder<'_> {
         let spin = match (joint, moved.iter().find_map(|&body| self.poses[body].rotation)) {
             (Joint::Slide, _) => ZERO,
             // Ṙ Rᵀ is the matrix of the cross product with ω.
-            (Joint::Hinge, Some(rotation)) => {
+            (_, Some(rotation)) => {
                 let rate = self.derivative(rotation.as_flattened(), coordinate);
                 [0, 1, 2].map(others).map(|[j, k]| self.graph.dot(&rate[k], &rotation[j]))
             }
-            (Joint::Hinge, None) => moved.iter().find_map(|&body| self.circle(body, coordinate))?,
+            (_, None) => moved.iter().find_map(|&body| self.circle(body, coordinate))?,
         };
         Some(Screw { coordinate, joint, parent: None, anchor, spin, velocity })
     }
@@ -199,8 +215,14 @@ impl Finder<'_> {
             return Some(0);
         }
         let is_fixed = |x: &Expr| screws.iter().all(|screw| self.positions[screw.coordinate] != *x);
-        let fixed: Vec<Expr> = self.positions.iter().copied().filter(is_fixed).collect();
+        let others: Vec<Expr> = self.positions.iter().copied().filter(is_fixed).collect();
         screws.iter().position(|screw| {
+            // A ball joint is taken whole, and its axes move with its own rotation.
+            let fixed = match screw.joint {
+                Joint::Ball(0) => [&others, &self.positions[screw.coordinate..][..3]].concat(),
+                Joint::Ball(_) => return false,
+                _ => others.clone(),
+            };
             let place = self.poses[screw.anchor].position.map(|x| self.graph.moving_part(x));
             let mut moving = [screw.spin, screw.velocity, place];
             set_to_zero(self.graph, &mut moving, &fixed);

@@ -7,10 +7,7 @@ pub(super) type Vector = [Expr; 3];
 pub(super) type Matrix = [Vector; 3];
 
 pub(super) const ZERO: Vector = [Expr::ZERO; 3];
-pub(super) const IDENTITY: Matrix = {
-    let (o, i) = (Expr::ZERO, Expr::ONE);
-    [[i, o, o], [o, i, o], [o, o, i]]
-};
+pub(super) use crate::mechanism::IDENTITY;
 
 /// The two axes that follow one, in right-handed order.
 pub(super) fn others(axis: usize) -> [usize; 2] {

@@ -71,7 +71,7 @@ fn points(graph: &mut Graph, samples: &Samples, positions: &[Expr], tree: &Tree)
     let reach = samples.with_ranges(Default::default()).size(graph, &lengths);
     let range = |link: &Link| {
         let travel = |k: usize| match link.joint {
-            Joint::Hinge => 1.0,
+            Joint::Hinge | Joint::Ball(_) => 1.0,
             Joint::Slide if k.is_multiple_of(2) => 0.0,
             Joint::Slide if reach[k] > 0.0 => reach[k],
             Joint::Slide => 1.0,

@@ -1,0 +1,287 @@
+//! The part that a URDF describes.
+
+use leastaction_runtime::{Hint, Shape};
+use leastaction_symbolic::{Expr, Graph, Level, Number};
+
+use super::Checker;
+use super::physics::{Point, rows};
+use super::quantity::Needs;
+use super::rotation::{Matrix, Vector, apply, compose, turn};
+use super::scope::Meaning;
+use super::value::Value;
+use crate::diagnostics::{Mistake, Site};
+use crate::interface::Located;
+use crate::mechanism::{Body, Follower, IDENTITY, Spin};
+use crate::parse::syntax::{Class, Use};
+use crate::urdf::{self, Joint, Link, Mimic, Motion, Robot};
+
+/// A frame in the world's.
+#[derive(Clone, Copy, PartialEq)]
+struct Frame {
+    position: Vector,
+    rotation: Matrix,
+}
+
+fn constants(graph: &mut Graph, vector: urdf::Vector) -> Vector {
+    vector.map(|x| graph.float(x))
+}
+
+fn constant_matrix(graph: &mut Graph, matrix: urdf::Matrix) -> Matrix {
+    matrix.map(|row| constants(graph, row))
+}
+
+/// Two unit vectors that make a right-handed set with a third. Those for z are x and y.
+fn across(axis: urdf::Vector) -> [urdf::Vector; 2] {
+    let largest = (0..3).max_by(|&i, &j| axis[i].abs().total_cmp(&axis[j].abs())).unwrap_or(2);
+    let next = (largest + 1) % 3;
+    let length = (1.0 - axis[next] * axis[next]).sqrt();
+    let first = [0, 1, 2].map(|i| (f64::from(i == next) - axis[next] * axis[i]) / length);
+    [first, [(1, 2), (2, 0), (0, 1)].map(|(j, k)| axis[j] * first[k] - axis[k] * first[j])]
+}
+
+impl Frame {
+    /// The frame that lies at this position and attitude in it.
+    fn then(self, graph: &mut Graph, position: Vector, rotation: Matrix) -> Self {
+        let arm = apply(graph, self.rotation, position);
+        let position = [0, 1, 2].map(|i| graph.add(self.position[i], arm[i]));
+        Self { position, rotation: compose(graph, self.rotation, rotation) }
+    }
+
+    fn at(self, graph: &mut Graph, pose: urdf::Pose) -> Self {
+        let (position, rotation) =
+            (constants(graph, pose.position), constant_matrix(graph, pose.rotation));
+        self.then(graph, position, rotation)
+    }
+
+    fn centre_of(self, graph: &mut Graph, inertial: &urdf::Inertial) -> Vector {
+        let centre = constants(graph, inertial.centre);
+        self.then(graph, centre, IDENTITY).position
+    }
+
+    /// The frame of a joint's child, where the joint has these values.
+    fn beyond(self, graph: &mut Graph, joint: &Joint, values: &[Expr]) -> Self {
+        let (frame, axis) = (self.at(graph, joint.origin), constants(graph, joint.axis));
+        let (position, rotation) = match joint.motion {
+            Motion::Fixed => return frame,
+            Motion::Revolute => ([Expr::ZERO; 3], turn(graph, axis, values[0])),
+            Motion::Prismatic => (axis.map(|x| graph.mul(x, values[0])), IDENTITY),
+            Motion::Planar => {
+                let [first, second] = across(joint.axis).map(|each| constants(graph, each));
+                (
+                    [0, 1, 2].map(|i| graph.dot(&[first[i], second[i]], values)),
+                    turn(graph, axis, values[2]),
+                )
+            }
+            Motion::Floating(_) => ([0, 1, 2].map(|i| values[i]), rows(&values[3..])),
+        };
+        frame.then(graph, position, rotation)
+    }
+}
+
+/// The frame of each link, given the values of its joint.
+fn frames(graph: &mut Graph, robot: &Robot, root: Frame, values: &[Vec<Expr>]) -> Vec<Frame> {
+    let mut frames: Vec<Frame> = Vec::with_capacity(values.len());
+    for (link, values) in robot.links.iter().zip(values) {
+        frames.push(
+            link.joint
+                .as_ref()
+                .map_or(root, |joint| frames[joint.parent].beyond(graph, joint, values)),
+        );
+    }
+    frames
+}
+
+impl<'a> Checker<'a> {
+    /// `use … = urdf(…)`, where the token `file` holds the robot. Gives the frame of its names.
+    pub(super) fn robot(&mut self, file: usize, usage: &'a Use, path: &str) -> Option<usize> {
+        let root = match &usage.arguments[..] {
+            [] => Frame { position: [Expr::ZERO; 3], rotation: IDENTITY },
+            [position, rotation] => {
+                let (point, value) = (self.vector_in_space(position), self.numbers(rotation));
+                let root =
+                    Frame { rotation: self.matrix_of(&value?, rotation.site)?, position: point? };
+                let banned = Needs::RESULTS | Needs::VELOCITY;
+                self.forbid(&root.position, banned, position.site, "a position")?;
+                self.forbid(root.rotation.as_flattened(), banned, rotation.site, "a rotation")?;
+                self.expect_rotation(root.rotation, rotation.site);
+                root
+            }
+            _ => {
+                return self
+                    .fail(usage.site, "write `urdf(FILE)`, or `urdf(FILE, position, rotation)`");
+            }
+        };
+        let Some(robot) = self.tokens[file].robot.as_deref() else {
+            return self.fail(Site::at(file), "this file could not be read");
+        };
+        self.within_use(usage, path, None, |checker| {
+            checker.spend(64 * robot.links.len(), usage.site)?;
+            let mut values = checker.each(&robot.links, Self::joint_coordinates)?;
+            let ungeared = checker.gear(robot, &mut values);
+            let [frames, ungeared] =
+                [&values, &ungeared].map(|values| frames(checker.graph(), robot, root, values));
+            for (place, link) in robot.links.iter().enumerate() {
+                checker.name_elements(link, frames[place], &values[place]);
+                checker.add_link(link, frames[place], ungeared[place])?;
+                if let Some(joint) = &link.joint {
+                    checker.add_joint(
+                        joint,
+                        &values[place],
+                        [frames[joint.parent], frames[place]],
+                    )?;
+                }
+            }
+            checker.warn_of_friction(robot);
+            Some(())
+        })
+    }
+
+    /// Declares the coordinates of a link's joint.
+    fn joint_coordinates(&mut self, link: &'a Link) -> Option<Vec<Expr>> {
+        let Some(joint) = link.joint.as_ref().filter(|joint| joint.mimic.is_none()) else {
+            return Some(Vec::new());
+        };
+        let mut declare = |name: &'a str, shape: &[usize], rotation: bool| {
+            let (doc, site) =
+                (format!("The joint that holds `{}`.", link.name), self.kept(joint.site));
+            let mut declaration =
+                Located::plain(self.scope.qualified(name), site, &doc, shape.into());
+            declaration.item.rotation = rotation;
+            declaration.item.angle = joint.motion == Motion::Revolute;
+            declaration.item.hint = joint
+                .limits
+                .filter(|ends| ends[0] < ends[1])
+                .map(|[low, high]| Hint::slider(low, high));
+            self.joint_name(name, &declaration)?;
+            Some(
+                self.declare_symbols(Class::Coordinate, name, declaration, None, site)?
+                    .entries()
+                    .to_vec(),
+            )
+        };
+        match &joint.motion {
+            Motion::Fixed => Some(Vec::new()),
+            Motion::Revolute | Motion::Prismatic => declare(&joint.name, &[], false),
+            Motion::Planar => declare(&joint.name, &[3], false),
+            Motion::Floating(attitude) => {
+                Some([declare(&joint.name, &[3], false)?, declare(attitude, &[], true)?].concat())
+            }
+        }
+    }
+
+    /// Gives each mimic joint its value. Returns the values with a symbol for each of those instead.
+    fn gear(&mut self, robot: &Robot, values: &mut [Vec<Expr>]) -> Vec<Vec<Expr>> {
+        let mut ungeared = values.to_vec();
+        for (place, link) in robot.links.iter().enumerate() {
+            let Some(Mimic { leader, multiplier, offset }) =
+                link.joint.as_ref().and_then(|joint| joint.mimic)
+            else {
+                continue;
+            };
+            let (model, lead) =
+                (&mut self.mechanism, values[leader].first().copied().unwrap_or(Expr::ZERO));
+            let [ratio, offset] = [multiplier, offset].map(|x| model.graph.float(x));
+            let value = model.graph.mul_add(ratio, lead, offset);
+            (values[place], ungeared[place]) = (vec![value], vec![value]);
+            let leader = model.coordinates.iter().position(|q| q.position == lead);
+            if let Some(leader) = leader.filter(|_| multiplier != 0.0) {
+                let symbol = model.graph.symbol(&link.name, Level::Varying);
+                model.followers.push(Follower { symbol, leader, ratio: multiplier, value });
+                ungeared[place] = vec![symbol];
+            }
+        }
+        ungeared
+    }
+
+    /// Binds `LINK.position`, `JOINT.lower` and their like. A link and a joint may share a name.
+    fn name_elements(&mut self, link: &'a Link, frame: Frame, values: &[Expr]) {
+        let rotation = Value::new(&[3, 3], frame.rotation.concat());
+        self.bind_element(
+            &link.name,
+            vec![("position", Value::vector(frame.position.into())), ("rotation", rotation)],
+        );
+        let Some(joint) = &link.joint else { return };
+        let ends =
+            joint.limits.into_iter().flatten().map(|end| Value::Scalar(self.graph().float(end)));
+        let limits = ["lower", "upper"].into_iter().zip(ends).collect();
+        self.bind_element(&joint.name, limits);
+        if joint.mimic.is_some() {
+            self.scope.bind(&joint.name, Meaning::Named(Value::Scalar(values[0])));
+        }
+    }
+
+    fn bind_element(&mut self, name: &'a str, fields: Vec<(&'a str, Value)>) {
+        let (key, path) = ((self.scope.frame(), name), self.scope.qualified(name));
+        let outer = match self.elements.get(&key) {
+            Some(&frame) => self.scope.reenter(frame),
+            None => self.scope.enter_frame(&path, None),
+        };
+        self.elements.insert(key, self.scope.frame());
+        for (field, value) in fields {
+            self.scope.bind(field, Meaning::Named(value));
+        }
+        self.scope.leave(outer);
+    }
+
+    fn add_link(&mut self, link: &Link, frame: Frame, ungeared: Frame) -> Option<()> {
+        let (site, label) = (self.kept(link.site), self.scope.qualified(&link.name));
+        for solid in &link.solids {
+            let (at, reach) =
+                (frame.at(self.graph(), solid.pose), constants(self.graph(), solid.reach));
+            let numbers = [&at.position[..], at.rotation.as_flattened(), &reach].concat();
+            self.figure(solid.shape, (site, label.clone()), solid.color.as_deref(), &numbers, 3)?;
+        }
+        let Some(inertial) = &link.inertial else { return Some(()) };
+        let graph = self.graph();
+        let body = Body {
+            mass: graph.float(inertial.mass),
+            position: frame.centre_of(graph, inertial),
+            spin: Spin::Spatial {
+                rotation: frame.rotation,
+                inertia: constant_matrix(graph, inertial.tensor),
+            },
+            ungeared: (ungeared != frame)
+                .then(|| (ungeared.centre_of(graph, inertial), ungeared.rotation)),
+        };
+        self.note_rigid(None, (site, format!("that `{label}` is given")));
+        self.add_body(body, Point { components: body.position, size: Some(3), site, label }, None)
+    }
+
+    /// Adds a joint's damping, and a rod from its parent's origin to its child's.
+    fn add_joint(&mut self, joint: &Joint, values: &[Expr], ends: [Frame; 2]) -> Option<()> {
+        let graph = &mut self.mechanism.graph;
+        if joint.damping != 0.0 && matches!(joint.motion, Motion::Revolute | Motion::Prismatic) {
+            let rate = graph.time_derivative(values[0]);
+            let square = graph.mul(rate, rate);
+            self.mechanism
+                .dissipation
+                .push(graph.scale(Number::rounded(joint.damping / 2.0), square));
+        }
+        let [from, to] = ends.map(|frame| frame.position);
+        if from == to || matches!(joint.motion, Motion::Planar | Motion::Floating(_)) {
+            return Some(());
+        }
+        self.figure(
+            Shape::Rod,
+            (joint.site, self.scope.qualified(&joint.name)),
+            None,
+            &[from, to].concat(),
+            3,
+        )
+    }
+
+    fn warn_of_friction(&mut self, robot: &Robot) {
+        let joints = robot.links.iter().filter_map(|link| link.joint.as_ref());
+        let mut rough = joints.filter(|joint| joint.friction != 0.0);
+        if let Some(Joint { name, site, .. }) = rough.next() {
+            let others = Some(rough.count())
+                .filter(|&count| count > 0)
+                .map(|count| format!(" and of {count} more"));
+            let message = format!(
+                "the `friction` of `{name}`{} is left out, since dry friction is not modelled",
+                others.unwrap_or_default()
+            );
+            self.interface.warnings.push(Mistake { site: *site, message });
+        }
+    }
+}
