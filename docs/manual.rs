@@ -18,5 +18,6 @@ pages! {
     events = "events.md",
     language = "language.md",
     methods = "methods.md",
+    robots = "robots.md",
     sympy = "sympy.md",
 }

@@ -56,6 +56,31 @@ def declaration(links: list[Link]) -> str:
     return text
 
 
+def urdf(links: list[Link]) -> str:
+    """The same robot as a file."""
+    text = '<robot name="subject"><link name="link0"/>'
+    for i, link in enumerate(links, start=1):
+        rpy = "1.5707963267948966 0 0" if link.attitude[0, 0] else "0 1.5707963267948966 0"
+        origin, centre = (" ".join(map(str, vector)) for vector in (link.origin, link.centre))
+        moments = " ".join(f'i{"xyz"[j]}{"xyz"[k]}="{link.inertia[j, k]}"' for j in range(3) for k in range(j, 3))
+        text += f"""
+            <joint name="q{i - 1}" type="continuous"><parent link="link{link.parent + 1}"/><child link="link{i}"/>
+            <origin xyz="{origin}" rpy="{rpy}"/><axis xyz="0 0 1"/></joint><link name="link{i}">
+            <inertial><origin xyz="{centre}"/><mass value="{link.mass}"/><inertia {moments}/></inertial></link>"""
+    return text + "</robot>"
+
+
+def measure_urdf(links: list[Link]) -> dict[str, float]:
+    """What `measure` gives for the `declaration`, from the file."""
+    (outsider.CRATE / "src/bin/subject.urdf").write_text(urdf(links))
+    joints = range(len(links))
+    body = f'param tau[{len(links)}] = 0; use arm = urdf("subject.urdf"); gravity [0, 0, -9.81];'
+    body += "".join(f"force tau[{i}] on arm.q{i};" for i in joints)
+    fields = "".join(f"q{i}: q[{i}], q{i}_dot: q_dot[{i}], " for i in joints)
+    angles = "".join(f"state.arm.q{i}, " for i in joints)
+    return measure(body, f"SubjectState {{ arm: SubjectArmState {{ {fields} }} }}", f"[{angles}]")
+
+
 def gravitating(bodies: int) -> str:
     """Point masses in space that all attract one another."""
     return f"""const N = {bodies}; param m[N] = 1; coord q[{3 * bodies}];
@@ -80,11 +105,15 @@ fn nanoseconds<T>(states: &[SubjectState], method: fn(&Subject, f64, &SubjectSta
 }
 fn main() {
     let wave = |phase: usize| std::array::from_fn(|i| ((phase + i * i) as f64).sin());
-    let states = Vec::from_iter((0..64).map(|k| SubjectState { q: wave(k), q_dot: wave(k + 1) }));
+    let states = Vec::from_iter((0..64).map(|k| state(wave(k), wave(k + 1))));
     println!("derivative {}", nanoseconds(&states, Subject::derivative));
     println!("forcing {}", nanoseconds(&states, Subject::forcing));
     println!("mass_matrix {}", nanoseconds(&states, Subject::mass_matrix));
     println!("jacobian {}", nanoseconds(&states, Subject::jacobian));
+    let torques = |model: &Subject, t, state: &SubjectState| {
+        leastaction::control::InverseDynamics::inverse_dynamics(model, t, state, &angles(state))
+    };
+    println!("inverse_dynamics {}", nanoseconds(&states, torques));
     println!("answer {}", Subject::default().derivative(0.0, &states[0]).iter().last().unwrap());
     use leastaction::{__private::Role, Model};
     for (name, role) in [("derivative", Role::Derivative), ("forcing", Role::Forcing)] {
@@ -103,9 +132,12 @@ def figures(program: Path, text: str = "") -> dict[str, float]:
     return {name: float(value) for name, value in map(str.split, lines)}
 
 
-def measure(body: str) -> dict[str, float]:
-    """The figures of a model with the coordinates `q`, and the seconds that it took to build."""
+def measure(body: str, state: str = "SubjectState { q, q_dot }", angles: str = "state.q") -> dict[str, float]:
+    """A model's figures and the seconds of its build, given the Rust for its `state` and for a state's `angles`."""
+    access = f"""type Joints = [f64; <SubjectState as leastaction::State>::LEN / 2];
+        fn state(q: Joints, q_dot: Joints) -> SubjectState {{ {state} }}
+        fn angles(state: &SubjectState) -> Joints {{ {angles} }}"""
     outsider.build("timed", "fn main() {}")
     began = time.perf_counter()
-    program = outsider.build("timed", f"leastaction::model! {{ struct Subject {{ {body} }} }}" + TIMINGS)
+    program = outsider.build("timed", f"leastaction::model! {{ struct Subject {{ {body} }} }}" + access + TIMINGS)
     return {"build": time.perf_counter() - began} | figures(program)

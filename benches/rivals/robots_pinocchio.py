@@ -1,4 +1,5 @@
 """The equations of robots: ours beside Pinocchio's C++, and beside C that CasADi generates for each robot.
+The rows for "URDF" are ours again, with the robot read from a file.
 
 Needs `numpy`, `casadi`, `pin`, `cmeel-eigen` and gcc. Both rivals are built with `-O3 -march=native`.
 """
@@ -54,7 +55,8 @@ def forward_dynamics(links: list[Link]) -> casadi.Function:
     """The articulated-body algorithm in spatial vectors: table 7.1 of Featherstone's Rigid Body Dynamics Algorithms."""
     q, rate, torque = (casadi.SX.sym(name, len(links)) for name in ("q", "rate", "torque"))
     none, one, axis = casadi.SX(3, 3), casadi.SX.eye(3), sparse(np.eye(6)[2])
-    steps, velocity, drift, inertia, bias = [], {-1: casadi.SX(6, 1)}, [], [], []
+    steps: list[tuple[casadi.SX, casadi.SX]] = []
+    velocity, drift, inertia, bias = {-1: casadi.SX(6, 1)}, [], [], []
 
     def outwards(i: int, motion: casadi.SX) -> casadi.SX:
         return steps[i][1] @ (steps[i][0] @ motion)
@@ -62,7 +64,9 @@ def forward_dynamics(links: list[Link]) -> casadi.Function:
     for i, link in enumerate(links):
         cos, sin = casadi.cos(q[i]), casadi.sin(q[i])
         turn = casadi.sparsify(casadi.blockcat([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])) @ sparse(link.attitude.T)
-        steps.append((blocks(one, none, -sparse(np.cross(np.eye(3), link.origin)), one), blocks(turn, none, none, turn)))
+        steps.append(
+            (blocks(one, none, -sparse(np.cross(np.eye(3), link.origin)), one), blocks(turn, none, none, turn))
+        )
         velocity[i] = outwards(i, velocity[link.parent]) + axis * rate[i]
         spin, slide = (casadi.sparsify(casadi.skew(half)) for half in casadi.vertsplit(velocity[i], 3))
         cross, lever = blocks(spin, none, slide, spin), np.cross(np.eye(3), link.centre)
@@ -117,12 +121,16 @@ def main() -> None:
             ours = mechanisms.measure(mechanisms.declaration(links))
             numbers = " ".join(str(x) for link in links for field in vars(link).values() for x in np.ravel(field))
             rivals = {"Pinocchio": mechanisms.figures(folder / "pinocchio", numbers), "C": generated(links, folder)}
+            rivals["URDF"] = {what: x for what, x in mechanisms.measure_urdf(links).items() if "operations" not in what}
+            del rivals["URDF"]["build"]
             print(f"{name}: {len(links)} joints, built in {ours['build']:.1f} s")
             for rival, theirs in rivals.items():
                 np.testing.assert_allclose(ours["answer"], theirs.pop("answer"), rtol=1e-9)
                 for what in filter(ours.__contains__, theirs):
                     ratio = theirs[what] / ours[what]
-                    print(f"  {what:16} {ours[what]:6.0f} ns, {rival:9} {theirs[what]:6.0f} ns, {ratio:.1f}x", flush=True)
+                    print(
+                        f"  {what:16} {ours[what]:6.0f} ns, {rival:9} {theirs[what]:6.0f} ns, {ratio:.1f}x", flush=True
+                    )
 
 
 if __name__ == "__main__":

@@ -52,7 +52,7 @@ leastaction::model! {
             let hub = p + arm * R * outwards;
             force lift[i] * up at hub;
             torque sense * drag * lift[i] * up on R;
-            draw rod(p, hub);
+            draw rod(p + 0.26 * arm * R * outwards, hub);
             draw cylinder(hub + 0.08 * arm * up, R, 0.45 * arm, 0.03 * arm), color "silver";
         }
         draw box(p, R, arm * [0.5, 0.5, 0.25]), color "crimson";

@@ -117,6 +117,21 @@ test("a posed cue ball is struck, and hits the red", async () => {
   await valueWithin("x[1]", 15, 40);
 });
 
+test("a solid is shaded, and is turned under the pointer", async () => {
+  await load("tumbler");
+  await type("spin", "0");
+  await type("wobble", "0");
+  await valueWithin("R.w", 1, 1);
+  // The top of the orange brick faces the light, and its end does not.
+  const [top, end] = [await find([245, 162, 61]), await find([176, 117, 44])];
+  assert.ok(top[1] < end[1], `${top} and ${end}`);
+  await page.getByRole("button", { name: "Turn" }).click();
+  await drag(top, 100, 0);
+  // A turn of one radian has w = cos ½.
+  await valueWithin("R.w", 0.875, 0.88);
+  await page.getByRole("button", { name: "Pose" }).click();
+});
+
 test("a chain takes any number of masses", async () => {
   await load("chain-N");
   await page.getByLabel("N", { exact: true }).fill("50");

@@ -137,6 +137,10 @@ fn declarations(header: [&str; 2], variables: &Valued, units: &Units) -> String 
         };
         let name = match members.len() {
             1 => first.name().to_owned(),
+            4 if first.is_quaternion() => format!("{}.w, x, y, z", first.family()),
+            count if first.is_quaternion() => {
+                format!("{}[0..{}].w, x, y, z", first.family(), count / 4)
+            }
             count => format!("{}[0..{count}]", first.family()),
         };
         let name = units.label(first.name()).replacen(first.name(), &name, 1);

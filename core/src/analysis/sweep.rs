@@ -95,6 +95,14 @@ fn sweep(
     let members = |span: &Span| span.check().and(setup.inputs(&span.name).map(<[_]>::to_vec));
     let inputs = &spans.iter().map(members).collect::<Result<Vec<_>, _>>()?;
     check_distinct(inputs.iter().flatten())?;
+    if let Some([first, ..]) =
+        inputs.iter().map(Vec::as_slice).find(|all| all.len() > 1 && all[0].is_quaternion())
+    {
+        return Err(Error::invalid(
+            first.family(),
+            "it is a rotation; start it from a parameter, and sweep that",
+        ));
+    }
     let objectives = &[Objective::parse(setup, objective)?];
     let values =
         |span: &Span| (0..points).map(|k| span.at(k as f64 / (points - 1) as f64)).collect();

@@ -1,6 +1,7 @@
 //! The analyses, against closed forms, conservation laws and differences of whole runs.
 
 mod chaos;
+mod linearize;
 mod lyapunov;
 mod modes;
 mod objectives;

@@ -4,7 +4,6 @@ use std::f64::consts::FRAC_PI_2;
 
 use leastaction::analysis::Linearize;
 use leastaction::control::{InverseDynamics, OutputJacobian, Outputs};
-use leastaction::prelude::*;
 use leastaction_models::{Bicycle, Quadrotor, RobotArm, Tumbler};
 
 use super::{assert_constant, assert_near, last, run};

@@ -42,6 +42,9 @@ fn tape_and_native_code_give_the_same_bits_for_every_role() {
                 assert_eq!(all(found), all(expected), "{what}");
                 continue;
             }
+            // A product that is not square reads its coefficients from the bank of held values.
+            let mut lengths = lengths;
+            lengths[2] = lengths[2].max(tape.loads(Bank::Held).last().map_or(0, |last| last + 1));
             let mut finite = vec![false; tape.outputs];
             // Positive inputs keep roots and logarithms defined; signed ones take the other branches.
             for low in [0.1, 0.1, -2.0, -2.0] {

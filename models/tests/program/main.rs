@@ -2,6 +2,7 @@
 
 mod analysis;
 mod bad_input;
+mod bodies;
 mod chain;
 mod ensemble;
 mod files;

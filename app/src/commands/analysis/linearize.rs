@@ -7,7 +7,7 @@ use leastaction::analysis::{Linearize, StateSpace};
 use leastaction::nalgebra::{Complex, DMatrix};
 use serde_json::{Value, json};
 
-use super::modes::eigenvalue_table;
+use super::modes::{PointFlags, eigenvalue_table};
 use super::{AnalysisReport, Outputs, by_name};
 use crate::commands::{Context, examples};
 use crate::error::{Error, Result};
@@ -38,12 +38,8 @@ pub(crate) struct LinearizeCommand {
     /// The angular frequencies of --plot and --out [default: a decade beyond the eigenvalues]
     #[arg(long, value_name = "LO..HI", value_parser = band)]
     band: Option<[f64; 2]>,
-    /// The time at which to take the equations
-    #[arg(long, alias = "from", value_name = "T", default_value = "0", value_parser = value::number)]
-    time: f64,
-    /// Move a start that is off the constraints onto them
-    #[arg(long)]
-    project: bool,
+    #[command(flatten)]
+    point: PointFlags,
     #[command(flatten)]
     model: ModelFlags,
     #[command(flatten)]
@@ -65,7 +61,8 @@ impl LinearizeCommand {
         if has_response && (self.input.is_empty() || self.output.is_empty()) {
             return Err(Error::input("a frequency response needs an --input and an --output"));
         }
-        let linear = Linearize::new(model).from(self.time).project(self.project).rest(self.rest);
+        let linear =
+            Linearize::new(model).from(self.point.time).project(self.point.project).rest(self.rest);
         let linear = self.input.iter().fold(linear, |linear, name| linear.input(name));
         let linear = self.output.iter().fold(linear, |linear, name| linear.output(name)).find()?;
         let eigenvalues = linear.eigenvalues().unwrap_or_else(|error| {
@@ -81,8 +78,8 @@ impl LinearizeCommand {
 /// Evenly spaced in their logarithm, with more about each resonance, which may be narrow.
 fn frequencies(eigenvalues: &[Complex<f64>], band: Option<[f64; 2]>) -> Vec<f64> {
     let sizes = eigenvalues.iter().map(|z| libm::hypot(z.re, z.im)).filter(|&size| size > 0.0);
-    let ends = [sizes.clone().reduce(f64::min), sizes.reduce(f64::max)];
-    let [least, most] = ends.map(|end| end.unwrap_or(1.0));
+    let most = sizes.clone().reduce(f64::max).unwrap_or(1.0);
+    let least = sizes.filter(|&size| size > 1e-12 * most).fold(most, f64::min);
     let [low, high] = band.unwrap_or([least / 10.0, most * 10.0]);
     let span = libm::log(high) - libm::log(low);
     let even = (0..=FREQUENCIES).map(|k| low * libm::exp(span * k as f64 / FREQUENCIES as f64));
@@ -96,6 +93,9 @@ fn frequencies(eigenvalues: &[Complex<f64>], band: Option<[f64; 2]>) -> Vec<f64>
     all
 }
 
+/// A matrix's name, those of its rows and of its columns, and its entries by rows.
+type Labelled<'a> = (&'a str, &'a [String], &'a [String], Vec<Vec<f64>>);
+
 struct Report<'a> {
     model: &'a AnyModel,
     linear: StateSpace,
@@ -105,8 +105,7 @@ struct Report<'a> {
 }
 
 impl Report<'_> {
-    /// Each matrix by rows, with its name and those of its rows and columns.
-    fn matrices(&self) -> [(&str, &[String], &[String], Vec<Vec<f64>>); 4] {
+    fn matrices(&self) -> [Labelled<'_>; 4] {
         let linear = &self.linear;
         let (z, u, y) = (linear.states(), linear.inputs(), linear.outputs());
         [

@@ -15,16 +15,23 @@ use crate::settings::{ModelFlags, OutputFlags, value};
 /// How many modes, the lowest, are drawn, and how many coordinates are listed.
 const MOST_SHOWN: usize = 6;
 
+/// The point near which a model is linearised.
+#[derive(clap::Args)]
+pub(super) struct PointFlags {
+    /// The time at which to take the equations
+    #[arg(long, alias = "from", value_name = "T", default_value = "0", value_parser = value::number)]
+    pub time: f64,
+    /// Move a start that is off the constraints onto them
+    #[arg(long)]
+    pub project: bool,
+}
+
 /// Find the equilibrium near the start, with its stability, frequencies and shapes
 #[derive(clap::Args)]
 #[command(after_help = examples(&["modes double-pendulum --set a=0.1 --plot modes.png"]))]
 pub(crate) struct ModesCommand {
-    /// The time at which to take the equations
-    #[arg(long, alias = "from", value_name = "T", default_value = "0", value_parser = value::number)]
-    time: f64,
-    /// Move a start that is off the constraints onto them
-    #[arg(long)]
-    project: bool,
+    #[command(flatten)]
+    point: PointFlags,
     #[command(flatten)]
     model: ModelFlags,
     #[command(flatten)]
@@ -35,7 +42,7 @@ impl ModesCommand {
     pub(crate) fn execute(self, context: &Context) -> Result {
         let model = &self.model.load(context)?;
         let outputs = Outputs::new(&self.output, model, context)?;
-        let small = Modes::new(model).from(self.time).project(self.project).find()?;
+        let small = Modes::new(model).from(self.point.time).project(self.point.project).find()?;
         outputs.send(&Report { model, coordinates: small.coordinates(), small })
     }
 }

@@ -146,6 +146,12 @@ fn check_smooth(
     Ok(())
 }
 
+/// The same point but for rounding.
+fn trial_points(point: &Point) -> impl Iterator<Item = Point> {
+    let sizes = [&point.displacements(), &point.state[point.definition.layout.nq..]].concat();
+    (0..perturbation::TRIALS).map(move |number| perturbation::point(point, &sizes, number))
+}
+
 fn state_space(
     point: Point,
     inputs: Vec<Variable>,
@@ -159,8 +165,13 @@ fn state_space(
             format!("its matrices are past the limit of {MOST_ENTRIES} numbers"),
         ));
     }
-    let system = chart.system(&point, &inputs, &outputs);
+    let mut system = chart.system(&point, &inputs, &outputs);
     check_smooth(&point, &system, |other| chart.system(other, &inputs, &outputs))?;
+    // An entry that is only rounding, as where a symmetry makes terms cancel, is zero.
+    let trials = trial_points(&point).map(|other| chart.system(&other, &inputs, &outputs));
+    let noise = perturbation::noise(&system, trials);
+    system
+        .zip_apply(&noise, |entry, noise| *entry = if entry.abs() <= noise { 0.0 } else { *entry });
     let block = |first, shape| system.view(first, shape).into_owned();
     let (m, p) = (inputs.len(), outputs.len());
     let [a, b, c, d] = [
@@ -236,11 +247,10 @@ impl StateSpace {
     /// # Errors
     /// If there are more than 800, or the iteration for them does not converge.
     pub fn eigenvalues(&self) -> Result<Vec<Complex<f64>>, Error> {
-        let (point, chart) = (&self.point, Chart::new(&self.point));
-        let rest = &point.state[point.definition.layout.nq..];
-        let sizes = [&point.displacements(), rest].concat();
-        let trial = |number| chart.system(&perturbation::point(point, &sizes, number), &[], &[]);
-        let trials = Vec::from_iter((0..perturbation::TRIALS).map(trial));
+        let chart = Chart::new(&self.point);
+        let cleared = |entry: f64, own: f64| if own == 0.0 { 0.0 } else { entry };
+        let trial = |other| chart.system(&other, &[], &[]).zip_map(&self.a, cleared);
+        let trials = Vec::from_iter(trial_points(&self.point).map(trial));
         spectrum::eigenvalues(&self.a, &trials).map_err(|error| error.of_analysis(WHAT))
     }
 

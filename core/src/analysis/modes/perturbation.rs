@@ -57,7 +57,7 @@ pub(super) fn along(
 }
 
 /// The noise in each entry of `found`, from what the trials gave.
-pub(super) fn noise(
+pub(in crate::analysis) fn noise(
     found: &DMatrix<f64>,
     trials: impl Iterator<Item = DMatrix<f64>>,
 ) -> DMatrix<f64> {

@@ -91,8 +91,8 @@ impl<P: Pack, const S: usize> Newton<P, S> {
     ) {
         let (time, zero) = (self.time_of::<V>(step, S / 2), V::constant(0.0));
         let state = &mut self.states[..n];
-        for i in 0..n {
-            (V::load(&step.start[i]) + V::load(&self.stages[i][S / 2])).store(&mut state[i]);
+        for (i, entry) in state.iter_mut().enumerate() {
+            (V::load(&step.start[i]) + V::load(&self.stages[i][S / 2])).store(entry);
         }
         rhs.drive(&time, state);
         let keeps_any = lanes != LaneSet::all::<P>();

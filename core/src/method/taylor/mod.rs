@@ -120,6 +120,7 @@ impl<P: Pack> Taylor<P> {
             &series.row(order - 1)[..n],
             &series.row(order)[..n],
         ];
+        #[expect(clippy::needless_range_loop, reason = "i is a column of all four rows")]
         for i in 0..n {
             let start = V::load(&step.start[i]);
             let change = V::load(&rows[0][i]).abs() + V::load(&rows[1][i]).abs();

@@ -4,7 +4,7 @@ leastaction::model! {
         coord phi;
         state i;
         kinetic der(phi)^2 / 2;
-        torque 2 * i on phi;
+        damping 2 * i on phi;
         L * der(i) = 1 - i;
     }
 }

@@ -76,6 +76,8 @@ struct Checker<'a> {
     uses: Vec<part::Uses>,
     /// The frame of each link and joint of a robot.
     elements: FxHashMap<Key<'a>, usize>,
+    /// The place of each part, function and constant that an included file has declared, by its frame.
+    included: FxHashSet<(usize, &'a str)>,
     /// The frame of the `use` at hand, or 0.
     instance: usize,
     /// For the frame of each `use`: how deep it lies, and how a message names it and those that led to it.

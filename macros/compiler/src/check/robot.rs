@@ -124,11 +124,10 @@ impl<'a> Checker<'a> {
                 checker.name_elements(link, frames[place], &values[place]);
                 checker.add_link(link, frames[place], ungeared[place])?;
                 if let Some(joint) = &link.joint {
-                    checker.add_joint(
-                        joint,
-                        &values[place],
-                        [frames[joint.parent], frames[place]],
-                    )?;
+                    checker.add_damping(joint, &values[place]);
+                    if robot.links[joint.parent].solids.is_empty() {
+                        checker.draw_joint(joint, [frames[joint.parent], frames[place]])?;
+                    }
                 }
             }
             checker.warn_of_friction(robot);
@@ -247,8 +246,7 @@ impl<'a> Checker<'a> {
         self.add_body(body, Point { components: body.position, size: Some(3), site, label }, None)
     }
 
-    /// Adds a joint's damping, and a rod from its parent's origin to its child's.
-    fn add_joint(&mut self, joint: &Joint, values: &[Expr], ends: [Frame; 2]) -> Option<()> {
+    fn add_damping(&mut self, joint: &Joint, values: &[Expr]) {
         let graph = &mut self.mechanism.graph;
         if joint.damping != 0.0 && matches!(joint.motion, Motion::Revolute | Motion::Prismatic) {
             let rate = graph.time_derivative(values[0]);
@@ -257,6 +255,10 @@ impl<'a> Checker<'a> {
                 .dissipation
                 .push(graph.scale(Number::rounded(joint.damping / 2.0), square));
         }
+    }
+
+    /// A rod from the origin of a joint's parent to that of its child.
+    fn draw_joint(&mut self, joint: &Joint, ends: [Frame; 2]) -> Option<()> {
         let [from, to] = ends.map(|frame| frame.position);
         if from == to || matches!(joint.motion, Motion::Planar | Motion::Floating(_)) {
             return Some(());

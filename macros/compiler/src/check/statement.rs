@@ -82,8 +82,21 @@ impl<'a> Checker<'a> {
         self.fail(statement.site, message)
     }
 
+    /// Two files may each include a third, whose definitions then count once.
+    fn is_included_again(&mut self, Statement { action, site, .. }: &Statement) -> bool {
+        let place = self.tokens[site.first].place.as_deref();
+        matches!(
+            action,
+            Action::Part(_) | Action::Function(_) | Action::Declare(Class::Constant, _)
+        ) && self.scope.depth() == 0
+            && place.is_some_and(|place| !self.included.insert((self.scope.frame(), place)))
+    }
+
     fn statement(&mut self, statement: &'a Statement) -> Option<()> {
         let Statement { attributes, action, site } = statement;
+        if self.is_included_again(statement) {
+            return Some(());
+        }
         match action {
             Action::Declare(class, items) => {
                 items.iter().for_each(|item| self.declare(*class, item, attributes));

@@ -148,8 +148,11 @@ impl Equations {
                 ));
             }
         }
-        if let Some(dynamics) =
-            self.kinetic.dynamics.as_ref().filter(|tree| definite && !tree.is_geared())
+        if let Some(dynamics) = self
+            .kinetic
+            .dynamics
+            .as_ref()
+            .filter(|tree| definite && !tree.is_geared() && constraints.is_empty())
         {
             trees.push(Solver::Spatial(
                 Articulated::new(graph, dynamics),

@@ -65,8 +65,10 @@ impl Motion<'_> {
             return assembler.add_optimised(graph, Role::Jacobian, entries);
         }
         let product = match &self.equations.kinetic.dynamics {
-            Some(tree) => self.implicit_product(graph, tree, solver, derivative, vary),
-            None => vary(graph, derivative),
+            Some(tree) if self.constraints.is_empty() => {
+                self.implicit_product(graph, tree, solver, derivative, vary)
+            }
+            _ => vary(graph, derivative),
         };
         let roles = [Role::JacobianCoefficients, Role::JacobianProduct];
         assembler.add_product(graph, roles, derivative, &product, &direction);

@@ -46,10 +46,15 @@ impl Physics {
         physics.reject_accelerations(mechanism)?;
 
         let graph = &mut mechanism.graph;
-        if physics.constraints.is_empty() {
+        let is_spatial = |body: &Body| matches!(body.spin, Spin::Spatial { .. });
+        if physics.constraints.is_empty() || physics.bodies.iter().any(is_spatial) {
             let joints = (&physics.positions[..], &mechanism.followers[..]);
             physics.tree =
                 Tree::find(graph, &physics.bodies, joints, &mechanism.parameters).map(Rc::new);
+        }
+        // The world's axes let a small or plane linkage be eliminated along with its constraints.
+        if !physics.constraints.is_empty() && Axes::for_kernels(&physics) == Axes::World {
+            physics.tree = None;
         }
         let energy =
             Kinetic::new(graph, &physics, Axes::for_kernels(&physics)).energy(graph, &physics);

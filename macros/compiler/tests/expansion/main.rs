@@ -1,5 +1,6 @@
 //! The compiler as the macro calls it: tokens in, tokens out.
 
+mod files;
 mod limits;
 mod mutations;
 mod readers;

@@ -47,13 +47,14 @@ impl Samples {
         self.tolerance = ROUNDING * (8 + links) as f64;
     }
 
-    /// Other points, at which the coordinates have these ranges.
+    /// Other points, at which the coordinates have these ranges. They judge a tree whose numbers may each
+    /// have been moved by the tolerance, so they allow more.
     pub fn with_ranges(&self, ranges: FxHashMap<Expr, Values>) -> Self {
         Self {
             defaults: self.defaults.clone(),
             ranges,
             known: Vec::new(),
-            tolerance: self.tolerance,
+            tolerance: 16.0 * self.tolerance,
         }
     }
 
