@@ -134,7 +134,7 @@ def figures(program: Path, text: str = "") -> dict[str, float]:
 
 def measure(body: str, state: str = "SubjectState { q, q_dot }", angles: str = "state.q") -> dict[str, float]:
     """A model's figures and the seconds of its build, given the Rust for its `state` and for a state's `angles`."""
-    access = f"""type Joints = [f64; <SubjectState as leastaction::State>::LEN / 2];
+    access = f"""type Joints = [f64; size_of::<SubjectState>() / 16];
         fn state(q: Joints, q_dot: Joints) -> SubjectState {{ {state} }}
         fn angles(state: &SubjectState) -> Joints {{ {angles} }}"""
     outsider.build("timed", "fn main() {}")
