@@ -38,8 +38,8 @@ fn inverse_dynamics_is_m_a_less_f() {
 fn a_tools_jacobian_gives_its_velocity_and_angular_velocity() {
     let (boom, state) = (Boom::default(), Boom::default().start());
     let jacobian = boom.output_jacobian(0.0, &state, |outputs| {
-        let ([x, y, z], [u, v, w]) = (outputs.tip, outputs.spin);
-        [x, y, z, u, v, w]
+        let (tip, spin) = (outputs.tip, outputs.spin);
+        [tip[0], tip[1], tip[2], spin[0], spin[1], spin[2]]
     });
     let [x, y, z] = state.R_omega;
     let twist = jacobian * leastaction::nalgebra::Vector4::new(x, y, z, state.s_dot);

@@ -19,5 +19,5 @@ fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
 #[track_caller]
 fn assert_constant<S: State>(path: &Trajectory<S>, name: &str, tolerance: f64) {
     let values = path.series(name).unwrap();
-    assert_close(&values, &vec![values[0]; values.len()], tolerance);
+    assert_close(values, &vec![values[0]; values.len()], tolerance);
 }

@@ -22,8 +22,19 @@ struct Frame {
     rotation: Matrix,
 }
 
+/// A short decimal is an exact fraction, as in a declaration, so that terms can cancel.
+fn constant(graph: &mut Graph, x: f64) -> Expr {
+    const MOST_DIGITS: usize = 12;
+    let text = format!("{:e}", x.abs());
+    let exact = text
+        .find('e')
+        .filter(|&length| length <= MOST_DIGITS + 1)
+        .and_then(|_| Number::parse(&text));
+    graph.number(exact.unwrap_or(Number::rounded(x.abs()))).negated_if(x < 0.0)
+}
+
 fn constants(graph: &mut Graph, vector: urdf::Vector) -> Vector {
-    vector.map(|x| graph.float(x))
+    vector.map(|x| constant(graph, x))
 }
 
 fn constant_matrix(graph: &mut Graph, matrix: urdf::Matrix) -> Matrix {
@@ -179,7 +190,7 @@ impl<'a> Checker<'a> {
             };
             let (model, lead) =
                 (&mut self.mechanism, values[leader].first().copied().unwrap_or(Expr::ZERO));
-            let [ratio, offset] = [multiplier, offset].map(|x| model.graph.float(x));
+            let [ratio, offset] = [multiplier, offset].map(|x| constant(&mut model.graph, x));
             let value = model.graph.mul_add(ratio, lead, offset);
             (values[place], ungeared[place]) = (vec![value], vec![value]);
             let leader = model.coordinates.iter().position(|q| q.position == lead);
@@ -233,7 +244,7 @@ impl<'a> Checker<'a> {
         let Some(inertial) = &link.inertial else { return Some(()) };
         let graph = self.graph();
         let body = Body {
-            mass: graph.float(inertial.mass),
+            mass: constant(graph, inertial.mass),
             position: frame.centre_of(graph, inertial),
             spin: Spin::Spatial {
                 rotation: frame.rotation,
