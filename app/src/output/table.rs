@@ -62,23 +62,6 @@ pub(crate) fn short(value: f64) -> String {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn numbers_are_rounded_and_aligned() {
-        let mut table = Table::new(["name", "value"]);
-        table.numbers("θ", [-0.0]);
-        table.numbers("pi", [std::f64::consts::PI]);
-        table.numbers("small", [1.25e-7]);
-        assert_eq!(
-            table.to_string(),
-            "name     value\nθ            0\npi     3.14159\nsmall  1.25e-7\n"
-        );
-    }
-}
-
 /// The rows of a matrix that is stored by columns.
 pub(crate) fn by_rows(entries: &[f64], rows: usize) -> Vec<Vec<f64>> {
     (0..rows).map(|row| entries.iter().skip(row).step_by(rows).copied().collect()).collect()
@@ -103,4 +86,21 @@ pub(crate) fn matrix_table(
         .zip(entries)
         .for_each(|(name, row)| table.numbers(name.as_ref(), row.iter().copied()));
     Some(table.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_rounded_and_aligned() {
+        let mut table = Table::new(["name", "value"]);
+        table.numbers("θ", [-0.0]);
+        table.numbers("pi", [std::f64::consts::PI]);
+        table.numbers("small", [1.25e-7]);
+        assert_eq!(
+            table.to_string(),
+            "name     value\nθ            0\npi     3.14159\nsmall  1.25e-7\n"
+        );
+    }
 }
