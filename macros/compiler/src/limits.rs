@@ -51,3 +51,5 @@ pub(crate) const PART_DEPTH: usize = 64;
 
 /// Uses of parts, and the subscript of one.
 pub(crate) const PARTS: usize = 5_000;
+/// Links in a URDF, and its joints.
+pub(crate) const LINKS: usize = 1_000;

@@ -51,6 +51,8 @@ fn across(axis: urdf::Vector) -> [urdf::Vector; 2] {
 }
 
 impl Frame {
+    const WORLD: Self = Self { position: [Expr::ZERO; 3], rotation: IDENTITY };
+
     /// The frame that lies at this position and attitude in it.
     fn then(self, graph: &mut Graph, position: Vector, rotation: Matrix) -> Self {
         let arm = apply(graph, self.rotation, position);
@@ -69,11 +71,11 @@ impl Frame {
         self.then(graph, centre, IDENTITY).position
     }
 
-    /// The frame of a joint's child, where the joint has these values.
+    /// The frame of a joint's child, where the joint lies at this frame and has these values.
     fn beyond(self, graph: &mut Graph, joint: &Joint, values: &[Expr]) -> Self {
-        let (frame, axis) = (self.at(graph, joint.origin), constants(graph, joint.axis));
+        let axis = constants(graph, joint.axis);
         let (position, rotation) = match joint.motion {
-            Motion::Fixed => return frame,
+            Motion::Fixed => return self,
             Motion::Revolute => ([Expr::ZERO; 3], turn(graph, axis, values[0])),
             Motion::Prismatic => (axis.map(|x| graph.mul(x, values[0])), IDENTITY),
             Motion::Planar => {
@@ -85,28 +87,35 @@ impl Frame {
             }
             Motion::Floating(_) => ([0, 1, 2].map(|i| values[i]), rows(&values[3..])),
         };
-        frame.then(graph, position, rotation)
+        self.then(graph, position, rotation)
     }
 }
 
 /// The frame of each link, given the values of its joint.
 fn frames(graph: &mut Graph, robot: &Robot, root: Frame, values: &[Vec<Expr>]) -> Vec<Frame> {
-    let mut frames: Vec<Frame> = Vec::with_capacity(values.len());
+    // Each link is held as the frame of the last joint that moves it, and a constant frame in that.
+    let mut held: Vec<[Frame; 2]> = Vec::with_capacity(values.len());
     for (link, values) in robot.links.iter().zip(values) {
-        frames.push(
-            link.joint
-                .as_ref()
-                .map_or(root, |joint| frames[joint.parent].beyond(graph, joint, values)),
-        );
+        held.push(link.joint.as_ref().map_or([root, Frame::WORLD], |joint| {
+            let [moving, fixed] = held[joint.parent];
+            let fixed = fixed.at(graph, joint.origin);
+            if joint.motion == Motion::Fixed {
+                return [moving, fixed];
+            }
+            [
+                moving.then(graph, fixed.position, fixed.rotation).beyond(graph, joint, values),
+                Frame::WORLD,
+            ]
+        }));
     }
-    frames
+    held.iter().map(|[moving, fixed]| moving.then(graph, fixed.position, fixed.rotation)).collect()
 }
 
 impl<'a> Checker<'a> {
     /// `use … = urdf(…)`, where the token `file` holds the robot. Gives the frame of its names.
     pub(super) fn robot(&mut self, file: usize, usage: &'a Use, path: &str) -> Option<usize> {
         let root = match &usage.arguments[..] {
-            [] => Frame { position: [Expr::ZERO; 3], rotation: IDENTITY },
+            [] => Frame::WORLD,
             [position, rotation] => {
                 let (point, value) = (self.vector_in_space(position), self.numbers(rotation));
                 let root =

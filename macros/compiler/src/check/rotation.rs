@@ -35,7 +35,7 @@ pub(super) fn compose(graph: &mut Graph, a: Matrix, b: Matrix) -> Matrix {
     a.map(|row| apply(graph, transpose(b), row))
 }
 
-/// Rodrigues' formula, for a unit axis a: a aᵀ + (1 − a aᵀ) cos θ + [a]× sin θ.
+/// Rodrigues' formula, for a unit axis a: a aᵀ + (1 − a aᵀ) cos θ + skew(a) sin θ.
 pub(super) fn turn(graph: &mut Graph, axis: Vector, angle: Expr) -> Matrix {
     let [sine, cosine] = [Function::Sin, Function::Cos].map(|f| graph.call(f, angle));
     let entry = |place: usize| {

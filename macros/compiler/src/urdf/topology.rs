@@ -22,7 +22,7 @@ impl<'a, 'b> Named<'a, 'b> {
         let (mut places, mut identifiers) = (FxHashMap::default(), FxHashMap::default());
         for (place, element) in elements.iter().enumerate() {
             let (name, identifier) = (element.text("name")?, element.identifier()?);
-            if place == limits::PARTS {
+            if place == limits::LINKS {
                 return element.fail(format!("this is past the limit of {place} {kind}s"));
             }
             if places.insert(name, place).is_some() {

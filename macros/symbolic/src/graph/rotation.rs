@@ -82,7 +82,7 @@ impl Graph {
         symbols
     }
 
-    /// R = 1 + 2 (w [v]× + [v]×²) / |q|², for the quaternion q = (w, v). It is a rotation whatever |q| is.
+    /// R = 1 + 2 (w skew(v) + skew(v)²) / |q|², for the quaternion q = (w, v). It is a rotation whatever |q| is.
     pub fn matrix_of_quaternion(&mut self, quaternion: [Expr; 4]) -> [[Expr; 3]; 3] {
         let [w, v @ ..] = quaternion;
         let (square, two) = (self.dot(&quaternion, &quaternion), self.integer(2));
