@@ -106,6 +106,11 @@ fn results(model: &AnyModel, method: Method, sampler: Sampler, lanes: bool) -> S
     text + &format!("{:?}", run.ok())
 }
 
+fn print_digest(name: &str, results: &str) {
+    let set = crate::number::InstructionSet::chosen().name();
+    println!("\ndigest {set} {name} {:016x}", digest(0, results.as_bytes()));
+}
+
 /// `refused` are the methods that the model is not for.
 fn print_digests(model: AnyModel, refused: &[Scheme]) {
     for (k, &scheme) in Scheme::ALL.iter().enumerate().filter(|(_, each)| !refused.contains(each)) {
@@ -116,7 +121,7 @@ fn print_digests(model: AnyModel, refused: &[Scheme]) {
         let name = format!("{} {}", model.name(), scheme.name());
         assert!(on_lanes == alone, "{name}:\n{on_lanes}\nagainst\n{alone}");
         assert!(on_lanes.matches("] None\n").count() > 30, "{name}: {on_lanes}");
-        println!("\ndigest {name} {:016x}", digest(0, on_lanes.as_bytes()));
+        print_digest(&name, &on_lanes);
     }
 }
 
@@ -156,8 +161,5 @@ fn of_densities_and_far_draws() {
         ensemble.vary("x", Spread::normal(0.0, 1.0).unwrap()).every(0.01).until(0.01).unwrap();
     assert!(found.series("z").unwrap().max()[0] > 3.66, "no draw is from the tail");
     let each = found.summaries().iter().map(|series| (series.min(), series.max(), series.pdf()));
-    println!(
-        "\ndigest densities {:016x}",
-        digest(0, format!("{:?}", Vec::from_iter(each)).as_bytes())
-    );
+    print_digest("densities", &format!("{:?}", Vec::from_iter(each)));
 }

@@ -15,6 +15,7 @@ const SPAN: f64 = (1 << 30) as f64;
 /// The position of each bin's upper edge: every sixteenth, then all by sixteens. The unused are `i32::MAX`.
 #[derive(Clone, Debug)]
 #[repr(align(64))]
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only AVX-512 reads it"))]
 struct Positions {
     coarse: [i32; 16],
     fine: [[i32; 16]; 16],
