@@ -11,21 +11,27 @@ pub(crate) struct Allowance {
     rounding: f64,
     /// The others hold a redundant row still, for as long as its acceleration is below this.
     drift: f64,
+    /// A slipping contact whose [pivot](Solver::pivots) is below this is all but jammed.
+    pivot: f64,
 }
 
 impl Allowance {
     /// For a run with this relative tolerance.
     pub fn new(tolerance: f64) -> Self {
-        Self { rounding: 1e-11, drift: (100.0 * tolerance).clamp(1e-9, 1e-2) }
+        Self { rounding: 1e-11, drift: (100.0 * tolerance).clamp(1e-9, 1e-2), pivot: 1e-3 }
     }
 
     /// What holds when modes are chosen, so that the fault which has ended a step is seen as one.
     pub fn halved(self) -> Self {
-        Self { rounding: self.rounding / 2.0, drift: self.drift / 2.0 }
+        Self { rounding: self.rounding / 2.0, drift: self.drift / 2.0, pivot: 2.0 * self.pivot }
     }
 
     pub(super) fn drift(self) -> f64 {
         self.drift
+    }
+
+    pub(super) fn pivot(self) -> f64 {
+        self.pivot
     }
 
     pub(super) fn rounding(self) -> f64 {
@@ -103,6 +109,10 @@ impl<E: Element> Solver<E> {
                 let acceleration = rows.along(row, self.accelerations()) + rows.list[row].bias;
                 let excess = acceleration.magnitude() * unit - size * E::of(allowance.drift);
                 value = excess.where_positive(-excess, value);
+            }
+            for (_, pivot) in self.pivots().filter(|&(row, _)| row == first) {
+                let shortfall = E::of(allowance.pivot) - pivot;
+                value = shortfall.where_positive(-shortfall * size, value);
             }
             let engaged = held[definition.layout.engaged.start + member.support];
             margins[member.support] = {

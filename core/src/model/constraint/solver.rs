@@ -12,6 +12,9 @@ use crate::model::arithmetic::{add_multiple, refill};
 use crate::model::element::Element;
 use crate::model::{Definition, Inputs, Law, Role};
 
+/// Below this [pivot](Solver::pivots), drift is undone without friction.
+const LEAST_PIVOT_TO_CLOSE: f64 = 0.05;
+
 /// A force with an unknown size y.
 #[derive(Clone, Copy, Debug)]
 struct Coupling<E> {
@@ -32,8 +35,8 @@ pub(crate) struct Solver<E> {
     actions: Vec<E>,
     /// The L U factors of their equations.
     factors: Vec<E>,
-    /// Whether the friction of slipping contacts is left out.
-    pub(super) is_frictionless: bool,
+    /// Positive in the lanes where the friction of slipping contacts is left out.
+    pub(super) frictionless: E,
     /// 1 in the lanes where anything is engaged.
     is_engaged: E,
     /// ẋ without the supports.
@@ -83,8 +86,9 @@ impl<E: Element> Solver<E> {
                 self.basis.masks.push(if is_switch { Default::default() } else { masks });
             }
             let (row, mask) = match member.law {
-                Law::ContactFriction if !self.is_frictionless => {
-                    (member.rows.start - 1, presence(definition, held, member.support) - engaged)
+                Law::ContactFriction => {
+                    let slips = presence(definition, held, member.support) - engaged;
+                    (member.rows.start - 1, self.frictionless.where_positive(E::default(), slips))
                 }
                 _ if is_switch => (member.rows.start, engaged - redundant(member.rows.start)),
                 _ => continue,
@@ -138,6 +142,17 @@ impl<E: Element> Solver<E> {
                 add_multiple(&mut other[k + 1..], share, &row[k + 1..]);
             }
         }
+    }
+
+    /// The row of each slipping contact, with its pivot: the share of its normal force that its own friction does
+    /// not undo. The force is proportional to 1 / pivot, and a negative pivot is Painlevé's paradox.
+    pub(super) fn pivots(&self) -> impl Iterator<Item = (usize, E)> + Clone {
+        let n = self.couplings.len();
+        let slipping = self.couplings.iter().enumerate().filter(|(_, it)| !it.is_switch);
+        slipping.map(move |(i, coupling)| {
+            let inverse = self.factors[i * n + i];
+            (coupling.row, (E::of(1.0) / inverse).masked(inverse.magnitude()))
+        })
     }
 
     /// Adds to an [`Action`] the forces that make G a + target zero in every engaged row, where a is its response.
@@ -270,7 +285,15 @@ impl<E: Element> Solver<E> {
         self.load(definition, Inputs { state, ..at });
         let has_gaps = from == Level::Positions
             && self.rows.members.iter().any(|member| member.gap.masked(chosen) != E::default());
-        let has_wedges = self.factor(definition, at.held, has_gaps);
+        let mut has_wedges = self.factor(definition, at.held, has_gaps);
+        // Near a jam the friction would magnify the correction by 1 / pivot, so there it is left out.
+        let asked = self.frictionless;
+        let shortfalls = self.pivots().map(|(_, pivot)| E::of(LEAST_PIVOT_TO_CLOSE) - pivot);
+        let near_jam = shortfalls.fold(E::default(), E::larger);
+        if near_jam.is_positive_anywhere() {
+            self.frictionless = asked.larger(near_jam);
+            has_wedges = self.factor(definition, at.held, has_gaps);
+        }
         if has_gaps {
             for member in &self.rows.members {
                 self.targets[member.rows.start] = member.gap.masked(chosen);
@@ -301,6 +324,7 @@ impl<E: Element> Solver<E> {
                 }
             }
         }
+        self.frictionless = asked;
     }
 
     /// Moves the positions or the velocities by what cancels the targets.
@@ -342,16 +366,10 @@ impl Solver<f64> {
     /// The determinant of the couplings' equations: 1 without slipping contacts, and negative where
     /// friction would drive one into its wall. With it is the support whose own pivot is least.
     pub(super) fn determinant(&self) -> (f64, Option<usize>) {
-        let n = self.couplings.len();
-        let pivots = (0..n)
-            .filter(|&i| !self.couplings[i].is_switch)
-            .map(|i| (1.0 / self.factors[i * n + i], i));
-        let least = pivots.clone().min_by(|a, b| a.0.total_cmp(&b.0));
-        let owner = |(_, i): (f64, usize)| {
-            self.rows.members.iter().find(|it| it.rows.start == self.couplings[i].row)
-        };
+        let least = self.pivots().min_by(|a, b| a.1.total_cmp(&b.1));
+        let owner = |(row, _)| self.rows.members.iter().find(|it| it.rows.start == row);
         (
-            pivots.map(|(pivot, _)| pivot).product(),
+            self.pivots().map(|(_, pivot)| pivot).product(),
             least.and_then(owner).map(|member| member.support),
         )
     }

@@ -167,9 +167,9 @@ pub(crate) fn close<S: Supported>(point: &mut Point<S>) {
 
 /// The same, where the impulses at slipping contacts bring no friction with them.
 pub(super) fn close_without_friction(point: &mut Point) {
-    f64::with_solver(|solver| solver.is_frictionless = true);
+    f64::with_solver(|solver| solver.frictionless = 1.0);
     close(point);
-    f64::with_solver(|solver| solver.is_frictionless = false);
+    f64::with_solver(|solver| solver.frictionless = 0.0);
 }
 
 pub(super) fn close_from<S: Supported>(point: &mut Point<S>, level: Level) {

@@ -16,7 +16,7 @@ const ZENO_LIMIT: u32 = 10_000;
 /// After this many of those, a contact is let go.
 const MOST_REPEATS: u32 = 20;
 /// How many tangential impacts one instant may have.
-const MOST_JAMS: usize = 8;
+const MOST_JAMS: usize = 4;
 
 fn slip_of(point: &Point, friction: &Support) -> Slip<f64> {
     Slip::read(&point.held[point.definition.layout.slip_of(friction)])
@@ -79,7 +79,8 @@ impl EventIteration {
     /// To close contacts that rest already is none, or delays would pass one on for ever.
     pub(super) fn choose_modes(&mut self, lane: &mut Lane<'_>) -> Result<(bool, bool), Cause> {
         self.check_overlaps(lane)?;
-        let (layout, candidates) = (lane.point.definition.layout.clone(), self.candidates(lane));
+        let (layout, mut candidates) =
+            (lane.point.definition.layout.clone(), self.candidates(lane));
         let modes = layout.engaged.start..layout.slips.end;
         let before = lane.point.held[modes.clone()].to_vec();
         if candidates.is_empty() && before.iter().all(|&held| held == 0.0) {
@@ -89,8 +90,8 @@ impl EventIteration {
         let tolerances = &lane.functions.absolute[columns].to_vec();
         let (reach_share, fixed_step) =
             (self.method.tolerance.relative.sqrt(), self.method.fixed_step());
-        let mut instant = Instant {
-            candidates: &candidates,
+        let instant = Instant {
+            candidates: &[],
             direction: self.clock.direction,
             noise: self.rate_noise,
             // A method of first order cannot follow a bounce that is over within a few steps.
@@ -107,17 +108,22 @@ impl EventIteration {
         };
         let mut jams = 0;
         self.leaving = loop {
+            let instant = Instant { candidates: &candidates, noise: self.rate_noise, ..instant };
             match modes::choose(lane.point, &instant)? {
                 Outcome::Chosen(leaving) => break leaving,
                 Outcome::Jammed(_)
                     if jams < MOST_JAMS && self.collide(lane, Some(Round::Tangential))? =>
                 {
-                    (jams, instant.noise) = (jams + 1, self.rate_noise);
+                    jams += 1;
                 }
+                // At the edge of the paradox no such impact may be found. The contact then yields by its
+                // tolerance, and strikes.
                 Outcome::Jammed(contact) => {
-                    return Err(Cause::Jammed {
-                        contact: lane.point.definition.label_of(contact).to_string(),
-                    });
+                    let jammed = candidates.iter_mut().find(|it| it.support == contact);
+                    if jammed.is_none_or(|it| std::mem::replace(&mut it.is_wedged, true)) {
+                        let contact = lane.point.definition.label_of(contact).to_string();
+                        return Err(Cause::Jammed { contact });
+                    }
                 }
             }
         };

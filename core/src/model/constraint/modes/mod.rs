@@ -4,15 +4,17 @@
 //! still solve one [complementarity problem](super::coulomb) in the accelerations. Its answer proposes
 //! the modes, and the [`Solver`] that the steps will use has the last word on them.
 
-use super::coulomb::{Block, Problem, Set, Solution, length};
+mod search;
+mod slips;
+
+use self::slips::SLIGHT;
 use super::rows::{Member, Rows};
 use super::support::{self, Supported};
 use super::{Allowance, Margin, Solver, impact, redundancy, slip};
 use crate::error::Cause;
+use crate::model::arithmetic::dot;
 use crate::model::{Definition, Law, Point, Slip};
 
-/// A force within this share of its limit has reached it.
-const AT_LIMIT: f64 = 1e-9;
 /// An acceleration below this share of the others does not show whether a support is letting go.
 const DOUBTFUL: f64 = 1e-7;
 /// A load that no sharing keeps this far within its limits counts as beyond them.
@@ -22,8 +24,6 @@ const MOST_IN_CROWD: f64 = 1e3;
 /// An acceleration below this share of the others is none.
 const STILL: f64 = 4e-10;
 
-/// A force this many times the loads is that of a wedge: bodies that are in line but for the tolerance.
-const WEDGE: f64 = 1e3;
 /// A contact that is left out of a wedge may close by this many times its tolerance, as the bodies snap through.
 const SNAP: f64 = 100.0;
 
@@ -91,15 +91,16 @@ struct Choice<'a> {
     /// A member for each candidate.
     rows: Rows<f64>,
     still: Vec<bool>,
-    /// The rate that counts as zero for each, and the reach of its slip.
+    /// The rate that counts as zero for each.
     bands: Vec<f64>,
-    reaches: Vec<f64>,
+    /// What each friction held on arrival, with the reach that it is to have.
+    slips: Vec<Slip<f64>>,
     margins: Vec<Margin<f64>>,
     /// Whether some row was redundant in the latest trial.
     is_redundant: bool,
     /// A row that is all but redundant is left out if it would accelerate by less than this share of the others.
     stillness: f64,
-    /// The contact with the greatest force in the latest proposal, if that is the force of a wedge.
+    /// The contact with the greatest force in the latest proposal, if that is the force of a wedge; or one that is all but jammed.
     wedge: Option<usize>,
     /// The contacts that have been left out for that reason.
     freed: Vec<usize>,
@@ -115,16 +116,13 @@ impl<'a> Choice<'a> {
         let rows = Rows::at(point, |each| {
             instant.candidates.binary_search_by_key(&each, |it| it.support).is_ok()
         });
-        let reach = |member: &Member<f64>| match member.law.is_friction() {
-            true => {
-                Slip::read(
-                    &point.held[definition.layout.slip_of(&definition.supports[member.support])],
-                )
-                .reach
-            }
-            false => 0.0,
+        let held = |member: &Member<f64>| match member.law.is_friction() {
+            true => Slip::read(
+                &point.held[definition.layout.slip_of(&definition.supports[member.support])],
+            ),
+            false => Slip::default(),
         };
-        let (reaches, count) = (rows.members.iter().map(reach).collect(), rows.members.len());
+        let (slips, count) = (rows.members.iter().map(held).collect(), rows.members.len());
         let margins = vec![Margin::default(); definition.supports.len()];
         let (still, bands) = (vec![false; count], vec![0.0; count]);
         let mut choice = Self {
@@ -135,13 +133,14 @@ impl<'a> Choice<'a> {
             rows,
             still,
             bands,
-            reaches,
+            slips,
             margins,
             is_redundant: false,
             stillness: STILL,
             wedge: None,
             freed: (0..count).filter(|&i| instant.candidates[i].is_wedged).collect(),
         };
+        choice.reach_by_speed();
         choice.find_still(instant.noise.max(impact::rounding(&choice.rows, choice.point)));
         for (member, &still) in
             choice.rows.members.iter().zip(&choice.still).filter(|pair| pair.0.law.is_friction())
@@ -164,13 +163,17 @@ impl<'a> Choice<'a> {
             self.bands[i] =
                 unseen + if member.law.is_switch() { 0.0 } else { noise * rows.length(i) };
             let is_zero = rows.speed(i) <= self.bands[i] + candidates[i].tolerance;
-            self.still[i] |= match member.law {
+            let is_still = match member.law {
                 Law::Contact => rows.list[first].rate * direction <= noise * rows.length(i),
-                Law::Friction | Law::ContactFriction => is_zero,
+                Law::Friction | Law::ContactFriction => {
+                    let (Slip { direction, reach, .. }, slip) = (self.slips[i], self.slip(i));
+                    is_zero || dot(&slip, &direction) < 0.0 && rows.speed(i) < SLIGHT * reach
+                }
                 Law::Switch | Law::SecondOrderSwitch => {
                     is_zero && self.sign(i) * rows.diagonal(first) > 0.0
                 }
             };
+            self.still[i] |= is_still;
         }
     }
 
@@ -190,9 +193,12 @@ impl<'a> Choice<'a> {
             self.freed.iter().for_each(|&i| self.still[i] = false);
             self.engage_all();
             let is_sound = self.find_fault().is_none() && self.solver.determinant().0 > 0.0;
-            self.extend_reaches();
             let (determinant, jamming) = self.solver.determinant();
-            if !(is_sound || self.propose() || self.mend()) {
+            let is_found = is_sound || self.propose() || self.mend();
+            if self.let_slips_go_on(is_found) {
+                continue;
+            }
+            if !is_found {
                 if let Some(wedge) = self.wedge.take().filter(|_| determinant > 0.0) {
                     self.freed.push(wedge);
                     continue;
@@ -209,45 +215,12 @@ impl<'a> Choice<'a> {
                     return Ok(Outcome::Jammed(contact));
                 }
             }
+            self.reach_by_braking();
             let leaving = self.leaving();
             if !self.capture_slight_bounces() {
                 return Ok(Outcome::Chosen(leaving));
             }
             earlier = Some((self.point.held[self.definition.layout.changing()].to_vec(), leaving));
-        }
-    }
-
-    /// What a friction takes from its slip in the reach time, with the forces of the latest trial.
-    fn braking(&self, member: usize) -> f64 {
-        let Member { law, rows, coefficient, .. } = &self.rows.members[member];
-        let reaction = self.definition.layout.reactions.start + self.rows.list[rows.start].number;
-        let normal =
-            if *law == Law::ContactFriction { self.point.driven[reaction - 1].abs() } else { 1.0 };
-        coefficient * normal * self.rows.length(member).powi(2) * self.instant.reach_time
-    }
-
-    fn extend_reaches(&mut self) {
-        let Instant { reach_share, tolerances, .. } = self.instant;
-        for i in 0..self.still.len() {
-            if self.rows.members[i].rows.len() < 2 {
-                continue;
-            }
-            // Steps may err by the tolerance, which must not turn the direction by much.
-            let error = self.rows.members[i]
-                .rows
-                .clone()
-                .map(|row| self.rows.terms_along(row, tolerances))
-                .sum::<f64>();
-            let least =
-                (reach_share * self.rows.speed(i)).max(error / reach_share).max(self.braking(i));
-            self.reaches[i] = self.reaches[i].max(least);
-            let place = self
-                .definition
-                .layout
-                .slip_of(&self.definition.supports[self.rows.members[i].support]);
-            if !self.is_engaged(i) && !self.still[i] && self.point.held[place][..2] != [0.0; 2] {
-                self.engage(i);
-            }
         }
     }
 
@@ -266,12 +239,7 @@ impl<'a> Choice<'a> {
                 if is_engaged || size == 0.0 { [0.0; 2] } else { direction.map(|x| x / size) };
             let mut slip = Slip { direction, ..Slip::default() };
             if direction != [0.0; 2] && declared.columns.len() == 2 {
-                // What is left of a slip that counts as zero must not turn the force round.
-                let (speed, reach) = (self.rows.speed(member), self.reaches[member]);
-                (slip.lead, slip.reach) = (
-                    (reach - speed).max(if self.still[member] { 3.0 * speed } else { 0.0 }),
-                    reach,
-                );
+                slip = self.plane_slip(member, direction);
             }
             self.point.held[layout.slip_of(declared)].copy_from_slice(&slip.flatten());
         } else if declared.law.is_switch() {
@@ -289,11 +257,7 @@ impl<'a> Choice<'a> {
 
     /// Engages a member if it is still, and otherwise lets it slip the way that it does.
     fn engage(&mut self, member: usize) {
-        self.set(
-            member,
-            self.still[member],
-            self.components(member, |row| self.rows.list[row].rate),
-        );
+        self.set(member, self.still[member], self.slip(member));
     }
 
     /// Rests or lifts a contact, with its friction.
@@ -334,6 +298,13 @@ impl<'a> Choice<'a> {
         solver.hold_loaded(definition, &self.point.held, &mut self.point.driven);
         let allowance = self.instant.allowance.halved();
         solver.margins(definition, &self.point.held, allowance, &mut self.margins);
+        // Where a pivot nears zero the force may be 0 / 0 (Génot and Brogliato, *European Journal of Mechanics A* 18,
+        // 1999). Such a contact yields as a wedge does, and then either lifts or strikes.
+        let is_slight = |&(_, pivot): &(usize, f64)| pivot > 0.0 && pivot < allowance.pivot();
+        if let Some((row, _)) = self.solver.pivots().find(is_slight) {
+            let owner = self.solver.rows.members.iter().find(|it| it.rows.start == row);
+            self.wedge = owner.map(|it| self.member_of(it.support));
+        }
         let free = &self.solver.free[definition.layout.nq..];
         (0..self.still.len()).filter(|&i| self.still[i]).find(|&i| {
             let member = &self.rows.members[i];
@@ -351,9 +322,8 @@ impl<'a> Choice<'a> {
             match member.law {
                 Law::Contact => first < -allowance.rounding() * terms,
                 Law::Friction | Law::ContactFriction => {
-                    let Slip { direction, .. } =
-                        Slip::read(&self.point.held[definition.layout.slip_of(declared)]);
-                    first * direction[0] + second * direction[1] < -10.0 * DOUBTFUL * terms
+                    let direction = slip::direction(self.held_slip(i), self.slip(i));
+                    dot(&[first, second], &direction) < -10.0 * DOUBTFUL * terms
                 }
                 Law::Switch | Law::SecondOrderSwitch => {
                     let side = self.point.held
@@ -364,195 +334,8 @@ impl<'a> Choice<'a> {
         })
     }
 
-    /// The problem of the members that are engaged, from the trial in which all were.
-    fn pose(&self) -> Problem<f64> {
-        let (rows, free) = (&self.solver.rows, &self.solver.free[self.definition.layout.nq..]);
-        let switches = rows.members.iter().filter(|member| member.law.is_switch());
-        // The λ of a switch is counted from the middle of its range.
-        let halves = |row: usize| {
-            switches
-                .clone()
-                .map(|it| rows.along(row, rows.response(it.rows.start)) / 2.0)
-                .sum::<f64>()
-        };
-        let mut problem = Problem::new();
-        for (i, member) in rows
-            .members
-            .iter()
-            .enumerate()
-            .filter(|pair| support::is_engaged(self.point, pair.1.support))
-        {
-            let set = match member.law {
-                Law::Contact => Set::Normal,
-                Law::Friction => Set::Disc(member.static_coefficient),
-                Law::ContactFriction => Set::Cone(member.static_coefficient),
-                Law::Switch | Law::SecondOrderSwitch => Set::Disc(0.5),
-            };
-            let sign = self.sign(self.member_of(member.support));
-            problem.add(rows, i, set, sign, |row| {
-                rows.along(row, free) + rows.list[row].bias + halves(row)
-            });
-        }
-        problem.couple(rows, true);
-        problem
-            .blocks
-            .iter_mut()
-            .for_each(|block| block.member = self.member_of(rows.members[block.member].support));
-        problem
-    }
-
     fn member_of(&self, support: usize) -> usize {
         self.rows.members.partition_point(|member| member.support < support)
-    }
-
-    /// Takes the modes from the complementarity problem. Says whether they have no fault.
-    fn propose(&mut self) -> bool {
-        let mut problem = self.pose();
-        loop {
-            let found = problem.solve();
-            self.wedge = problem.most_loaded(&found, WEDGE);
-            if !found.is_converged {
-                return false;
-            }
-            let is_beyond = |block: &Block<f64>, least: f64| {
-                let [load, rate] =
-                    [&found.loads, &found.rates].map(|list| length(&list[block.unknowns.clone()]));
-                !matches!(block.set, Set::Normal)
-                    && load >= (1.0 - AT_LIMIT) * problem.radius(block, &found.loads)
-                    && rate >= least * found.size
-            };
-            let [clear, all] = [DOUBTFUL, 0.0]
-                .map(|least| Vec::from_iter(problem.blocks.iter().map(|it| is_beyond(it, least))));
-            let mut leaving = &clear;
-            let mut is_sound = self.adopt(&problem, &found, &clear, false)
-                || self.is_redundant && self.share_within_limits(&mut problem, &clear);
-            if !is_sound {
-                leaving = &all;
-                is_sound = all != clear && self.adopt(&problem, &found, &all, false)
-                    || self.is_redundant && self.adopt(&problem, &found, &all, true);
-            }
-            // The solution may have overlooked a slight wedge, which the steps can then overlook too.
-            if !is_sound && self.stillness == STILL {
-                self.stillness = self.instant.allowance.halved().drift().max(2.0 * STILL);
-                continue;
-            }
-            // A friction that breaks away has its kinetic limit, which may change what the others do.
-            let mut has_weakened = false;
-            for (block, _) in problem.blocks.iter_mut().zip(leaving).filter(|pair| *pair.1) {
-                let (member, length) = (&self.rows.members[block.member], block.length);
-                if let (Law::Friction, Set::Disc(limit)) = (member.law, &mut block.set)
-                    && *limit > member.coefficient * length
-                {
-                    (*limit, has_weakened) = (member.coefficient * length, true);
-                }
-            }
-            if !has_weakened {
-                return is_sound;
-            }
-        }
-    }
-
-    /// Sets the modes of a solution, in which the blocks that are `leaving` slip. With `preloaded`, redundant
-    /// rows share their loads as they do in it. Says whether that has no fault.
-    fn adopt(
-        &mut self,
-        problem: &Problem<f64>,
-        found: &Solution<f64>,
-        leaving: &[bool],
-        preloaded: bool,
-    ) -> bool {
-        self.engage_all();
-        for (block, &leaves) in problem.blocks.iter().zip(leaving) {
-            let (i, loads) = (block.member, &found.loads[block.unknowns.clone()]);
-            let (first, law) = (self.rows.members[i].rows.start, self.rows.members[i].law);
-            match block.set {
-                Set::Normal => self.set_contact(i, loads[0] > 1e-13 * found.size),
-                _ if !(leaves && self.is_engaged(i)) => {}
-                _ if law.is_switch() => self.set(i, false, [loads[0], 0.0]),
-                _ => {
-                    let rates = &found.rates[block.unknowns.clone()];
-                    self.set(
-                        i,
-                        false,
-                        self.components(i, |row| rates[row - first] - loads[row - first]),
-                    );
-                }
-            }
-            if preloaded && self.is_engaged(i) {
-                // What is added to the loads goes where there is room for it.
-                let room = match block.set {
-                    Set::Normal => loads[0],
-                    _ => problem.radius(block, &found.loads) - length(loads),
-                };
-                for (row, load) in self.rows.list[first..].iter().zip(loads) {
-                    let layout = &self.definition.layout;
-                    self.point.held[layout.preloads.start + row.number] =
-                        load / block.length + if law.is_switch() { 0.5 } else { 0.0 };
-                    self.point.held[layout.penalties.start + row.number] =
-                        found.size / room.max(1e-12 * found.size);
-                }
-            }
-        }
-        self.find_fault().is_none()
-    }
-
-    /// Looks for a way in which redundant rows can share their load, and stay as far within their limits as
-    /// may be. One at its limit would end the next step at once. Says whether it has found one.
-    fn share_within_limits(&mut self, problem: &mut Problem<f64>, leaving: &[bool]) -> bool {
-        let blocks = problem.blocks.clone();
-        let mut holds_with = |room: f64| {
-            for (block, _) in problem.blocks.iter_mut().zip(leaving).filter(|pair| !*pair.1) {
-                if let Set::Disc(limit) | Set::Cone(limit) = &mut block.set {
-                    *limit *= 1.0 - room;
-                }
-            }
-            let found = problem.solve();
-            problem.blocks.clone_from(&blocks);
-            let stays = |(block, leaves): (&Block<f64>, &bool)| {
-                *leaves
-                    || matches!(block.set, Set::Normal)
-                    || length(&found.rates[block.unknowns.clone()]) <= 0.01 * room * found.size
-            };
-            let is_held = room == LEAST_ROOM || blocks.iter().zip(leaving).all(stays);
-            found.is_converged && is_held && self.adopt(problem, &found, leaving, true)
-        };
-        if blocks.iter().all(|block| matches!(block.set, Set::Normal)) || !holds_with(LEAST_ROOM) {
-            return false;
-        }
-        let (mut enough, mut too_much, mut is_set) = (LEAST_ROOM, 1.0, true);
-        while too_much > 2.0 * enough {
-            let room = (enough * too_much).sqrt();
-            is_set = holds_with(room);
-            if is_set { enough = room } else { too_much = room }
-        }
-        is_set || holds_with(enough)
-    }
-
-    /// Changes the mode of the first member at fault until none is. That is Murty's rule (*Opsearch* 11, 1974),
-    /// which ends for any positive definite W, however ill conditioned. Says whether it has ended.
-    fn mend(&mut self) -> bool {
-        self.stillness = STILL;
-        self.point.held[self.definition.layout.sharing()].fill(0.0);
-        let (layout, mut tried) = (self.definition.layout.clone(), Vec::new());
-        for _ in 0..20 * (self.still.len() + 1) {
-            let Some(i) = self.find_fault() else { return true };
-            // Rounding can make it cycle.
-            let modes = self.point.held[layout.switches.start..layout.slips.end].to_vec();
-            if tried.contains(&modes) {
-                return false;
-            }
-            tried.push(modes);
-            let (law, first) = (self.rows.members[i].law, self.definition.layout.reactions.start);
-            let load =
-                self.components(i, |row| self.point.driven[first + self.rows.list[row].number]);
-            match law {
-                Law::Contact => self.set_contact(i, !self.is_engaged(i)),
-                _ if !self.is_engaged(i) => self.engage(i),
-                _ if law.is_switch() => self.set(i, false, [load[0] - 0.5, 0.0]),
-                _ => self.set(i, false, load.map(|x| -x)),
-            }
-        }
-        self.find_fault().is_none()
     }
 
     /// Makes still the contacts whose bounce would be lower than their tolerance, or over within the brief
@@ -579,13 +362,17 @@ impl<'a> Choice<'a> {
     }
 
     /// The gaps that leave zero, each with its hysteresis. A slip may begin early by the least room, and so
-    /// first go backward by the square of that.
+    /// first go backward by the square of that. A plane slip may also do so by a few times what is left of it,
+    /// since the force that turns it acts along it too, unless W is the same in every direction.
     fn leaving(&self) -> Vec<(usize, f64)> {
         let leaves = |&i: &usize| {
             self.rows.members[i].law != Law::Contact && self.still[i] && !self.is_engaged(i)
         };
         let strays = |i: usize| {
-            self.bands[i] + LEAST_ROOM * LEAST_ROOM * self.braking(i) / self.instant.reach_share
+            let early = LEAST_ROOM * LEAST_ROOM * self.braking(i) / self.instant.reach_share;
+            let is_plane = self.rows.members[i].rows.len() == 2;
+            let reach = if is_plane { self.held_slip(i).reach } else { 0.0 };
+            self.bands[i] + early + (4.0 * self.rows.speed(i)).min(SLIGHT * reach)
         };
         let gap = |i: usize| self.definition.supports[self.rows.members[i].support].gap;
         let freed =
