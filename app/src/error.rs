@@ -38,9 +38,13 @@ impl Error {
         let status = match self {
             Self::ClosedPipe => return ExitCode::SUCCESS,
             Self::Usage(usage) => {
-                // With the stream closed there is nobody left to tell.
-                let _ = usage.print();
-                return ExitCode::from(if usage.use_stderr() { 2 } else { 0 });
+                return match usage.print() {
+                    _ if usage.use_stderr() => ExitCode::from(2),
+                    Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                        Self::failed(format!("cannot write to standard output: {error}")).report()
+                    }
+                    _ => ExitCode::SUCCESS,
+                };
             }
             Self::Input(_) => 2,
             Self::Failed(_) => 1,

@@ -157,7 +157,9 @@ impl ModelFlags {
 /// The series, or the members of the family, that a flag names.
 pub(crate) fn series<'a>(model: &'a AnyModel, flag: &str, name: &str) -> Result<&'a [Variable]> {
     let refuse = |cause: String| Error::input(format!("{flag} {name}: {cause}"));
-    let members = model.find(name.trim()).map_err(|error| refuse(error.to_string()))?;
+    let known = model.series().iter().flat_map(|series| [series.family(), series.name()]);
+    let unknown = |_| refuse(leastaction::Error::unknown("name", name.trim(), known).to_string());
+    let members = model.find(name.trim()).map_err(unknown)?;
     if members[0].kind() == Kind::Parameter {
         return Err(refuse("it is a parameter, not a series".into()));
     }

@@ -8,6 +8,7 @@ use leastaction::AnyModel;
 use super::samples::{self, Wanted};
 use super::{Context, split_name};
 use crate::error::{Error, Result};
+use crate::output::short;
 
 #[derive(Clone, Debug)]
 pub(crate) struct TableFile {
@@ -49,7 +50,7 @@ impl TableFile {
                 "{}, line {}: the argument {} {does} that on line {}; the arguments of a table must rise",
                 path.display(),
                 table.lines[k],
-                arguments[k],
+                short(arguments[k]),
                 table.lines[k - 1]
             )));
         }

@@ -90,10 +90,19 @@ pub(crate) fn formula(text: &str, named: &[(&str, f64)]) -> Result<f64, String> 
     reader.finish().map(|()| value)
 }
 
+/// The text of each end of `LO..HI` or `LO..=HI`.
+pub(crate) fn ends(text: &str) -> Result<(&str, &str), String> {
+    if text.contains("...") {
+        return Err("a range has two dots, as in 0..2 or 0..0.2; three could mean either".into());
+    }
+    let (low, high) = text.split_once("..").ok_or("write the range as LO..HI")?;
+    Ok((low, high.strip_prefix('=').unwrap_or(high)))
+}
+
 /// `LO..HI`.
 pub(crate) fn range(text: &str) -> Result<(f64, f64), String> {
-    let (low, high) = text.split_once("..").ok_or("write the range as LO..HI")?;
-    Ok((number(low)?, number(high.strip_prefix('=').unwrap_or(high))?))
+    let (low, high) = ends(text)?;
+    Ok((number(low)?, number(high)?))
 }
 
 pub(crate) fn positive(text: &str) -> Result<f64, String> {

@@ -164,9 +164,9 @@ impl Spectrum {
         };
         let error = |i: usize| {
             let (length, mean) = (ESTIMATES / PARTS, rate(i, 0, ESTIMATES));
-            let square = |part: usize| (rate(i, part * length, (part + 1) * length) - mean).powi(2);
-            let variance = (0..PARTS).map(square).sum::<f64>() / (PARTS * (PARTS - 1)) as f64;
-            if mean.is_finite() { variance.sqrt() } else { 0.0 }
+            let deviation = |part: usize| rate(i, part * length, (part + 1) * length) - mean;
+            let scatter = (0..PARTS).map(deviation).fold(0.0, libm::hypot);
+            if mean.is_finite() { scatter / ((PARTS * (PARTS - 1)) as f64).sqrt() } else { 0.0 }
         };
         let mut order: Vec<usize> = (0..growth[0].len()).collect();
         order.sort_by(|&a, &b| rate(b, 0, ESTIMATES).total_cmp(&rate(a, 0, ESTIMATES)));
@@ -201,19 +201,23 @@ impl Spectrum {
         &self.histories
     }
 
-    /// Whether the largest exponent is clearly positive: by three standard errors, and by more than
-    /// the shear of a regular motion could show in this time.
-    pub fn is_chaotic(&self) -> bool {
-        let span = (self.times[ESTIMATES - 1] - self.times[0]).abs();
-        self.exponents[0] > 3.0 * self.errors[0] && self.exponents[0] * span > 10.0
+    /// The smallest exponent that this run can tell from zero: 10 divided by its length. A regular motion can
+    /// show that much through shear alone.
+    pub fn resolution(&self) -> f64 {
+        10.0 / (self.times[ESTIMATES - 1] - self.times[0]).abs()
     }
 
-    /// Whether each exponent is known to a tenth of its size, or else is no more than
-    /// the shear of a regular motion, and so zero as far as this run can tell.
+    /// Whether the largest exponent is clearly positive: by three standard errors, and by more than
+    /// the [resolution](Self::resolution).
+    pub fn is_chaotic(&self) -> bool {
+        self.exponents[0] > (3.0 * self.errors[0]).max(self.resolution())
+    }
+
+    /// Whether each exponent is known to a tenth of its size, or else is below the
+    /// [resolution](Self::resolution), and so zero as far as this run can tell.
     pub fn has_converged(&self) -> bool {
-        let span = (self.times[ESTIMATES - 1] - self.times[0]).abs();
         let is_known = |(exponent, error): (&f64, &f64)| {
-            *error <= 0.1 * exponent.abs() || exponent.abs() * span < 10.0
+            *error <= 0.1 * exponent.abs() || exponent.abs() < self.resolution()
         };
         self.exponents.iter().zip(&self.errors).all(is_known)
     }

@@ -33,7 +33,7 @@ pub use extras::{JointPdf, StoppingTimes};
 pub use failures::FailureGroup;
 pub use part::Part;
 pub(crate) use pool::Pool;
-pub use questions::{Index, Indices, Probability};
+pub use questions::{Indices, Probability, SobolIndex};
 pub use sample::Sample;
 pub use shape::{Mode, Pdf};
 pub use statistics::{Statistics, Summary};

@@ -6,6 +6,7 @@ use super::extras::Extras;
 use super::part::{OutputGrid, Tracked};
 use super::questions::Trials;
 use super::study::{Progress, Study};
+use crate::error::Short;
 use crate::run::{Plan, RunSettings, Running};
 use crate::{AnyModel, Error, Kind, Remedy, Variable};
 
@@ -180,7 +181,10 @@ impl<'a> Settings<'a> {
         if let Some(level) = levels.iter().find(|&&level| !(level > 0.0 && level < 1.0)) {
             return Err(Error::invalid(
                 "quantiles",
-                format!("a level lies between 0 and 1, as 0.95 does, and {level} does not"),
+                format!(
+                    "a level lies between 0 and 1, as 0.95 does, and {} does not",
+                    Short(*level)
+                ),
             ));
         }
         levels.sort_by(f64::total_cmp);

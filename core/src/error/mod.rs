@@ -214,6 +214,7 @@ impl Error {
                 format!("it is a family; name one member, such as `{member}`")
             }
             Some(likely) => format!("did you mean `{likely}`?"),
+            None if known.is_empty() => "the model has none".into(),
             None => format!("there are: {}", one_of_each_family(known).join(", ")),
         };
         Self::Unknown { what, name: name.into(), likely: likely.map(Into::into), help }

@@ -171,7 +171,7 @@ impl Method {
             None if self.scheme.is_adaptive() => Ok(()),
             None => Err(Error::invalid(
                 "step",
-                format!("{} needs a fixed step, where `dop853` chooses its own", self.scheme),
+                format!("{} does not choose its own steps", self.scheme),
             )
             .offering(&[Remedy::FixStep])),
             Some(step) => self.check_step("step", step, from, until),

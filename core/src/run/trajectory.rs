@@ -124,6 +124,12 @@ impl Failure {
     pub fn so_far(&self) -> Option<&Trajectory> {
         self.so_far.as_ref()?.downcast_ref()
     }
+
+    /// The same, without a copy of what may fill the memory.
+    #[doc(hidden)]
+    pub fn into_so_far(self) -> Option<Trajectory> {
+        self.so_far?.downcast().ok().map(std::sync::Arc::unwrap_or_clone)
+    }
 }
 
 impl Sink for Trajectory {

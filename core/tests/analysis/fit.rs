@@ -57,7 +57,7 @@ proptest! {
         let [guess, length, time] = [guess, length, time].map(|power| 10_f64.powf(power));
         let data = record(&times(400, 25.0 * time), "x", |t| length * ringing(16.0, 0.2, t / time));
         let model = Ringing { k: 16.0 * guess / time.powi(2), ..Default::default() };
-        let found = Fit::new(&model).data(data).seek("k").seek("c").seek("x").find().unwrap();
+        let found = Fit::new(&model).data(data).over("k", ..).over("c", ..).over("x", ..).find().unwrap();
         let [k, c, x] = found.best() else { panic!() };
         assert_near(&[k * time * time, c * time, x / length], &[16.0, 0.2, 1.0], 1e-6);
         prop_assert_eq!(found.pieces(), 0);
@@ -71,7 +71,10 @@ fn standard_errors_are_those_of_a_linear_regression_and_cover_the_truth() {
     let fit = |seed| {
         let mut noise = noise(seed, 0.05);
         let data = record(&times, "x", |t| (2.0 * t).cos() + noise());
-        Fit::new(&Ringing { k: 4.0, ..Default::default() }).data(data).seek("x").seek("x_dot")
+        Fit::new(&Ringing { k: 4.0, ..Default::default() })
+            .data(data)
+            .over("x", ..)
+            .over("x_dot", ..)
     };
     let known = fit(0).sigma("x", 0.05).find().unwrap();
     assert_near(&known.standard_errors(), &[0.005, 0.01], 1e-9);
@@ -89,7 +92,14 @@ fn standard_errors_are_those_of_a_linear_regression_and_cover_the_truth() {
 fn what_the_data_cannot_separate_is_named() {
     let data = record(&times(200, 10.0), "x", |t| ringing(9.0, 0.4, t));
     let fit = || Fit::new(&Ringing::default()).data(data.clone());
-    let found = fit().seek("x").seek("k").seek("m").seek("c").seek("gain").find().unwrap();
+    let found = fit()
+        .over("x", ..)
+        .over("k", ..)
+        .over("m", ..)
+        .over("c", ..)
+        .over("gain", ..)
+        .find()
+        .unwrap();
     assert_eq!(found.undetermined(), ["k", "m", "c", "gain"]);
     assert_near(
         &[found.best()[1] / found.best()[2], found.best()[3] / found.best()[2]],
@@ -102,9 +112,9 @@ fn what_the_data_cannot_separate_is_named() {
     let heavy = Ringing { m: 3e5, k: 2e6, ..Default::default() };
     let found = Fit::new(&heavy)
         .data(data.clone().column("force_out", force))
-        .seek("k")
-        .seek("m")
-        .seek("c")
+        .over("k", ..)
+        .over("m", ..)
+        .over("c", ..)
         .find()
         .unwrap();
     assert_near(found.best(), &[9e6, 1e6, 4e5], 1.0);
@@ -128,9 +138,9 @@ fn records_have_their_own_starts_inputs_and_parameters_and_may_have_gaps() {
     let found = Fit::new(&Ringing { gain: 1.0, ..Default::default() })
         .data(ramp)
         .data(heavy)
-        .seek("k")
-        .seek("gain")
-        .seek("x")
+        .over("k", ..)
+        .over("gain", ..)
+        .over("x", ..)
         .find()
         .unwrap();
     assert_eq!(found.names(), ["k", "gain", "x@1", "x@2"]);
@@ -146,7 +156,7 @@ fn a_measurement_with_a_large_sigma_counts_for_little() {
     let sigmas = times.iter().map(|&t| if is_bad(t) { 1e3 } else { 1e-2 });
     let found = Fit::new(&Ringing::default())
         .data(data.column("x_sigma", sigmas))
-        .seek("k")
+        .over("k", ..)
         .find()
         .unwrap();
     assert_near(found.best(), &[9.0], 1e-6);
@@ -167,8 +177,8 @@ fn derivatives_pass_through_bounces_and_constraints() {
     };
     let found = Fit::new(&Hopper::default())
         .data(record(&times(300, 6.0), "y", height))
-        .seek("e")
-        .seek("kick")
+        .over("e", ..)
+        .over("kick", ..)
         .find()
         .unwrap();
     assert_near(found.best(), &[0.7, 1.0], 1e-6);
@@ -177,7 +187,7 @@ fn derivatives_pass_through_bounces_and_constraints() {
     let data = record(&times(200, 20.0), "x", |t| 1e-4 * (1.25 * t + 0.4).cos());
     let found = Fit::new(&with(&Bob::default(), &[("x", 1e-4)]))
         .data(data)
-        .seek("l")
+        .over("l", ..)
         .pieces(3)
         .find()
         .unwrap();
@@ -190,7 +200,8 @@ fn a_derivative_that_cancels_to_rounding_does_not_shrink_the_steps() {
     let bob =
         with(&Bob::default(), &[("x", 1e-4 * 0.4_f64.cos()), ("x_dot", -1.25e-4 * 0.4_f64.sin())]);
     let method = leastaction::Method::default().max_steps(2000);
-    let found = Fit::new(&bob).project(true).method(method).data(data).seek("g").find().unwrap();
+    let found =
+        Fit::new(&bob).project(true).method(method).data(data).over("g", ..).find().unwrap();
     assert_near(found.best(), &[2.0 * 1.25_f64.powi(2)], 1e-6);
 }
 
@@ -200,7 +211,7 @@ fn an_unstable_motion_is_cut_into_pieces_unasked() {
     let times = times(1200, 60.0);
     let data = record(&times, "x", |t| (2.0 * t + 1.0).cos() + noise())
         .column("y", times.iter().map(|t| (2.0 * t + 1.0).sin() + noise()));
-    let found = Fit::new(&Saddle::default()).data(data).seek("w").find().unwrap();
+    let found = Fit::new(&Saddle::default()).data(data).over("w", ..).find().unwrap();
     assert!(found.pieces() > 1);
     assert_near(found.best(), &[2.0], 4.0 * found.standard_errors()[0]);
     assert!(
@@ -212,7 +223,7 @@ fn an_unstable_motion_is_cut_into_pieces_unasked() {
 #[test]
 fn bad_data_are_refused() {
     let good = || record(&times(20, 1.0), "x", f64::cos);
-    let fit = |data| Fit::new(&Ringing::default()).data(data).seek("k");
+    let fit = |data| Fit::new(&Ringing::default()).data(data).over("k", ..);
     assert_refused(fit(good().column("x", [1.0; 20])).find(), "two columns");
     assert_refused(fit(good().column("x_dot", [1.0; 3])).find(), "3 values for 20 times");
     assert_refused(fit(good().column("x_dot", [f64::INFINITY; 20])).find(), "not a finite");

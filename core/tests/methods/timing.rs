@@ -108,3 +108,20 @@ fn either_tolerance_may_be_zero() {
         }
     }
 }
+
+#[test]
+fn a_run_ends_on_a_clock_that_is_as_coarse_as_its_steps() {
+    for from in [3e13, 1e14, 3e14, 1e15] {
+        for method in every_method().filter(|method| method.fixed_step().is_none()) {
+            let path = polar(method).from(from).until(from + 10.0).unwrap();
+            assert_eq!(path.times().last(), Some(&(from + 10.0)), "{method:?}");
+        }
+    }
+}
+
+#[test]
+fn a_run_with_no_end_and_no_budget_is_not_given_up() {
+    let method = Method::new(Scheme::Euler).step(1e-5).max_steps(u64::MAX);
+    let mut stepper = polar(method).stepper(f64::INFINITY).unwrap();
+    assert!((0..140_000).all(|_| stepper.step().unwrap()));
+}

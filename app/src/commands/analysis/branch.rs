@@ -122,7 +122,7 @@ impl Report<'_> {
             [String::new(), units.label(self.name)]
                 .into_iter()
                 .chain(labels)
-                .chain(["then".into()]),
+                .chain(["stability after".into()]),
         );
         let (points, last) = (arm.points(), arm.points().len() - 1);
         let mut rows = Vec::from_iter(

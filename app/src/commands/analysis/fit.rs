@@ -27,15 +27,14 @@ impl FromStr for Sought {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (name, ends) = text.split_once('=').unwrap_or((text, ".."));
-        let (low, high) = ends
-            .split_once("..")
-            .filter(|_| !name.trim().is_empty())
-            .ok_or("write it as NAME or NAME=LO..HI")?;
+        if name.trim().is_empty() || !ends.contains("..") {
+            return Err("write it as NAME or NAME=LO..HI".into());
+        }
+        let (low, high) = value::ends(ends)?;
         let bound = |text: &str, none: f64| {
             if text.trim().is_empty() { Ok(none) } else { value::number(text) }
         };
-        let range =
-            bound(low, f64::NEG_INFINITY)?..=bound(high.trim_start_matches('='), f64::INFINITY)?;
+        let range = bound(low, f64::NEG_INFINITY)?..=bound(high, f64::INFINITY)?;
         Ok(Self(NamedRange { name: name.split_whitespace().collect(), range, text: text.into() }))
     }
 }

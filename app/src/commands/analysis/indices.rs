@@ -1,6 +1,6 @@
 //! `indices`: which input matters.
 
-use leastaction::ensemble::{Index, Indices};
+use leastaction::ensemble::{Indices, SobolIndex};
 use serde_json::{Value, json};
 
 use super::{
@@ -79,9 +79,9 @@ impl Report<'_> {
         order
     }
 
-    fn bars(&self, title: &str, indices: &[Index]) -> Panel {
+    fn bars(&self, title: &str, indices: &[SobolIndex]) -> Panel {
         let marks = self.ranked().into_iter().take(MOST_BARS).enumerate().flat_map(|(rank, i)| {
-            let (at, Index { value, interval, .. }) = (rank as f64 + 1.0, indices[i]);
+            let (at, SobolIndex { value, interval, .. }) = (rank as f64 + 1.0, indices[i]);
             let bar = Mark::band([at - 0.35, at + 0.35].map(|x| (x, 0.0, value)));
             [
                 bar.color(Color::series(rank)).opacity(0.8).label(&self.found.inputs()[i]),
@@ -100,7 +100,7 @@ impl Report<'_> {
 impl AnalysisReport for Report<'_> {
     fn json(&self) -> Value {
         let found = &self.found;
-        let each = |indices: &[Index], of: fn(&Index) -> Value| {
+        let each = |indices: &[SobolIndex], of: fn(&SobolIndex) -> Value| {
             by_name(found.inputs().iter().zip(indices.iter().map(of)))
         };
         json!({
@@ -143,7 +143,8 @@ impl AnalysisReport for Report<'_> {
     }
 
     fn rows(&self) -> impl Iterator<Item = Vec<f64>> {
-        let pairs = self.found.first().iter().zip(self.found.total()).flat_map(<[&Index; 2]>::from);
+        let pairs =
+            self.found.first().iter().zip(self.found.total()).flat_map(<[&SobolIndex; 2]>::from);
         std::iter::once(pairs.flat_map(|it| [it.value, it.interval[0], it.interval[1]]).collect())
     }
 

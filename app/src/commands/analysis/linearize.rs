@@ -47,7 +47,7 @@ pub(crate) struct LinearizeCommand {
 }
 
 fn band(text: &str) -> Result<[f64; 2], String> {
-    let (low, high) = text.split_once("..").ok_or("write it as LO..HI")?;
+    let (low, high) = value::ends(text)?;
     let (low, high) = (value::positive(low)?, value::positive(high)?);
     if low < high { Ok([low, high]) } else { Err("the lower end must come first".into()) }
 }

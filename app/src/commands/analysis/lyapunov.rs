@@ -83,6 +83,12 @@ impl AnalysisReport for Report<'_> {
         }
         let mut text = format!("{table}{}\n", abridged(exponents.len() > MOST_ROWS));
         text += &format!("their sum is {}\n", show(exponents.iter().sum()));
+        if exponents.iter().any(|exponent| exponent.abs() < spectrum.resolution()) {
+            let least = spectrum.resolution();
+            text += &format!(
+                "a run of this length cannot tell an exponent within ±{least:.1e} from zero\n"
+            );
+        }
         if !spectrum.is_chaotic() {
             return text + "this run shows no exponential divergence";
         }

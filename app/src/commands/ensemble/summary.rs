@@ -29,7 +29,7 @@ pub(super) fn warnings(statistics: &Statistics) {
                 with_flags(group.reason(), group.remedies())
             );
             text += &format!(
-                "\n    to rerun one, drop --out and --plot and add --sample K, with K = {}{more}",
+                "\n    to rerun one, add --sample K in place of any --out and --plot, with K = {}{more}",
                 numbers.join(", ")
             );
         }

@@ -104,8 +104,8 @@ impl Run {
             Ok(path) => Ok(Outcome { path, failure: None }),
             Err(leastaction::Error::Failed(failure)) => {
                 let message = with_flags(&failure.to_string(), failure.cause().remedies());
-                match failure.so_far().filter(|path| !path.times().is_empty()) {
-                    Some(path) => Ok(Outcome { path: path.clone(), failure: Some(message) }),
+                match failure.into_so_far().filter(|path| !path.times().is_empty()) {
+                    Some(path) => Ok(Outcome { path, failure: Some(message) }),
                     None => Err(Error::Failed(message)),
                 }
             }

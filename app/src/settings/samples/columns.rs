@@ -6,6 +6,7 @@ use super::header::{Column, Contents, Header, SEARCHED, SEPARATORS, is_label, is
 use super::notation::{Notation, excerpt};
 use super::records::{Record, Sheet};
 use super::rows::{self, is_comment};
+use super::unit::bare;
 use super::{Table, is_blank, unit};
 
 /// Which columns are wanted beside the first.
@@ -120,11 +121,6 @@ fn is_row(record: &Record) -> bool {
     !is_comment(record.text)
         && numbers(record) >= 2
         && (begins_with_number(record) || is_labelled())
-}
-
-/// A unit without its brackets.
-fn bare(cell: &str) -> &str {
-    cell.trim_matches(['(', ')', '[', ']'])
 }
 
 /// What stands above the rows.

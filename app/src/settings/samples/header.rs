@@ -97,7 +97,32 @@ impl<'n> Header<'n> {
             header.separator = sheet.separator;
             header.columns.insert(0, Column::Label);
         }
+        header.read_units(&Sheet::new(top, header.separator));
         Ok(header)
+    }
+
+    /// Takes in the first record under the names, if it holds nothing but their units.
+    fn read_units(&mut self, sheet: &Sheet) {
+        let first = sheet.records(self.next_line).find(|row| !is_blank(row.text));
+        let Some(row) = first.filter(|row| row.width() == self.columns.len()) else { return };
+        let factor = |(cell, column): (&str, &Column)| match column {
+            Column::Input { unit: None, .. } => unit::alone(cell),
+            Column::Input { unit, .. } => unit::alone(cell).filter(|it| Some(*it) == *unit),
+            _ => Some(1.0),
+        };
+        let cells = || row.cells().zip(&self.columns);
+        let names_one =
+            cells().any(|(cell, it)| matches!(it, Column::Input { .. }) && !cell.is_empty());
+        let Some(factors) = cells().map(factor).collect::<Option<Vec<_>>>().filter(|_| names_one)
+        else {
+            return;
+        };
+        for ((column, factor), cell) in self.columns.iter_mut().zip(factors).zip(row.cells()) {
+            if let Column::Input { unit, .. } = column {
+                *unit = unit.or((!["", "-"].contains(&unit::bare(cell))).then_some(factor));
+            }
+        }
+        self.next_line = row.next_line();
     }
 
     /// R begins each row with its name in quotes, and gives those no cell in the header.

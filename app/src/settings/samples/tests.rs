@@ -8,6 +8,16 @@ fn parse(text: &str, names: &[&str]) -> Result<Vec<(String, Vec<f64>)>, String> 
 const NAMES: [&str; 6] = ["l", "m", "M", "theta", "theta_dot", "R[0,1]"];
 
 #[test]
+fn a_row_of_units_converts_degrees_and_is_never_a_row_of_values() {
+    let read = |text| parse(text, &NAMES).map(|columns| columns[0].1.clone());
+    assert_eq!(read("theta,l\ndeg,m\n180,1\n"), Ok(vec![std::f64::consts::PI]));
+    assert_eq!(read("l,m\n1,2\n3,1\n"), Ok(vec![1.0, 3.0]));
+    for doubtful in ["l,m\nmm,kg\n1,2\n", "l,m\n2 m,3 kg\n1,2\n", "l,m\n,\n-,2\n"] {
+        assert_ne!(read(doubtful), Ok(vec![1.0]), "{doubtful}");
+    }
+}
+
+#[test]
 fn files_as_people_save_them_read_alike() {
     let wanted = vec![("theta".to_owned(), vec![0.125, -2.0]), ("l".to_owned(), vec![1234.5, 3.0])];
     for text in [
@@ -23,6 +33,9 @@ fn files_as_people_save_them_read_alike() {
         ",theta (rad),l\n0,0.125,1234.5\n1,-2,3\n",
         "```csv\ntheta,l,Remarks\n0.125,1234.5,\"one, two\"\n#0,0\n-2,3\n```\n",
         "sample|theta|l\na|0.125|1234.5\nb|-2|3\n",
+        // A row of units.
+        "theta,l\n[rad],[m]\n0.125,1234.5\n-2,3\n",
+        "label;theta;l (m)\n;-;m\na;0,125;1234,5\nb;-2;3\n",
         // Quoted line breaks.
         "theta,l,notes\n0.125,1234.5,\"first\n7,8,9\n\n# last\"\n-2,3,\n",
         "theta, l, notes\n0.125, 1234.5, \"a \"\"b\"\"\ntheta,l\n\" \n-2, 3, c\n",

@@ -18,6 +18,11 @@ pub(super) fn split(cell: &str) -> Option<(&str, &str)> {
     (!is_index).then(|| (name.trim(), unit.trim()))
 }
 
+/// A unit without its brackets.
+pub(super) fn bare(cell: &str) -> &str {
+    cell.trim_matches(['(', ')', '[', ']'])
+}
+
 /// What to multiply a column's numbers by, if the unit is known.
 pub(super) fn factor(unit: &str) -> Option<f64> {
     let plain = unit.split_whitespace().collect::<String>().to_lowercase();
@@ -28,4 +33,13 @@ pub(super) fn factor(unit: &str) -> Option<f64> {
     let mut symbols = unit.split(is_mark).filter(|symbol| !symbol.is_empty());
     (RADIANS.contains(&plain.as_str()) || symbols.all(|symbol| COHERENT.contains(&symbol)))
         .then_some(1.0)
+}
+
+/// The [`factor`] of a cell in a row of units, where it may be empty or `-`, and a value such as `2 m` is none.
+pub(super) fn alone(cell: &str) -> Option<f64> {
+    let unit = bare(cell);
+    let is_value =
+        unit.trim_start_matches(['-', '−', ' ']).starts_with(|c: char| c.is_ascii_digit())
+            && !unit.starts_with("1/");
+    factor(unit).filter(|_| !is_value)
 }

@@ -10,7 +10,7 @@ mod search;
 mod stages;
 
 use std::marker::PhantomData;
-use std::ops::RangeInclusive;
+use std::ops::{Bound, RangeBounds};
 
 pub use estimate::{Comparison, Estimate};
 pub use record::Record;
@@ -36,7 +36,7 @@ const WHAT: &str = "fit";
 ///
 /// let times = Vec::from_iter((0..200).map(|i| f64::from(i) / 10.0));
 /// let record = Record::new(times.clone()).column("x", times.iter().map(|t| (3.0 * t).cos()));
-/// let found = Fit::new(&Spring::default()).data(record).seek("k").find()?;
+/// let found = Fit::new(&Spring::default()).data(record).over("k", ..).find()?;
 /// assert!((found.best()[0] - 9.0).abs() < 1e-7);
 /// # Ok::<(), leastaction::Error>(())
 /// ```
@@ -57,7 +57,7 @@ struct Wishes {
 
 impl<M: Model> Fit<M> {
     /// A fit with any noise of the model left out. It needs [`data`](Self::data), and something to
-    /// [`seek`](Self::seek).
+    /// search [`over`](Self::over).
     pub fn new(model: &M) -> Self {
         Self {
             setup: Setup::new(model).without_noise(),
@@ -74,14 +74,15 @@ impl<M: Model> Fit<M> {
         self
     }
 
-    /// Seeks a parameter or a starting value; each member of a family by itself.
-    pub fn seek(self, name: &str) -> Self {
-        self.over(name, f64::NEG_INFINITY..=f64::INFINITY)
-    }
-
-    /// The same within bounds, of which either may be infinite.
-    pub fn over(mut self, name: &str, range: RangeInclusive<f64>) -> Self {
-        self.wishes.spans.push(Span::new(name, range));
+    /// Estimates a parameter or a starting value, or each member of a family by itself. The range may lack either
+    /// bound, as `0.0..` does, or both, as `..` does. The estimate may lie on a bound.
+    pub fn over(mut self, name: &str, range: impl RangeBounds<f64>) -> Self {
+        let end = |bound: Bound<&f64>, none: f64| match bound {
+            Bound::Included(&end) | Bound::Excluded(&end) => end,
+            Bound::Unbounded => none,
+        };
+        let low = end(range.start_bound(), f64::NEG_INFINITY);
+        self.wishes.spans.push(Span::new(name, low..=end(range.end_bound(), f64::INFINITY)));
         self
     }
 

@@ -143,8 +143,12 @@ fn observed(
         }
     }
     for each in observed.iter_mut().filter(|each| !each.spread.is_normal()) {
-        let reason =
-            "all its measurements are zero, which gives their errors no size; give its sigma";
+        let reason = match each.spread < 1.0 {
+            true => {
+                "all its measurements are zero, which gives their errors no size; give its sigma"
+            }
+            false => "its measurements are too large to square",
+        };
         each.spread = each.sigma.ok_or_else(|| Error::invalid(each.series.name(), reason))?;
     }
     Ok(observed)

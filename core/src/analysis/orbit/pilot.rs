@@ -6,7 +6,7 @@ use crate::analysis::surface::Surface;
 use crate::analysis::tangent::{Flow, Seeded};
 use crate::error::Short;
 use crate::run::RunSettings;
-use crate::{Cause, Error, Remedy};
+use crate::{Error, Remedy};
 
 /// A run, of which the latest returns are kept.
 pub(super) struct Pilot<'a> {
@@ -58,22 +58,24 @@ impl<'a> Pilot<'a> {
                     format!("an event stops the run at t = {}", Short(self.flow.time())),
                 ));
             } else if steps == run.method.max_steps {
-                let reason =
-                    format!("the motion from the start does not return within {steps} steps");
-                return Err(Error::inconclusive(what, reason)
-                    .offering(&[Remedy::StartNearer, Remedy::RaiseBudget]));
+                return Err(match self.period {
+                    Some(_) => {
+                        Error::inconclusive(what, format!("one period takes over {steps} steps"))
+                            .offering(&[Remedy::RaiseBudget])
+                    }
+                    None => Error::inconclusive(
+                        what,
+                        format!("the motion from the start does not return within {steps} steps"),
+                    )
+                    .offering(&[Remedy::StartNearer, Remedy::RaiseBudget]),
+                });
             } else if self.flow.has_ended() {
                 return Err(never());
             }
             let passed = self.trace.follow(&mut self.flow, f64::INFINITY, 0.0).map_err(
                 |error| match &error {
                     // With no end to the run, a motion that leaves for good goes on until its numbers overflow.
-                    Error::Failed(failure)
-                        if failure.time().abs() > 1e60
-                            || matches!(failure.cause(), Cause::TooSlow { .. }) =>
-                    {
-                        never()
-                    }
+                    Error::Failed(failure) if failure.time().abs() > 1e60 => never(),
                     _ => error,
                 },
             )?;

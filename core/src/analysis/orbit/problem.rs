@@ -11,6 +11,7 @@ use crate::{AnyModel, Error, Method, Remedy, Variable};
 
 const MOST_CYCLES: usize = 1024;
 /// The most steps of one run, unless the caller has set a budget. A motion that never returns ends there.
+/// Steps whose length the caller limits may be 25 times as many.
 const MOST_STEPS: u64 = 200_000;
 
 /// What λ is.
@@ -88,7 +89,8 @@ impl Problem {
         }
         let mut method = refined(setup.run.method);
         if method.max_steps == Method::default().max_steps {
-            method = method.max_steps(MOST_STEPS);
+            let is_limited = method.fixed_step().is_some() || method.max_step.is_finite();
+            method = method.max_steps(if is_limited { 25 * MOST_STEPS } else { MOST_STEPS });
         }
         let (model, run, energy) =
             (setup.model.clone(), RunSettings { method, ..setup.run }, returns.energy);

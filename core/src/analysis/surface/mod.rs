@@ -8,6 +8,7 @@ pub(super) use finder::Finder;
 
 use super::setup::Setup;
 use crate::error::Short;
+use crate::model::Trigger;
 use crate::{AnyModel, Error, Kind, Remedy, Variable};
 
 /// Which crossings of a section count.
@@ -89,7 +90,9 @@ pub(super) enum Surface {
 
 impl Surface {
     pub fn new(setup: &Setup, returns: &Returns) -> Result<Self, Error> {
-        let labels = || setup.model.definition.events.iter().map(|rule| &*rule.label);
+        let events = setup.model.definition.events.iter();
+        let labels =
+            || events.clone().filter(|it| it.trigger != Trigger::Table).map(|it| &*it.label);
         match (&returns.period, &returns.section, &returns.event) {
             (Some(period), None, None) => Ok(Self::Period(period.clone())),
             (None, Some((name, value)), None) => {
@@ -98,7 +101,7 @@ impl Surface {
             (None, None, Some(name)) if labels().any(|label| label == name) => {
                 Ok(Self::Event(name.clone()))
             }
-            (None, None, Some(_)) if labels().len() == 0 => {
+            (None, None, Some(_)) if labels().next().is_none() => {
                 Err(Error::invalid("event", "the model has no events"))
             }
             (None, None, Some(name)) => Err(Error::unknown("event", name, labels())),

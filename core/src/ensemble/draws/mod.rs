@@ -266,7 +266,10 @@ fn check(name: &str, members: &[Variable], source: &Source, samples: u64) -> Res
             format!("it is a family; list each member, such as {}", members[0].name())
         }
         Source::Listed(values) if values.len() as u64 != samples => {
-            format!("{} values are listed, for {samples} samples", values.len())
+            format!(
+                "{} values are listed, and there must be one for each of the {samples} samples",
+                values.len()
+            )
         }
         Source::Listed(values) => match values.iter().find(|value| !value.is_finite()) {
             Some(&value) => return Err(Error::not_finite(name, value)),

@@ -22,7 +22,7 @@ const MOST_INPUTS: usize = 1000;
 /// A share of the variance, with an interval that holds the truth 95 times in 100.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Index {
+pub struct SobolIndex {
     /// The estimate. By chance it may lie a little outside 0 to 1.
     pub value: f64,
     /// The interval.
@@ -33,8 +33,8 @@ pub struct Index {
 #[derive(Clone, Debug)]
 pub struct Indices {
     inputs: Vec<String>,
-    first: Vec<Index>,
-    total: Vec<Index>,
+    first: Vec<SobolIndex>,
+    total: Vec<SobolIndex>,
     variance: f64,
     runs: u64,
     undecided: Undecided,
@@ -48,12 +48,12 @@ impl Indices {
     }
 
     /// For each input, the share of the variance that it explains alone.
-    pub fn first(&self) -> &[Index] {
+    pub fn first(&self) -> &[SobolIndex] {
         &self.first
     }
 
     /// For each input, the share that would be left if all the others were known.
-    pub fn total(&self) -> &[Index] {
+    pub fn total(&self) -> &[SobolIndex] {
         &self.total
     }
 
@@ -165,7 +165,7 @@ pub(in crate::ensemble) fn indices<'a>(
             * (others.iter().map(|it| (it[i] - mean) * (it[i] - mean)).sum::<f64>() * (n - 1.0)
                 / n)
                 .sqrt();
-        Index { value, interval: [value - radius, value + radius] }
+        SobolIndex { value, interval: [value - radius, value + radius] }
     };
     let [first, total] =
         [1, 2].map(|kind| (0..inputs.len()).map(|i| index(2 * i + kind)).collect());

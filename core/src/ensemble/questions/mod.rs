@@ -7,7 +7,7 @@ mod splitting;
 use rayon::prelude::*;
 
 pub(super) use indices::indices;
-pub use indices::{Index, Indices};
+pub use indices::{Indices, SobolIndex};
 pub use probability::Probability;
 pub(super) use probability::{bound_on_unseen, probability};
 

@@ -22,8 +22,8 @@ struct Allowance {
 
 pub(super) struct Budget<P> {
     max_steps: u64,
-    /// Whether the pace so far says how the run will go on. An event may change it, and `radau` takes
-    /// ever longer steps once an oscillation has died out.
+    /// Whether there is a budget, and the pace so far says how the run will go on. An event may change the pace,
+    /// and `radau` takes ever longer steps once an oscillation has died out.
     is_predictable: bool,
     is_implicit: bool,
     /// The accepted steps of each lane.
@@ -37,7 +37,9 @@ impl<P: Pack> Budget<P> {
     pub fn new(definition: &Definition, method: Method) -> Self {
         Self {
             max_steps: method.max_steps,
-            is_predictable: definition.events.is_empty() && method.scheme() != Scheme::Radau,
+            is_predictable: method.max_steps < u64::MAX
+                && definition.events.is_empty()
+                && method.scheme() != Scheme::Radau,
             is_implicit: method.scheme() == Scheme::Radau,
             taken: P::default(),
             portion: P::default(),

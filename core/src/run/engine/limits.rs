@@ -152,15 +152,16 @@ impl<P: Pack> StepLimits<P> {
     pub fn plan<V: Real<Pack = P>>(&self, step: &mut Step<P>) {
         let (time, direction) = (V::load(&step.time), V::constant(self.clock.direction));
         let h_max = V::load(&self.h_max).at_most(V::constant(self.h_user));
-        let (h, stretch) = match self.fixed_step {
-            None => (V::load(&step.proposal), 1.01),
+        // A step may also be stretched by an instant, but not by so much that a rejected one is tried again as it was.
+        let (h, stretch, slack) = match self.fixed_step {
+            None => (V::load(&step.proposal), 1.01, 0.05),
             Some(h) => {
                 // Counting from the origin keeps rounding from adding up, and resumes after an event.
                 let (origin, h) = (V::constant(self.clock.origin), V::constant(h));
                 let elapsed = (time - origin).abs()
                     + time.abs().at_least(origin.abs()) * V::constant(INSTANT);
                 let count = (elapsed / h + V::constant(1e-9)).ceil();
-                (((count * direction).mul_add(h, origin) - time).abs(), 1.0 + 1e-9)
+                (((count * direction).mul_add(h, origin) - time).abs(), 1.0 + 1e-9, 1.0)
             }
         };
         let (lag, t_stop) = (V::load(&self.h_lag[0]), V::load(&self.t_stop));
@@ -169,7 +170,7 @@ impl<P: Pack> StepLimits<P> {
             (h.at_most(h_max) - lag * V::constant(OVERLAP)).if_positive(h_max, h_max.at_most(lag));
         let h = h.at_most(h_max);
         let reach = (h * V::constant(stretch)).at_most(h_max)
-            + (time.abs() * V::constant(INSTANT)).at_most(h);
+            + (time.abs() * V::constant(INSTANT)).at_most(h * V::constant(slack));
         let (beyond, size) = ((t_stop - time) * direction - reach, h * direction);
         let live = V::load(&step.live.flags());
         let end = live

@@ -188,18 +188,20 @@ impl<'a> Element<'a, '_> {
         let read =
             |tag, attribute| moves(tag).map_or(Ok(0.0), |element| element.number(attribute, 0.0));
         let has_limits = ["revolute", "prismatic"].contains(&kind) && moves("limit").is_some();
-        let friction = read("dynamics", "friction")?;
-        if friction < 0.0 {
-            return self.fail("a joint's `friction` cannot be negative");
-        }
+        let passive = |attribute| match read("dynamics", attribute)? {
+            value if value < 0.0 => {
+                self.fail(format!("a joint's `{attribute}` cannot be negative"))
+            }
+            value => Ok(value),
+        };
         Ok(Joint {
             limits: if has_limits {
                 Some([read("limit", "lower")?, read("limit", "upper")?])
             } else {
                 None
             },
-            damping: read("dynamics", "damping")?,
-            friction,
+            damping: passive("damping")?,
+            friction: passive("friction")?,
             origin: self.origin()?,
             mimic: None,
             name,

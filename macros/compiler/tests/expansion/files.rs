@@ -167,4 +167,6 @@ fn a_joints_friction_is_a_support_unless_it_is_zero_or_negative() {
     };
     assert_eq!([rough("0.0"), rough("0.2")], [Ok(0), Ok(1)]);
     assert!(rough("-0.2").unwrap_err().contains("`friction` cannot be negative"));
+    let driven = pendulum("").replace("</joint>", r#"<dynamics damping="-1"/></joint>"#);
+    assert!(robot(driven).map(drop).unwrap_err().contains("`damping` cannot be negative"));
 }
