@@ -1,7 +1,7 @@
 //! Mechanical systems from their Lagrangians: derived at compile time, integrated on SIMD lanes.
 //!
-//! [`model!`] declares a system and derives its equations. [`Simulation`] runs it once, and
-//! [`Ensemble`] many times, with inputs drawn at random.
+//! [`model!`] declares a system, in a small [`language`], and derives its equations. [`Simulation`] runs
+//! it once, and [`Ensemble`] many times, with inputs drawn at random.
 //!
 //! | Feature | Gives |
 //! |---|---|
@@ -69,6 +69,19 @@ pub mod scene {
     pub use crate::model::{Figure, Hint, Shape};
 }
 
+// The manual's page, whose examples are tested with the manual. The first definition of a link counts, so
+// here its links lead to items in place of other pages.
+/// [files]: crate::AnyModel
+/// [events]: crate::Event
+/// [friction]: crate::Event::sticks
+/// [noise]: crate::Model::with_table
+/// [robots]: crate::control
+/// [derivation]: crate::Equations
+///
+#[doc = include_str!("../language.md")]
+#[cfg(all(feature = "std", not(doctest)))]
+pub mod language {}
+
 /// What most programs need.
 pub mod prelude {
     #[cfg(feature = "std")]
@@ -120,7 +133,7 @@ pub mod prelude {
 /// | Events | `when`, `every`, `stop` |
 /// | Structure and pictures | `for`, `if`, `part`, `use`, `include`, `draw` |
 ///
-/// `docs/language.md` in the repository is the reference for each.
+/// The [`language`] page is the reference for each.
 #[macro_export]
 macro_rules! model {
     ($($declaration:tt)*) => {
