@@ -159,6 +159,7 @@ pub mod __private {
     };
     pub use nalgebra::{SMatrix, SVector, UnitQuaternion};
 
+    pub use crate::ensemble::questions::split_comparison;
     pub use crate::error::instruction_set;
     pub use crate::live::Cloud;
     pub use crate::model::code::{Code, Io, Section};
@@ -169,6 +170,7 @@ pub mod __private {
     pub use crate::model::tape::{run_lanes, run_scalar};
     pub use crate::model::{Equations, typed};
     pub use crate::number::{Block, Number, Real};
+    pub use crate::run::split_statistic;
 }
 
 #[doc(hidden)]

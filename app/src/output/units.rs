@@ -48,5 +48,5 @@ pub(crate) fn with_velocities(model: &AnyModel) -> impl Iterator<Item = (&Variab
 
 /// The `x` of `max(x)`.
 pub(crate) fn series_of(objective: &str) -> &str {
-    objective.split(['(', ')']).nth(1).unwrap_or(objective).trim()
+    leastaction::__private::split_statistic(objective).map_or(objective.trim(), |call| call.1)
 }

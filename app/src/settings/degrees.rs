@@ -38,7 +38,8 @@ fn likely_degrees(model: &AnyModel, name: &str, values: &[f64]) -> Option<f64> {
     // Below 10 lie the ranges that people give to cover a turn or so.
     let is_odd = |&value: &f64| value.abs() >= 10.0 && is_round(value) && !is_half_turns(value);
     let value = values.iter().copied().find(is_odd)?;
-    let is_angle = |variable| model.takes_radians(variable);
+    let angles = model.angles();
+    let is_angle = |variable| angles.contains(&variable);
     (values.iter().all(|value| value.abs() <= 360.0) && model.find(name).ok()?.iter().any(is_angle))
         .then_some(value)
 }

@@ -57,21 +57,17 @@ impl IntegrationFlags {
         self.until.unwrap_or(self.from + length)
     }
 
-    /// Says which step was chosen for a model with noise.
+    /// Says which method and step were chosen for a model with noise, unless the flags gave both.
     pub(crate) fn announce(&self, used: Method, context: &Context) {
-        if let (None, Some(step), false) = (self.stepping.step, used.fixed_step(), context.is_quiet)
-        {
-            let Stepping { tol, rtol, atol, .. } = self.stepping;
-            let unused = if tol.or(rtol).or(atol).is_some() {
-                ", and a tolerance has no effect"
-            } else {
-                ""
-            };
-            note(format!(
-                "the model has noise, so it is integrated by `{}` with a step of {}{unused}; --step sets another",
-                used.scheme(),
-                short(step)
-            ));
+        let Stepping { scheme, step: given, tol, rtol, atol, .. } = &self.stepping;
+        let Some(step) = used.fixed_step().filter(|_| !context.is_quiet) else { return };
+        let method = format!("the model has noise, so it is integrated by `{}`", used.scheme());
+        if given.is_none() {
+            let has_tolerance = tol.or(*rtol).or(*atol).is_some();
+            let unused = if has_tolerance { ", and a tolerance has no effect" } else { "" };
+            note(format!("{method} with a step of {}{unused}; --step sets another", short(step)));
+        } else if scheme.parse::<Scheme>().is_ok_and(|asked| asked != used.scheme()) {
+            note(method);
         }
     }
 }

@@ -24,7 +24,7 @@ pub(crate) use integration::{Integrate, IntegrationFlags, StartFlags, Stepping};
 
 use crate::catalogue::{Catalogue, is_model_file};
 use crate::error::{Error, Result};
-use crate::output::{OutputFile, Units, note, series_of, warn};
+use crate::output::{OutputFile, Units, note, warn};
 use crate::plot::{PICTURE_FORMATS, PictureFile};
 use picture::PictureFlags;
 use scenario::Origins;
@@ -168,12 +168,12 @@ pub(crate) fn series<'a>(model: &'a AnyModel, flag: &str, name: &str) -> Result<
 
 /// The names of what a flag asks to be reported: a series, the members of a family, or a statistic of each.
 pub(crate) fn tracked(model: &AnyModel, flag: &str, text: &str) -> Result<Vec<String>> {
-    let statistic = text.trim().strip_suffix(')').and_then(|call| call.split_once('('));
+    let statistic = leastaction::__private::split_statistic(text);
     let named = |member: &Variable| match statistic {
-        Some((function, _)) => format!("{}({})", function.trim(), member.name()),
+        Some((function, _)) => format!("{function}({})", member.name()),
         None => member.name().to_owned(),
     };
-    let name = if statistic.is_some() { series_of(text) } else { text };
+    let name = statistic.map_or(text, |call| call.1);
     Ok(series(model, flag, name)?.iter().map(named).collect())
 }
 

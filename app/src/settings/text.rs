@@ -7,6 +7,7 @@ use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{UTF_16BE, UTF_16LE};
+use leastaction::__private::file::tidy;
 
 use crate::error::{Error, Result};
 
@@ -27,9 +28,7 @@ pub(crate) fn read(path: &Path, limit: u64) -> Result<String> {
     if text.contains('\0') {
         return Err(refuse("it is not a text file".into()));
     }
-    // Old Windows tools end a file with Ctrl-Z.
-    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
-    Ok(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(tidy(&text))
 }
 
 fn decode(bytes: &[u8]) -> Cow<'_, str> {

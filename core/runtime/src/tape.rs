@@ -69,6 +69,11 @@ impl Tape {
         places
     }
 
+    /// Whether it reads any of these places in a bank.
+    pub fn loads_any(&self, bank: Bank, places: &core::ops::Range<usize>) -> bool {
+        self.loads(bank).iter().any(|place| places.contains(place))
+    }
+
     /// Runs it on numbers of the kind `N`.
     ///
     /// # Panics

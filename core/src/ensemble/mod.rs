@@ -15,7 +15,7 @@ mod failures;
 mod part;
 mod pilot;
 mod pool;
-mod questions;
+pub(crate) mod questions;
 mod reduce;
 #[cfg(test)]
 mod reproducibility;

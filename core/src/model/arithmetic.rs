@@ -2,24 +2,7 @@
 //!
 //! Nothing here is fused, so a lane gets the same bits as one number does on every instruction set.
 
-use std::ops::{Add, Div, Mul, Neg, Sub};
-
-use crate::number::{Dual, Pack};
-
-pub(crate) trait Operators:
-    Copy
-    + Default
-    + PartialEq
-    + Add<Output = Self>
-    + Sub<Output = Self>
-    + Mul<Output = Self>
-    + Div<Output = Self>
-    + Neg<Output = Self>
-{
-}
-
-impl<P: Pack> Operators for P {}
-impl Operators for Dual {}
+use crate::number::{Dual, Operators, Pack};
 
 pub(crate) trait Arithmetic: Operators {
     /// Whether it carries a derivative, which an iteration must go on for after its values have settled.

@@ -26,4 +26,4 @@ use leastaction_runtime::operators;
 pub(crate) use dispatch::{InFlight, Registers, dispatch};
 pub(crate) use instruction_set::InstructionSet;
 pub use pack::Block;
-pub(crate) use pack::{LaneSet, Pack, PerPack, lane_at, lane_of, set_lane};
+pub(crate) use pack::{LaneSet, Operators, Pack, PerPack, lane_at, lane_of, set_lane};

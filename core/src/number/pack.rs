@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use super::{LANES, Registers};
+use super::{Dual, LANES, Registers};
 
 /// One value for each trajectory of a block.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -34,8 +34,8 @@ impl Neg for Block {
     }
 }
 
-/// One value for each trajectory in flight: `f64` for a single run, [`Block`] for an ensemble.
-pub(crate) trait Pack:
+/// What a bank can hold: the four operations on each lane, none of them fused.
+pub(crate) trait Operators:
     Copy
     + Default
     + PartialEq
@@ -44,11 +44,16 @@ pub(crate) trait Pack:
     + Mul<Output = Self>
     + Div<Output = Self>
     + Neg<Output = Self>
-    + Send
-    + Sync
-    + std::fmt::Debug
-    + Registers<Self>
-    + 'static
+{
+}
+
+impl Operators for f64 {}
+impl Operators for Block {}
+impl Operators for Dual {}
+
+/// One value for each trajectory in flight: `f64` for a single run, [`Block`] for an ensemble.
+pub(crate) trait Pack:
+    Operators + Send + Sync + std::fmt::Debug + Registers<Self> + 'static
 {
     const WIDTH: usize;
 

@@ -23,6 +23,7 @@ pub(crate) use engine::{Ending, Engine, Transition};
 pub(crate) use events::{MOST_LOGGED, refine_bracket};
 pub(crate) use objective::Objective;
 pub(crate) use plan::Plan;
+pub use running::split_statistic;
 pub(crate) use running::{Accumulator, Running, Statistic};
 pub(crate) use scheduler::{Observer, Prepare, Scheduler};
 pub(crate) use settings::{RunSettings, run_settings};

@@ -38,18 +38,20 @@ pub(crate) struct Running {
 impl Running {
     /// One for each member of the family that is named. Nothing, unless the text is a call.
     pub fn parse(model: &AnyModel, text: &str) -> Result<Option<Vec<Self>>, Error> {
-        let Some((function, name)) =
-            text.trim().strip_suffix(')').and_then(|call| call.split_once('('))
-        else {
-            return Ok(None);
-        };
-        let found = NAMED.iter().find(|(known, _)| *known == function.trim());
+        let Some((function, name)) = split_statistic(text) else { return Ok(None) };
+        let found = NAMED.iter().find(|(known, _)| *known == function);
         let statistic = found
             .ok_or_else(|| Error::unknown("statistic", function, NAMED.map(|it| it.0).into_iter()))?
             .1;
         let members = model.series_named(name)?;
         Ok(Some(members.iter().map(|series| Self { statistic, series: series.clone() }).collect()))
     }
+}
+
+/// The statistic and the series in the like of `max(x)`.
+pub fn split_statistic(text: &str) -> Option<(&str, &str)> {
+    let (function, name) = text.trim().strip_suffix(')')?.split_once('(')?;
+    Some((function.trim(), name.trim()))
 }
 
 impl fmt::Display for Running {

@@ -2,19 +2,15 @@
 
 #![warn(clippy::pedantic, unreachable_pub, unused_qualifications)]
 
+#[path = "../agreement.rs"]
+mod agreement;
 mod control;
 mod parts;
 mod robots;
 mod rotations;
 
+use agreement::assert_close;
 use leastaction::{State, Trajectory};
-
-#[track_caller]
-fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
-    let near = |(a, b): (&f64, &f64)| (a - b).abs() <= tolerance * b.abs().max(1.0);
-    let agree = found.len() == expected.len() && found.iter().zip(expected).all(near);
-    assert!(agree, "found {found:?}, expected {expected:?}");
-}
 
 #[track_caller]
 fn assert_constant<S: State>(path: &Trajectory<S>, name: &str, tolerance: f64) {

@@ -49,6 +49,6 @@ fn an_input_matters_only_where_something_reads_it() {
 #[test]
 fn a_parameter_is_an_angle_if_only_its_sine_or_cosine_is_taken() {
     let model = AnyModel::new(&Bench::default());
-    let angles = model.parameters().iter().filter(|parameter| model.takes_radians(parameter));
+    let angles = model.angles().into_iter().filter(|angle| model.parameters().contains(angle));
     assert_eq!(angles.map(|angle| angle.name()).collect::<Vec<_>>(), ["slope"]);
 }

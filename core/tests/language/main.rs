@@ -5,6 +5,8 @@
 #![forbid(unsafe_code)]
 #![warn(clippy::pedantic, unreachable_pub, unused_qualifications, unused_results)]
 
+#[path = "../agreement.rs"]
+mod agreement;
 mod declarations;
 mod events;
 mod expressions;
@@ -13,14 +15,8 @@ mod physics;
 mod rust_items;
 mod strict;
 
+use agreement::assert_close;
 use leastaction::{AnyModel, Model};
-
-#[track_caller]
-fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
-    let near = |(a, b): (&f64, &f64)| (a - b).abs() <= tolerance * b.abs().max(1.0);
-    let agree = found.len() == expected.len() && found.iter().zip(expected).all(near);
-    assert!(agree, "found {found:?}, expected {expected:?}");
-}
 
 /// Asserts the starting value of each named series, or family of them.
 #[track_caller]

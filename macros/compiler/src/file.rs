@@ -10,7 +10,7 @@ use leastaction_runtime::Description;
 use crate::diagnostics::Mistake;
 use crate::parse::Fault;
 use crate::parse::files::File;
-pub use crate::parse::files::{Reach, read_text};
+pub use crate::parse::files::{Reach, read_text, tidy};
 use crate::parse::token::TokenList;
 
 /// No more bytes than this are shown before a mistake on its line, or from its start on.

@@ -20,6 +20,7 @@ mod listing;
 pub mod mechanism;
 mod parse;
 mod urdf;
+mod vector;
 
 extern crate proc_macro;
 

@@ -1,5 +1,6 @@
 //! `probability`: how likely a run is to pass a limit.
 
+use leastaction::__private::split_comparison;
 use leastaction::ensemble::Probability;
 use serde_json::{Value, json};
 
@@ -40,15 +41,15 @@ pub(crate) struct ProbabilityCommand {
 #[derive(Clone)]
 struct Condition {
     objective: String,
-    comparison: &'static str,
+    comparison: String,
     limit: f64,
 }
 
 fn condition(text: &str) -> Result<Condition, String> {
-    let split = |comparison| Some((text.split_once(comparison)?, comparison));
-    let ((objective, limit), comparison) = ([">=", "<=", ">", "<"].into_iter().find_map(split))
+    let [objective, comparison, limit] = split_comparison(text)
         .ok_or("compare an objective with a number, in quotes, as in 'max(x)>2'")?;
-    Ok(Condition { objective: objective.trim().into(), comparison, limit: value::number(limit)? })
+    let limit = value::number(limit)?;
+    Ok(Condition { objective: objective.into(), comparison: comparison.into(), limit })
 }
 
 impl ProbabilityCommand {

@@ -164,18 +164,17 @@ impl Draws<'_> {
 
     /// The value of each named input in one sample.
     pub fn values(&self, sample: u64) -> impl Iterator<Item = f64> {
-        let turned = self.attitudes.as_ref().map(|attitudes| {
+        let mut values = Vec::from_iter(self.drawn(sample));
+        if let Some(attitudes) = &self.attitudes {
             let mut model = attitudes.model.clone();
-            self.draw_into(sample, &mut model);
-            model.given
-        });
-        self.drawn(sample).zip(&self.variables).map(move |(value, input)| {
-            turned
-                .as_ref()
-                .filter(|_| input.is_quaternion())
-                .and_then(|given| given[input.index()])
-                .unwrap_or(value)
-        })
+            self.assign(values.iter().copied(), sample, &mut model);
+            for (value, input) in values.iter_mut().zip(&self.variables) {
+                if input.is_quaternion() {
+                    *value = model.given[input.index()].unwrap_or(*value);
+                }
+            }
+        }
+        values.into_iter()
     }
 
     fn drawn(&self, sample: u64) -> impl Iterator<Item = f64> {
@@ -199,7 +198,7 @@ impl Draws<'_> {
 
     /// Turns the study's model into that of one sample.
     pub fn apply(&self, sample: u64, model: &mut AnyModel) {
-        self.draw_into(sample, model);
+        self.assign(self.drawn(sample), sample, model);
         self.change_start(sample, model);
         if model.is_random() {
             model.chance = Chance::new(self.seed, sample);
@@ -210,10 +209,6 @@ impl Draws<'_> {
         if let Some(change) = &self.after {
             change(&mut generator(mix(self.seed, 1), sample), model);
         }
-    }
-
-    fn draw_into(&self, sample: u64, model: &mut AnyModel) {
-        self.assign(self.drawn(sample), sample, model);
     }
 
     fn assign(&self, values: impl Iterator<Item = f64>, sample: u64, model: &mut AnyModel) {

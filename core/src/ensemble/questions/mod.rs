@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 pub(super) use indices::indices;
 pub use indices::{Indices, SobolIndex};
-pub use probability::Probability;
+pub use probability::{Probability, split_comparison};
 pub(super) use probability::{bound_on_unseen, probability};
 
 use super::Pool;

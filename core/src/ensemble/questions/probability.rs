@@ -14,6 +14,13 @@ pub(super) const ROUND: u64 = 1 << 14;
 /// The normal quantile for an interval of 95%.
 pub(super) const Z: f64 = 1.959_963_984_540_054;
 
+/// The objective, the comparison and the limit in the like of `max(x) >= 2`.
+pub fn split_comparison(text: &str) -> Option<[&str; 3]> {
+    let (objective, rest) = text.split_at(text.find(['<', '>'])?);
+    let (comparison, limit) = rest.split_at(1 + usize::from(rest[1..].starts_with('=')));
+    Some([objective.trim(), comparison, limit.trim()])
+}
+
 /// An objective, turned so that the event is that its *score* is high.
 pub(super) struct Event {
     sign: f64,
@@ -32,20 +39,11 @@ impl Event {
                 format!("compare an objective with a number, as in `max(x)>2`, not `{text}`"),
             )
         };
-        let (objective, rest) = text.split_at(text.find(['<', '>']).ok_or_else(refuse)?);
-        let (sign, number) =
-            (if rest.starts_with('>') { 1.0 } else { -1.0 }, rest[1..].strip_prefix('='));
-        let limit = number
-            .unwrap_or(&rest[1..])
-            .trim()
-            .parse()
-            .ok()
-            .filter(|x: &f64| x.is_finite())
-            .ok_or_else(refuse)?;
-        Ok((
-            objective,
-            Self { sign, limit: sign * limit, is_strict: number.is_none(), is_lasting: false },
-        ))
+        let [objective, comparison, limit] = split_comparison(text).ok_or_else(refuse)?;
+        let limit = limit.parse().ok().filter(|x: &f64| x.is_finite()).ok_or_else(refuse)?;
+        let sign = if comparison.starts_with('>') { 1.0 } else { -1.0 };
+        let is_strict = !comparison.ends_with('=');
+        Ok((objective, Self { sign, limit: sign * limit, is_strict, is_lasting: false }))
     }
 
     pub fn holds(&self, score: f64) -> bool {

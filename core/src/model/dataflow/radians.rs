@@ -6,12 +6,6 @@ use leastaction_runtime::{Role, Tape};
 use crate::model::{AnyModel, Kind, Variable};
 
 impl AnyModel {
-    /// Whether it is one of the [`angles`](Self::angles).
-    #[doc(hidden)]
-    pub fn takes_radians(&self, variable: &Variable) -> bool {
-        variable.is_angle() || self.angles().contains(&variable)
-    }
-
     /// What is marked as an angle, and each parameter or coordinate of which only sines, cosines and tangents are taken.
     #[doc(hidden)]
     pub fn angles(&self) -> Vec<&Variable> {

@@ -5,11 +5,11 @@ use leastaction_symbolic::{Expr, Number};
 
 use super::Checker;
 use super::quantity::Needs;
-use super::rotation::Matrix;
 use crate::diagnostics::{Site, likeliest};
 use crate::limits;
 use crate::mechanism::IDENTITY;
 use crate::parse::syntax::{Expression, Name};
+use crate::vector::Matrix;
 
 /// Each shape's name and arguments.
 const SHAPES: [(&str, &str, Shape); 7] = [

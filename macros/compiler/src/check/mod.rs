@@ -105,7 +105,7 @@ struct Checker<'a> {
     fields: Vec<physics::Point>,
     rigid: Vec<rigid::BodySites>,
     /// Other matrices that must be rotations, and where they are written.
-    attitudes: Vec<(rotation::Matrix, (Site, String))>,
+    attitudes: Vec<(crate::vector::Matrix, (Site, String))>,
     /// Whether no mistake has hidden a variable, an inertia or a constraint.
     complete: bool,
     /// Whether no mistake has hidden an equation.

@@ -6,7 +6,7 @@ use leastaction_symbolic::{Expr, Graph, Level, Number};
 use super::Checker;
 use super::physics::{Point, rows};
 use super::quantity::Needs;
-use super::rotation::{Matrix, Vector, apply, compose, turn};
+use super::rotation::turn;
 use super::scope::Meaning;
 use super::value::Value;
 use crate::diagnostics::Site;
@@ -14,6 +14,7 @@ use crate::interface::Located;
 use crate::mechanism::{Body, Follower, IDENTITY, Spin};
 use crate::parse::syntax::{Class, Use};
 use crate::urdf::{self, Joint, Link, Mimic, Motion, Robot};
+use crate::vector::{Matrix, Vector, apply, compose};
 
 /// A frame in the world's.
 #[derive(Clone, Copy, PartialEq)]

@@ -9,10 +9,7 @@ use super::value::{Value, member_names};
 use crate::diagnostics::Site;
 use crate::mechanism::{FreeRotation, Torque};
 use crate::parse::syntax::Expression;
-
-pub(super) type Vector = [Expr; 3];
-/// By rows.
-pub(super) type Matrix = [Vector; 3];
+use crate::vector::{Matrix, Vector, apply, transpose};
 
 /// The effort spent on simplifying an angular velocity.
 const EFFORT: usize = 6_000;
@@ -21,18 +18,6 @@ const EFFORT: usize = 6_000;
 pub(super) struct Spin {
     pub symbols: Vector,
     start: Vector,
-}
-
-pub(super) fn apply(graph: &mut Graph, matrix: Matrix, vector: Vector) -> Vector {
-    matrix.map(|row| graph.dot(&row, &vector))
-}
-
-fn transpose(matrix: Matrix) -> Matrix {
-    [0, 1, 2].map(|j| matrix.map(|row| row[j]))
-}
-
-pub(super) fn compose(graph: &mut Graph, a: Matrix, b: Matrix) -> Matrix {
-    a.map(|row| apply(graph, transpose(b), row))
 }
 
 /// Rodrigues' formula, for a unit axis a: a aᵀ + (1 − a aᵀ) cos θ + skew(a) sin θ.

@@ -103,8 +103,7 @@ pub(super) fn traits(
 pub(super) fn is_smooth(model: &Description) -> bool {
     let captured = model.layout().captured;
     let reads_start = |(role, tape): &(Role, leastaction_runtime::Tape)| {
-        *role == Role::Derivative
-            && tape.loads(Bank::Held).iter().any(|place| captured.contains(place))
+        *role == Role::Derivative && tape.loads_any(Bank::Held, &captured)
     };
     model.events.iter().all(|event| event.trigger == Trigger::Table)
         && model.delays.is_empty()

@@ -50,10 +50,7 @@ impl<'a> Kernels<'a> {
 
     /// Whether a kernel reads any of this part of a bank.
     pub fn reads(&self, role: Role, bank: Bank, part: &std::ops::Range<usize>) -> bool {
-        !is_product(role)
-            && self
-                .tape(role)
-                .is_some_and(|tape| tape.loads(bank).iter().any(|place| part.contains(place)))
+        !is_product(role) && self.tape(role).is_some_and(|tape| tape.loads_any(bank, part))
     }
 
     /// The tables that a kernel looks up.

@@ -62,9 +62,13 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     if text.contains('\0') {
         return Err(io::Error::other("it is not text in UTF-8; save it in that encoding"));
     }
-    // Old Windows tools end a file with Ctrl-Z.
+    Ok(tidy(&text))
+}
+
+/// The text with `\n` line ends, and without a byte-order mark or the Ctrl-Z with which old Windows tools end a file.
+pub fn tidy(text: &str) -> String {
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
-    Ok(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))
+    text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// Whether a path stays within a folder at every step, so that not even the existence of a file outside can show.

@@ -18,7 +18,7 @@ pub(super) struct Lexeme {
 impl Lexeme {
     /// Whether it is this word, mark or bracket.
     pub fn is(&self, text: &str) -> bool {
-        self.text == text && !matches!(self.kind, Kind::RawWord | Kind::String)
+        self.text == text && self.kind.is_unquoted()
     }
 }
 

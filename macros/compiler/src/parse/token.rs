@@ -35,6 +35,13 @@ pub(crate) enum Kind {
     End,
 }
 
+impl Kind {
+    /// Whether its text can be a keyword or a mark, as that of `r#if` or `"if"` cannot.
+    pub fn is_unquoted(self) -> bool {
+        !matches!(self, Self::RawWord | Self::String)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Token {
     pub kind: Kind,
@@ -52,7 +59,7 @@ impl Token {
 
     /// Whether it is this word, mark or bracket.
     pub fn is(&self, text: &str) -> bool {
-        self.text == text && !matches!(self.kind, Kind::RawWord | Kind::String)
+        self.text == text && self.kind.is_unquoted()
     }
 }
 

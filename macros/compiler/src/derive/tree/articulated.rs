@@ -3,7 +3,7 @@
 use super::Dynamics;
 use super::dynamics::Movement;
 use super::transform::{Spatial, halves};
-use super::vector::{add_products, mirrored};
+use crate::vector::{add_products, mirrored};
 use leastaction_symbolic::{Expr, Graph};
 
 /// What eliminating a joint with the axis s leaves, where I is the inertia of all that it carries.

@@ -2,10 +2,10 @@
 
 use super::inertia::Inertia;
 use super::transform::{Spatial, Transform, halves, joined};
-use super::vector::{self, Matrix, Vector, ZERO, add_cross, add_product, others};
 use super::{Joint, Link, Tree};
 use crate::derive::solve::Symmetric;
 use crate::mechanism::Body;
+use crate::vector::{self, Matrix, Vector, ZERO, add_cross, add_product, others};
 use leastaction_symbolic::{Expr, Graph};
 use std::rc::Rc;
 

@@ -8,8 +8,8 @@
 use super::samples::Samples;
 use super::topology::{Screw, Topology, set_to_zero};
 use super::transform::Transform;
-use super::vector::{self, IDENTITY, Matrix, Vector, ZERO, add_cross, compose, transpose};
 use super::{Attachment, Joint, Link, Pose, Tree};
+use crate::vector::{self, IDENTITY, Matrix, Vector, ZERO, add_cross, compose, transpose};
 use leastaction_symbolic::{Expr, Function, Graph};
 
 /// A link's axes, and how they come from its parent's.

@@ -1,7 +1,7 @@
 //! The inertia of a rigid body, as the moments of its mass about an origin.
 
 use super::transform::{Spatial, Transform, joined};
-use super::vector::{self, Matrix, Vector, ZERO, add_products, mirrored, others};
+use crate::vector::{self, Matrix, Vector, ZERO, add_products, mirrored, others};
 use leastaction_symbolic::{Expr, Graph, Number};
 
 /// m = ∫ dm, h = ∫ r dm and J = ∫ r rᵀ dm. The usual inertia tensor is I = tr J − J.

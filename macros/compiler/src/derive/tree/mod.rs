@@ -13,18 +13,17 @@ mod inertia;
 mod samples;
 mod topology;
 mod transform;
-mod vector;
 mod verification;
 
 pub(super) use articulated::Articulated;
 pub(super) use dynamics::Dynamics;
 
 use crate::mechanism::{Body, Follower, Parameter, Spin};
+use crate::vector::{self, Matrix, Vector};
 use leastaction_symbolic::{Expr, Function, Graph};
 use samples::Samples;
 use topology::Topology;
 use transform::Transform;
-use vector::{Matrix, Vector};
 
 /// How a link moves on its parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

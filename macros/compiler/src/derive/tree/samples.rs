@@ -4,9 +4,9 @@
 //! (Schwartz, *Journal of the ACM* 27, 1980). Any other function of the parameters, which might be zero
 //! over a whole range, is given random values of its own.
 
-use super::vector::Vector;
 use crate::derive::uniform;
 use crate::mechanism::Parameter;
+use crate::vector::Vector;
 use leastaction_symbolic::{Expr, Function, Graph, Kind, Level};
 use rustc_hash::FxHashMap;
 

@@ -1,8 +1,8 @@
 //! Which coordinate carries which, and how each moves the nearest body.
 
 use super::samples::Samples;
-use super::vector::{self, IDENTITY, Vector, ZERO, add_cross, others};
 use super::{Joint, Pose};
+use crate::vector::{self, IDENTITY, Vector, ZERO, add_cross, others};
 use leastaction_symbolic::{Expr, Function, Graph, Kind, Level, Order};
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;

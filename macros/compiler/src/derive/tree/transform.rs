@@ -1,6 +1,6 @@
 //! One step from a frame to the next, and what it does to motions, forces and inertias.
 
-use super::vector::{self, Matrix, Vector, add_cross, add_products, mirrored, others, transpose};
+use crate::vector::{self, Matrix, Vector, add_cross, add_products, mirrored, others, transpose};
 use leastaction_symbolic::{Expr, Graph};
 
 /// A motion (ω, v) or a force (moment, force), about a frame's origin and in its axes.

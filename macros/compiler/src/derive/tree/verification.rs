@@ -5,8 +5,8 @@
 use super::samples::{POINTS, Samples, Values};
 use super::topology::set_to_zero;
 use super::transform::Transform;
-use super::vector::{self, IDENTITY, Matrix, Vector, ZERO, compose};
 use super::{Attachment, Joint, Link, Pose, Tree};
+use crate::vector::{self, IDENTITY, Matrix, Vector, ZERO, compose};
 use leastaction_symbolic::{Expr, Graph};
 
 pub(super) fn agrees(

@@ -2,33 +2,33 @@
 
 use leastaction_symbolic::{Expr, Graph};
 
-pub(super) type Vector = [Expr; 3];
+pub(crate) type Vector = [Expr; 3];
 /// By rows.
-pub(super) type Matrix = [Vector; 3];
+pub(crate) type Matrix = [Vector; 3];
 
-pub(super) const ZERO: Vector = [Expr::ZERO; 3];
-pub(super) use crate::mechanism::IDENTITY;
+pub(crate) const ZERO: Vector = [Expr::ZERO; 3];
+pub(crate) use crate::mechanism::IDENTITY;
 
 /// The two axes that follow one, in right-handed order.
-pub(super) fn others(axis: usize) -> [usize; 2] {
+pub(crate) fn others(axis: usize) -> [usize; 2] {
     [(axis + 1) % 3, (axis + 2) % 3]
 }
 
-pub(super) fn add(graph: &mut Graph, a: Vector, b: Vector) -> Vector {
+pub(crate) fn add(graph: &mut Graph, a: Vector, b: Vector) -> Vector {
     [0, 1, 2].map(|i| graph.add(a[i], b[i]))
 }
 
-pub(super) fn sub(graph: &mut Graph, a: Vector, b: Vector) -> Vector {
+pub(crate) fn sub(graph: &mut Graph, a: Vector, b: Vector) -> Vector {
     [0, 1, 2].map(|i| graph.sub(a[i], b[i]))
 }
 
 /// c + k a
-pub(super) fn add_scaled(graph: &mut Graph, c: Vector, k: Expr, a: Vector) -> Vector {
+pub(crate) fn add_scaled(graph: &mut Graph, c: Vector, k: Expr, a: Vector) -> Vector {
     [0, 1, 2].map(|i| graph.mul_add(k, a[i], c[i]))
 }
 
 /// c + a × b
-pub(super) fn add_cross(graph: &mut Graph, c: Vector, a: Vector, b: Vector) -> Vector {
+pub(crate) fn add_cross(graph: &mut Graph, c: Vector, a: Vector, b: Vector) -> Vector {
     [0, 1, 2].map(|i| {
         let [j, k] = others(i);
         add_products(graph, c[i], [(a[j], b[k]), (-a[k], b[j])])
@@ -36,12 +36,12 @@ pub(super) fn add_cross(graph: &mut Graph, c: Vector, a: Vector, b: Vector) -> V
 }
 
 /// c + A b
-pub(super) fn add_product(graph: &mut Graph, c: Vector, a: Matrix, b: Vector) -> Vector {
+pub(crate) fn add_product(graph: &mut Graph, c: Vector, a: Matrix, b: Vector) -> Vector {
     [0, 1, 2].map(|i| add_products(graph, c[i], a[i].into_iter().zip(b)))
 }
 
 /// c + Σ a b, as one chain of fused multiply-adds.
-pub(super) fn add_products(
+pub(crate) fn add_products(
     graph: &mut Graph,
     c: Expr,
     pairs: impl IntoIterator<Item = (Expr, Expr)>,
@@ -50,20 +50,20 @@ pub(super) fn add_products(
 }
 
 /// A b
-pub(super) fn apply(graph: &mut Graph, a: Matrix, b: Vector) -> Vector {
+pub(crate) fn apply(graph: &mut Graph, a: Matrix, b: Vector) -> Vector {
     add_product(graph, ZERO, a, b)
 }
 
-pub(super) fn transpose<const N: usize>(a: [[Expr; N]; N]) -> [[Expr; N]; N] {
+pub(crate) fn transpose<const N: usize>(a: [[Expr; N]; N]) -> [[Expr; N]; N] {
     std::array::from_fn(|i| a.map(|row| row[i]))
 }
 
 /// A B
-pub(super) fn compose(graph: &mut Graph, a: Matrix, b: Matrix) -> Matrix {
+pub(crate) fn compose(graph: &mut Graph, a: Matrix, b: Matrix) -> Matrix {
     a.map(|row| apply(graph, transpose(b), row))
 }
 
 /// The matrix with the upper triangle of `a` on both sides.
-pub(super) fn mirrored<const N: usize>(a: [[Expr; N]; N]) -> [[Expr; N]; N] {
+pub(crate) fn mirrored<const N: usize>(a: [[Expr; N]; N]) -> [[Expr; N]; N] {
     std::array::from_fn(|i| std::array::from_fn(|j| a[i.min(j)][i.max(j)]))
 }
