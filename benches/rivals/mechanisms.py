@@ -91,7 +91,8 @@ def gravitating(bodies: int) -> str:
         }}"""
 
 
-# It prints nanoseconds a call for each method, one acceleration, and the operations in two of the kernels.
+# It prints nanoseconds a call for each method, one acceleration, the operations in each kernel, and the lanes in a
+# SIMD register.
 TIMINGS = """
 use std::hint::black_box;
 fn nanoseconds<T>(states: &[SubjectState], method: fn(&Subject, f64, &SubjectState) -> T) -> f64 {
@@ -116,12 +117,25 @@ fn main() {
     println!("inverse_dynamics {}", nanoseconds(&states, torques));
     println!("answer {}", Subject::default().derivative(0.0, &states[0]).iter().last().unwrap());
     use leastaction::{__private::Role, Model};
-    for (name, role) in [("derivative", Role::Derivative), ("forcing", Role::Forcing)] {
-        let model = Subject::default();
-        let kernel = model.definition().compiled_kernels().find(|kernel| kernel.0 == role.index()).unwrap();
+    let kernels = [
+        ("derivative", Role::Derivative), ("forcing", Role::Forcing),
+        ("mass_matrix", Role::MassMatrix), ("mass_matrix", Role::MassCoefficients),
+        ("jacobian", Role::Jacobian), ("jacobian", Role::JacobianCoefficients),
+        ("mass_matrix_product", Role::MassProduct), ("jacobian_product", Role::JacobianProduct),
+    ];
+    let model = Subject::default();
+    for (index, tape, _) in model.definition().compiled_kernels() {
+        let Some((name, _)) = kernels.iter().find(|kernel| kernel.1.index() == index) else { continue };
         let is_work = |step: &_| !["Load", "Store", "Constant"].iter().any(|word| format!("{step:?}").contains(word));
-        println!("{name}_operations {}", kernel.1.instructions().filter(is_work).count());
+        println!("{name}_operations {}", tape.instructions().filter(is_work).count());
     }
+    let width = match leastaction::__private::instruction_set() {
+        Ok("avx512") => 8,
+        Ok("avx2") => 4,
+        Ok("neon") => 2,
+        _ => 1,
+    };
+    println!("width {width}");
 }
 """
 

@@ -89,7 +89,7 @@ pub mod typed {
     }
 
     #[inline]
-    pub fn jacobian<M: Model, const H: usize, const D: usize>(
+    pub fn jacobian<M: Model, const H: usize, const D: usize, K>(
         model: &M,
         t: f64,
         state: &M::State,
@@ -98,7 +98,7 @@ pub mod typed {
     }
 
     #[inline]
-    pub fn mass_matrix<M: Model, const H: usize, const D: usize, const N: usize>(
+    pub fn mass_matrix<M: Model, const H: usize, const D: usize, const N: usize, K>(
         model: &M,
         t: f64,
         state: &M::State,
@@ -107,7 +107,7 @@ pub mod typed {
     }
 
     #[inline]
-    pub fn forcing<M: Model, const H: usize, const D: usize, const N: usize>(
+    pub fn forcing<M: Model, const H: usize, const D: usize, const N: usize, K>(
         model: &M,
         t: f64,
         state: &M::State,

@@ -1,7 +1,7 @@
 //! The bodies of a generated struct's methods. `H` is the length of the held bank, `D` that of the
 //! state vector, and `N` the number of velocities. Only `start` allocates, after first use.
 
-use nalgebra::{SMatrix, SVector};
+use nalgebra::{ArrayStorage, SMatrix, SVector};
 
 use super::code::{Code, run_all, run_product, run_scalar};
 use super::control::{Outputs, Row};
@@ -89,42 +89,49 @@ fn vector<M: Model, const H: usize, const D: usize, const N: usize>(
     outputs.into()
 }
 
-/// The code for ẋ straight from the parameters: `(Hoist, Derivative)`, or `()` for a model that
+/// The code for a method straight from the parameters: `(Hoist, Kernel)`, or `()` for a model that
 /// has none, or that holds more than they give.
 pub trait Direct {
-    /// ẋ, if it can be had this way.
-    fn rates<M: Model, const H: usize, const D: usize>(
+    /// The method's result, which is left to `otherwise` unless it can be had this way.
+    #[inline]
+    fn run<M: Model, const H: usize, const D: usize, const R: usize, const C: usize>(
         _model: &M,
         _time: f64,
         _state: &M::State,
-    ) -> Option<[f64; D]> {
-        None
+        otherwise: impl FnOnce() -> SMatrix<f64, R, C>,
+    ) -> SMatrix<f64, R, C> {
+        otherwise()
     }
 }
 
 impl Direct for () {}
 
-/// Both kernels become one function, so what is hoisted stays in registers.
-impl<Hoist: Code, Derivative: Code> Direct for (Hoist, Derivative) {
+/// Both kernels become one function, so what is hoisted stays in registers. Its result goes straight to the
+/// caller, since a copy would wait for the kernel's stores.
+impl<Hoist: Code, Kernel: Code> Direct for (Hoist, Kernel) {
     #[inline]
-    fn rates<M: Model, const H: usize, const D: usize>(
+    fn run<M: Model, const H: usize, const D: usize, const R: usize, const C: usize>(
         model: &M,
         time: f64,
         state: &M::State,
-    ) -> Option<[f64; D]> {
+        otherwise: impl FnOnce() -> SMatrix<f64, R, C>,
+    ) -> SMatrix<f64, R, C> {
         #[inline(always)]
-        fn joined<V, Hoist, Derivative, M, const H: usize, const D: usize>(
+        fn joined<
+            V: Real<Pack = f64>,
+            Hoist: Code,
+            Kernel: Code,
+            M: Model,
+            const H: usize,
+            const D: usize,
+            const R: usize,
+            const C: usize,
+        >(
             model: &M,
             time: f64,
             state: &M::State,
-        ) -> Option<[f64; D]>
-        where
-            V: Real<Pack = f64>,
-            Hoist: Code,
-            Derivative: Code,
-            M: Model,
-        {
-            let (mut held, mut vector, mut rates) = ([0.0; H], [0.0; D], [0.0; D]);
+        ) -> SMatrix<f64, R, C> {
+            let (mut held, mut vector, mut columns) = ([0.0; H], [0.0; D], [[0.0; R]; C]);
             let (parameters, hoisted) = held.split_at_mut(H - Hoist::SIZES[4]);
             model.write_parameters(parameters);
             state.write_values(&mut vector);
@@ -132,11 +139,11 @@ impl<Hoist: Code, Derivative: Code> Direct for (Hoist, Derivative) {
             let inputs = |held| Inputs { time, state, held, driven: &[], argument: &[] };
             run_all::<V, Hoist>(&inputs(parameters), &[], hoisted);
             let inputs = Inputs { time, state, held: &held, driven: &[], argument: &[] };
-            run_all::<V, Derivative>(&inputs, &[], &mut rates);
-            Some(rates)
+            run_all::<V, Kernel>(&inputs, &[], columns.as_flattened_mut());
+            SMatrix::from_data(ArrayStorage(columns))
         }
         // The portable set runs the two kernels apart, which spares a copy of both.
-        dispatch!(f64, |V| joined::<V, Hoist, Derivative, M, H, D>(model, time, state), else None)
+        dispatch!(f64, |V| joined::<V, Hoist, Kernel, M, H, D, R, C>(model, time, state), else otherwise())
     }
 }
 
@@ -147,45 +154,55 @@ pub fn derivative<M: Model, const H: usize, const D: usize, K: Direct>(
     t: f64,
     state: &M::State,
 ) -> SVector<f64, D> {
-    match K::rates::<M, H, D>(model, t, state) {
-        Some(rates) => rates.into(),
-        None => vector::<M, H, D, D>(Role::Derivative, model, t, state),
-    }
+    let otherwise = || vector::<M, H, D, D>(Role::Derivative, model, t, state);
+    K::run::<M, H, D, D, 1>(model, t, state, otherwise)
 }
 
-/// ∂ẋ/∂x.
-pub fn jacobian<M: Model, const H: usize, const D: usize>(
-    model: &M,
-    t: f64,
-    state: &M::State,
-) -> SMatrix<f64, D, D> {
-    let mut columns = [[0.0; D]; D];
-    with_inputs::<M, H, D>(model, t, state, |definition, inputs| {
-        jacobian_into(definition, inputs, columns.as_flattened_mut())
-    });
-    columns.into()
-}
-
-/// M.
-pub fn mass_matrix<M: Model, const H: usize, const D: usize, const N: usize>(
+/// A square matrix that `fill` writes by columns.
+fn matrix<M: Model, const H: usize, const D: usize, const N: usize>(
+    fill: fn(&Definition, &Inputs<'_, f64>, &mut [f64]),
     model: &M,
     t: f64,
     state: &M::State,
 ) -> SMatrix<f64, N, N> {
     let mut columns = [[0.0; N]; N];
     with_inputs::<M, H, D>(model, t, state, |definition, inputs| {
-        mass_matrix_into(definition, inputs, columns.as_flattened_mut())
+        fill(definition, inputs, columns.as_flattened_mut())
     });
     columns.into()
 }
 
+/// ∂ẋ/∂x.
+#[inline]
+pub fn jacobian<M: Model, const H: usize, const D: usize, K: Direct>(
+    model: &M,
+    t: f64,
+    state: &M::State,
+) -> SMatrix<f64, D, D> {
+    let otherwise = || matrix::<M, H, D, D>(jacobian_into, model, t, state);
+    K::run::<M, H, D, D, D>(model, t, state, otherwise)
+}
+
+/// M.
+#[inline]
+pub fn mass_matrix<M: Model, const H: usize, const D: usize, const N: usize, K: Direct>(
+    model: &M,
+    t: f64,
+    state: &M::State,
+) -> SMatrix<f64, N, N> {
+    let otherwise = || matrix::<M, H, D, N>(mass_matrix_into, model, t, state);
+    K::run::<M, H, D, N, N>(model, t, state, otherwise)
+}
+
 /// f.
-pub fn forcing<M: Model, const H: usize, const D: usize, const N: usize>(
+#[inline]
+pub fn forcing<M: Model, const H: usize, const D: usize, const N: usize, K: Direct>(
     model: &M,
     t: f64,
     state: &M::State,
 ) -> SVector<f64, N> {
-    vector::<M, H, D, N>(Role::Forcing, model, t, state)
+    let otherwise = || vector::<M, H, D, N>(Role::Forcing, model, t, state);
+    K::run::<M, H, D, N, 1>(model, t, state, otherwise)
 }
 
 /// ∂L/∂q̇.

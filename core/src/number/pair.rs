@@ -68,6 +68,7 @@ impl<V: Bits> Number for Pair<V> {
 impl<V: Bits> Real for Pair<V> {
     type Pack = V::Pack;
     const WIDTH: usize = 2 * V::WIDTH;
+    const REGISTERS: usize = 2 * V::REGISTERS;
     on_both!(at_least(b) at_most(b));
 
     #[inline(always)]
@@ -107,7 +108,6 @@ impl<V: Bits> Real for Pair<V> {
 }
 
 impl<V: Bits> Bits for Pair<V> {
-    const REGISTERS: usize = 2 * V::REGISTERS;
     on_both!(and(b) or(b) xor(b) add_bits(b) exceeds(b) if_top_bit(b, c));
 
     #[inline(always)]

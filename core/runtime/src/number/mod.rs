@@ -142,6 +142,8 @@ pub trait Real: Number {
     type Pack: Copy + Default;
     /// How many lanes this type holds; a whole pack may take several.
     const WIDTH: usize;
+    /// How many SIMD registers it fills.
+    const REGISTERS: usize = 1;
     /// How many of this type make a pack.
     const PARTS: usize = size_of::<Self::Pack>() / size_of::<f64>() / Self::WIDTH;
 

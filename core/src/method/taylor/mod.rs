@@ -191,21 +191,21 @@ impl<P: Pack> Taylor<P> {
     fn sum<V: Real<Pack = P>>(&mut self, rhs: &mut RightHandSide<P>, step: &mut Step<P>) -> V {
         let (share, zero) = (V::load(&self.share), V::constant(0.0));
         let series = self.expansion.coefficients();
-        // Horner's rule is one chain of dependent operations, so two variables go together.
-        for (pair, (ends, slopes)) in
-            step.end.chunks_mut(2).zip(self.remainders.chunks_mut(2)).enumerate()
-        {
-            let variables = [2 * pair, 2 * pair + ends.len() - 1];
+        // Horner's rule is one chain of dependent operations, so two variables go together if the registers hold them.
+        let together = if const { V::REGISTERS > 2 } { 1 } else { 2 };
+        let groups = step.end.chunks_mut(together).zip(self.remainders.chunks_mut(together));
+        for (group, (ends, slopes)) in groups.enumerate() {
+            let variables = [together * group, together * group + ends.len() - 1];
             let last = series.row(series.order);
             let (mut sums, mut derivatives) =
                 ([V::load(&last[variables[0]]), V::load(&last[variables[1]])], [zero; 2]);
             for row in (0..series.order).rev().map(|k| series.row(k)) {
-                for j in 0..2 {
+                for j in 0..together {
                     derivatives[j] = derivatives[j].mul_add(share, sums[j]);
                     sums[j] = sums[j].mul_add(share, V::load(&row[variables[j]]));
                 }
             }
-            for (j, (end, slope)) in ends.iter_mut().zip(slopes).enumerate() {
+            for (j, (end, slope)) in ends.iter_mut().zip(slopes).enumerate().take(together) {
                 sums[j].store(end);
                 (derivatives[j] * share).store(slope);
             }

@@ -49,8 +49,9 @@ pub(crate) fn bare_module(
         fields += &format!("{name}: plain_{name}, ");
     }
     Ok(format!(
-        "{}\npub(super) type Direct = ();\npub(super) type InverseDynamics = ();\n\
+        "{}\n{}pub(super) type InverseDynamics = ();\n\
          #[inline] pub(super) fn definition() -> &'static rt::Definition {{ &rt::Definition {{ {fields} }} }}\n",
-        kernels.text
+        kernels.text,
+        super::kernels::direct_types(|_| None)
     ))
 }

@@ -5,6 +5,7 @@ use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 use super::field::{Field, generated};
+use super::kernels::direct_types;
 use super::record::{Record, Style};
 use super::{Library, control};
 use crate::diagnostics::Mistake;
@@ -61,6 +62,7 @@ fn methods(
         let name = Ident::new(name, Span::call_site());
         quote! {
             #[doc = #doc]
+            #[inline]
             #[must_use]
             pub fn #name(&self, t: #real, state: &#state) -> #result {
                 #rt::typed::#name::<_, #held, #d, #last>(self, t, state)
@@ -72,23 +74,28 @@ fn methods(
             "derivative",
             "The rate of the state vector: coordinates, velocities, then first-order variables.",
             quote!(#rt::SVector<#real, #d>),
-            Some(&quote!(__leastaction::Direct)),
+            Some(&quote!(__leastaction::DirectDerivative)),
         ),
         method(
             "jacobian",
             "The exact derivative of that rate by the state vector.",
             quote!(#rt::SMatrix<#real, #d, #d>),
-            None,
+            Some(&quote!(__leastaction::DirectJacobian)),
         ),
     ];
     if !model.coordinates.is_empty() {
         methods.extend([
-            method("mass_matrix", "M, in M q̈ = f.", quote!(#rt::SMatrix<#real, #n, #n>), Some(&n)),
+            method(
+                "mass_matrix",
+                "M, in M q̈ = f.",
+                quote!(#rt::SMatrix<#real, #n, #n>),
+                Some(&quote!(#n, __leastaction::DirectMassMatrix)),
+            ),
             method(
                 "forcing",
                 "f, in M q̈ = f, without the forces of constraint.",
                 quote!(#rt::SVector<#real, #n>),
-                Some(&n),
+                Some(&quote!(#n, __leastaction::DirectForcing)),
             ),
             method(
                 "momenta",
@@ -210,8 +217,9 @@ pub(crate) fn items(
 
 /// The module of a model with mistakes, its sizes, and whether its outputs would have a Jacobian.
 fn stub(model: &Interface) -> (TokenStream, Layout, bool) {
+    let direct: TokenStream = direct_types(|_| None).parse().expect("they are Rust");
     let module = quote! {
-        pub(super) type Direct = ();
+        #direct
         pub(super) type InverseDynamics = ();
         pub(super) type OutputCoefficients = ();
         pub(super) type OutputProduct = ();

@@ -21,6 +21,9 @@ enum Native {
 /// The greatest [`weight`] of native code for ẋ, f, M or the Jacobian. It is that of some 200 links in space.
 const MOST_WEIGHT: usize = 60_000;
 
+/// Up to this [`weight`], the cost of finding a kernel at run time shows, so a method compiles a copy of its own.
+const MOST_DIRECT: usize = 600;
+
 /// The most values that a kernel on lanes may keep on its thread's stack, at 64 bytes each.
 const MOST_KEPT: usize = 12_000;
 
@@ -93,8 +96,8 @@ pub(crate) struct NativeCode {
     pub(super) entries: Vec<String>,
     /// The run time's `Option<CompiledSeries>`.
     pub(super) recurrences: &'static str,
-    /// The kernels that `derivative` calls directly: the run time's `Direct`.
-    pub(super) direct: &'static str,
+    /// The [`direct_types`].
+    pub(super) direct: String,
     /// The types of the kernels that are compiled on demand. One that runs from its tape is `()`.
     pub(super) on_demand: String,
 }
@@ -146,10 +149,22 @@ pub(crate) fn native_code(derived: &Derived) -> NativeCode {
         entries,
         on_demand,
         recurrences: recurrences.unwrap_or("None"),
-        direct: match (is_native(Role::Hoist), is_native(Role::Derivative)) {
-            (Some(true), Some(true)) if is_plain => "(Hoist, Derivative)",
-            (None, Some(true)) if is_plain => "((), Derivative)",
-            _ => "()",
-        },
+        direct: direct_types(|role| {
+            let (program, hoist) = (derived.kernel(role)?, is_native(Role::Hoist));
+            let is_worth = role == Role::Derivative || weight(program) <= MOST_DIRECT;
+            (is_plain && is_worth && is_native(role)? && hoist != Some(false))
+                .then(|| if hoist.is_some() { "Hoist" } else { "()" })
+        }),
     }
+}
+
+/// The run time's `Direct` for each method that may call its kernel directly. For one that does, `hoist` gives the
+/// type of the code that runs first.
+pub(super) fn direct_types(hoist: impl Fn(Role) -> Option<&'static str>) -> String {
+    let alias = |role: Role| {
+        let name = literal::role_name(role);
+        let pair = hoist(role).map_or("()".into(), |hoist| format!("({hoist}, {name})"));
+        format!("pub(super) type Direct{name} = {pair};\n")
+    };
+    [Role::Derivative, Role::Jacobian, Role::MassMatrix, Role::Forcing].map(alias).concat()
 }

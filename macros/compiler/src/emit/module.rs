@@ -50,7 +50,7 @@ pub(crate) fn module(description: &Description, native: &NativeCode) -> String {
     let NativeCode { types, entries, recurrences, direct, on_demand } = native;
     let (description, entries) = (description.literal(), entries.join(", "));
     format!(
-        "{types}{on_demand}\npub(super) type Direct = {direct};\n\
+        "{types}{on_demand}\n{direct}\
          static DESCRIPTION: rt::Description = {description};\n\
          static DEFINITION: rt::Lazy = rt::Lazy::new(&DESCRIPTION, &[{entries}], {recurrences});\n\
          #[inline] pub(super) fn definition() -> &'static rt::Definition {{ DEFINITION.get() }}\n"

@@ -22,9 +22,6 @@ pub use power::{pow, rough_power};
 
 /// Lanes whose bits can be worked on.
 pub trait Bits: Real {
-    /// How many registers it fills.
-    const REGISTERS: usize = 1;
-
     /// Bitwise and.
     fn and(self, other: Self) -> Self;
     /// Bitwise or.
