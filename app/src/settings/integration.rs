@@ -57,7 +57,7 @@ impl IntegrationFlags {
         self.until.unwrap_or(self.from + length)
     }
 
-    /// Says which method and step were chosen for a model with noise, unless the flags gave both.
+    /// Says which method and step were chosen for a model with noise, or which method stands in for the one asked for.
     pub(crate) fn announce(&self, used: Method, context: &Context) {
         let Stepping { scheme, step: given, tol, rtol, atol, .. } = &self.stepping;
         let Some(step) = used.fixed_step().filter(|_| !context.is_quiet) else { return };
@@ -66,7 +66,7 @@ impl IntegrationFlags {
             let has_tolerance = tol.or(*rtol).or(*atol).is_some();
             let unused = if has_tolerance { ", and a tolerance has no effect" } else { "" };
             note(format!("{method} with a step of {}{unused}; --step sets another", short(step)));
-        } else if scheme.parse::<Scheme>().is_ok_and(|asked| asked != used.scheme()) {
+        } else if scheme.as_ref().is_some_and(|asked| asked != used.scheme().name()) {
             note(method);
         }
     }
@@ -106,8 +106,9 @@ impl_integrate!(
 #[command(next_help_heading = "Integration")]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Stepping {
-    #[arg(long = "method", value_name = "NAME", default_value = Scheme::default().name(), hide_default_value = true, value_parser = scheme, help = method_help())]
-    pub scheme: String,
+    #[arg(long = "method", value_name = "NAME", value_parser = scheme, help = method_help())]
+    #[serde(deserialize_with = "required")]
+    scheme: Option<String>,
     /// The relative and absolute tolerance of an adaptive method [default: a relative 1e-9, and an
     /// absolute one that follows each variable's own size]
     #[arg(long, value_name = "X", value_parser = value::positive)]
@@ -145,13 +146,18 @@ const DEFAULT_TOLERANCE: f64 = 1e-9;
 
 impl Default for Stepping {
     fn default() -> Self {
-        let (scheme, rtol) = (Scheme::default().to_string(), Some(DEFAULT_TOLERANCE));
+        let (scheme, rtol) = (Some(Scheme::default().to_string()), Some(DEFAULT_TOLERANCE));
         let (tol, atol, max_step, step, max_steps) = (None, None, None, None, None);
         Self { scheme, tol, rtol, atol, max_step, step, substeps: 1, max_steps, project: false }
     }
 }
 
 impl Stepping {
+    /// The name of the method.
+    pub(crate) fn scheme(&self) -> &str {
+        self.scheme.as_deref().unwrap_or(Scheme::default().name())
+    }
+
     /// The relative tolerance, and the absolute one if the user has given it.
     fn tolerances(&self) -> (f64, Option<f64>) {
         (self.rtol.or(self.tol).unwrap_or(DEFAULT_TOLERANCE), self.atol.or(self.tol))
@@ -160,7 +166,7 @@ impl Stepping {
     pub(crate) fn method(&self) -> Result<Method> {
         let (rtol, atol) = self.tolerances();
         let method =
-            atol.into_iter().fold(Method::new(self.scheme.parse()?).rtol(rtol), Method::atol);
+            atol.into_iter().fold(Method::new(self.scheme().parse()?).rtol(rtol), Method::atol);
         let method = match self.step {
             Some(step) => method.step(step).substeps(self.substeps),
             None => self.max_step.into_iter().fold(method, Method::max_step),
@@ -171,13 +177,14 @@ impl Stepping {
     /// As the viewer holds it: with `--tol` written out as its two parts, and no budget of steps.
     pub(crate) fn for_viewer(&self) -> Self {
         let (rtol, atol) = self.tolerances();
-        Self { tol: None, rtol: Some(rtol), atol, max_steps: None, ..self.clone() }
+        let scheme = Some(self.scheme().to_owned());
+        Self { scheme, tol: None, rtol: Some(rtol), atol, max_steps: None, ..self.clone() }
     }
 
     /// Takes on the method and the step that an endless run of a model with noise would get.
     pub(crate) fn suit(&mut self, model: &AnyModel) -> Result {
         let used = self.method()?.for_model(model, 0.0, f64::INFINITY)?;
-        self.scheme = used.scheme().to_string();
+        self.scheme = Some(used.scheme().to_string());
         self.step = self.step.or(used.fixed_step());
         Ok(())
     }
@@ -191,14 +198,16 @@ impl Stepping {
             (None, (rtol, None)) => (rtol != DEFAULT_TOLERANCE).then(|| format!("--rtol {rtol:e}")),
         };
         let longest = self.max_step.filter(|_| self.step.is_none());
-        let is_default = self.scheme == Scheme::default().name();
-        let scheme = (!is_default).then(|| format!("--method {}", self.scheme));
+        let is_default = self.scheme() == Scheme::default().name();
+        let scheme = (!is_default).then(|| format!("--method {}", self.scheme()));
         [scheme, control, longest.map(|step| format!("--max-step {step:?}"))].into_iter().flatten()
     }
 }
 
-fn required<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
-    f64::deserialize(deserializer).map(Some)
+fn required<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
 }
 
 fn scheme(name: &str) -> Result<String, leastaction::Error> {

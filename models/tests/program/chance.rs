@@ -65,6 +65,7 @@ fn a_run_with_noise_names_its_step_and_follows_its_seed() {
     let folder = Folder::new();
     assert!(folder.warnings("run warm-pendulum").contains("`heun` with a step of 0.0"));
     assert_eq!(folder.warnings("run warm-pendulum --step 0.01"), "");
+    assert!(folder.warnings("run warm-pendulum --method dop853 --step 0.01").contains("by `heun`"));
     let path = |line: &str| {
         folder.json(&format!("{line} warm-pendulum --step 0.01 --every 1"))["series"]["theta"]
             .clone()

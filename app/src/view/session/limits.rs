@@ -15,7 +15,7 @@ pub(super) fn checked_method(stepping: &Stepping, model: &AnyModel) -> Result<Me
     if is_costly(method) && model.series().len() > MOST_SERIES_FOR_COSTLY_METHODS {
         return Err(Error::input(format!(
             "`{}` cannot keep up with a model past the limit of {MOST_SERIES_FOR_COSTLY_METHODS} series; choose `dop853`",
-            stepping.scheme
+            stepping.scheme()
         )));
     }
     if stepping.substeps > MOST_SUBSTEPS {
