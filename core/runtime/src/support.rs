@@ -26,6 +26,9 @@ pub struct Support {
 }
 
 impl Support {
+    /// The kernels of a model's supports are worth native code if they have this many instructions on average.
+    pub const LONG: usize = 100;
+
     /// Its places among the rows of all supports.
     #[inline]
     pub fn rows(&self) -> Range<usize> {

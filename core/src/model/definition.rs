@@ -97,6 +97,8 @@ pub struct Parts {
     pub(crate) recurrences: Option<CompiledSeries>,
     /// ∂ẋ/∂x, where it is not written out.
     pub(crate) jacobian: Option<Arc<LinearMap>>,
+    /// M⁻¹ within the constraints, for a model with supports whose [`Role::Response`] is interpreted.
+    pub(crate) inverse_mass: Option<Arc<LinearMap>>,
     /// The model's own ẋ, where an analysis has put a longer one in its place.
     pub(crate) own_derivative: Option<Kernel>,
     /// Absent for a system that is written by hand.
@@ -160,6 +162,7 @@ impl Parts {
             digest: description.digest,
             recurrences: None,
             jacobian: None,
+            inverse_mass: None,
             own_derivative: None,
             described: None,
             kernels: Vec::new(),
@@ -187,6 +190,8 @@ impl Parts {
         let mass = map(Role::MassCoefficients, 0, Role::MassProduct);
         self.jacobian =
             map(Role::JacobianCoefficients, self.layout.dimension, Role::JacobianProduct);
+        let response = self.kernel(Role::Response).filter(|_| !self.supports.is_empty());
+        self.inverse_mass = response.and_then(LinearMap::of_interpreted);
         if let Some(mass) = mass {
             self.insert(Role::MassMatrix, mass.matrix(true));
         }

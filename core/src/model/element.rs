@@ -1,12 +1,23 @@
 //! What a bank of a kernel can hold: one number, a block of lanes, or a dual number.
 
 use super::arithmetic::Arithmetic;
+use super::matrix::LinearMap;
 use super::rotation::normalise;
 use super::{Definition, Inputs, Kernel, Role};
-use crate::number::{Dual, InMemory, LaneSet, Number, Pack, Real, dispatch};
+use crate::number::{Dual, InMemory, LaneSet, Number, Pack, PerPack, Real, dispatch};
 
 pub(crate) trait Element: Arithmetic {
     fn evaluate(kernel: &Kernel, inputs: &Inputs<'_, Self>, outputs: &mut [Self]);
+    /// Multiplies vectors that lie end to end by a matrix, each in a lane. It does nothing, and says so, for an
+    /// element that is more than one number.
+    fn apply(
+        _: &LinearMap,
+        _: &Inputs<'_, Self>,
+        _vectors: &[Self],
+        _products: &mut [Self],
+    ) -> bool {
+        false
+    }
     /// Takes a step of Newton's method in `lanes`, and gives those that need another.
     fn correct(step: NewtonStep<'_, Self>, lanes: LaneSet) -> LaneSet;
     /// Divides a quaternion and its rates by its length.
@@ -17,6 +28,15 @@ impl<P: Pack> Element for P {
     #[inline(always)]
     fn evaluate(kernel: &Kernel, inputs: &Inputs<'_, Self>, outputs: &mut [Self]) {
         kernel.run(inputs, outputs);
+    }
+
+    fn apply(map: &LinearMap, inputs: &Inputs<'_, P>, vectors: &[P], products: &mut [P]) -> bool {
+        struct Apply;
+        impl PerPack for Apply {
+            type For<P: 'static> = Option<fn(&LinearMap, &Inputs<'_, P>, &[P], &mut [P], &mut [P])>;
+        }
+        let apply = P::choose::<Apply>(Some(LinearMap::apply), None);
+        apply.map(|apply| apply(map, inputs, vectors, &mut [], products)).is_some()
     }
 
     fn correct(step: NewtonStep<'_, Self>, lanes: LaneSet) -> LaneSet {

@@ -1,5 +1,7 @@
 //! Which of a model's work has no native code, in the words of the manual.
 
+use leastaction_runtime::Support;
+
 use super::kernel::Native;
 use super::{AnyModel, Kernel, Role};
 
@@ -26,7 +28,7 @@ impl AnyModel {
     /// would take too long to build. It gives the same bits, and is several times slower.
     ///
     /// What no model has native code for is left out: the start, the bodies of events, the rows of
-    /// contacts and frictions, bounds on event conditions, and the scene.
+    /// contacts and frictions where they are short or on lanes, bounds on event conditions, and the scene.
     pub fn interpreted(&self) -> Vec<&'static str> {
         let definition = &self.definition;
         let native = |role| match definition.kernel(role) {
@@ -40,7 +42,16 @@ impl AnyModel {
         let mut names =
             Vec::from_iter(WORK.iter().filter(|work| work.1.iter().any(lacks)).map(|work| work.0));
         let has_rows = !definition.constraints.is_empty() || definition.has_contact_or_friction();
+        let rows = definition.supports.iter().map(|support| Role::Support(support.gap));
+        let length = |role| {
+            definition
+                .kernel(role)
+                .and_then(Kernel::tape)
+                .map_or(0, |tape| tape.instructions().count())
+        };
+        let has_long_rows = rows.clone().map(length).sum::<usize>() >= Support::LONG * rows.len();
         let others = [
+            ("contact Jacobians", has_long_rows && rows.clone().any(|role| lacks(&role))),
             (
                 "derivative on lanes",
                 native(Role::Derivative)

@@ -129,6 +129,38 @@ fn the_source_of_each_model_compiles_to_the_bits_of_the_macro() {
     }
 }
 
+model! {
+    /// A trunk in a guide, which lands on two hinged legs.
+    struct Lander {
+        coord p[3] = [0, 0, 0.5], R: rotation = rot_x(0.1), leg[2] = [0.6, -0.5];
+        body 2 at p, rotation R, inertia [0.1, 0.2, 0.25];
+        gravity [0, 0, -9.81];
+        constraint p[1] = 0;
+        for i in 0..2 {
+            let foot[i] = p + R * rot_z(0.3 * i) * rot_y(leg[i]) * [0, 0.1, -0.5];
+            mass 0.3 at foot[i];
+            potential 20 * (leg[i] - 0.6 + 1.1 * i)^2;
+            dissipation der(leg[i])^2;
+            contact foot[i][2] >= 0, restitution 0, friction 0.3, slip der([foot[i][0], foot[i][1]]);
+        }
+    }
+}
+
+/// Native code finds the accelerations from one contact force at a time, and an interpreter from all at once.
+#[test]
+fn long_contact_rows_give_the_same_bits_compiled_and_interpreted() {
+    let generated = AnyModel::new(&Lander::default());
+    let loaded = AnyModel::from_source("lander.model", generated.source().unwrap()).unwrap();
+    let is_interpreted = |model: &AnyModel| model.interpreted().contains(&"contact Jacobians");
+    assert_eq!([&loaded, &generated].map(is_interpreted), [true, false]);
+    let [found, expected] = [&loaded, &generated].map(|model| {
+        let path = Simulation::new(model).method(Dop853::new(1e-6)).until(0.3).unwrap();
+        assert!(path.events().len() >= 2);
+        bits(path.last().iter().copied())
+    });
+    assert_eq!(found, expected);
+}
+
 #[test]
 fn a_mass_matrix_that_is_too_large_to_write_out_is_whole_and_symmetric() {
     let declaration = "struct Long {

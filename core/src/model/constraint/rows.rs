@@ -72,6 +72,39 @@ impl<E: Element> Rows<E> {
                 self.add(definition, at, support, mask);
             }
         }
+        self.respond(definition, at, presence);
+    }
+
+    /// Finds the accelerations from each row's force. An interpreter takes those of one trajectory all at once.
+    fn respond(
+        &mut self,
+        definition: &Definition,
+        at: Inputs<'_, E>,
+        presence: impl Fn(usize) -> E,
+    ) {
+        let Self { width, nv, columns, argument, outputs, .. } = self;
+        let (width, nv) = (*width, *nv);
+        let map = definition.inverse_mass.as_deref().filter(|_| self.list.len() > 1);
+        let is_done = map.is_some_and(|map| {
+            argument.clear();
+            columns.chunks_exact(2 * width).for_each(|action| argument.extend(&action[..nv]));
+            refill(outputs, argument.len());
+            E::apply(map, &at, argument, outputs)
+        });
+        for member in &self.members {
+            let mask = presence(member.support);
+            for row in member.rows.clone() {
+                let (force, response) = columns[2 * width * row..][..2 * width].split_at_mut(width);
+                if is_done {
+                    response[..nv].copy_from_slice(&outputs[nv * row..][..nv]);
+                } else {
+                    refill(argument, nv + definition.constraints.len());
+                    argument[..nv].copy_from_slice(&force[..nv]);
+                    definition.run(Role::Response, &Inputs { argument, ..at }, &mut response[..nv]);
+                }
+                response.iter_mut().for_each(|entry| *entry = entry.masked(mask));
+            }
+        }
     }
 
     fn evaluate(&mut self, definition: &Definition, at: Inputs<'_, E>, support: usize, mask: E) {
@@ -108,14 +141,6 @@ impl<E: Element> Rows<E> {
                 let moving = self.entries[start..].iter().filter(|entry| entry.0 < nv);
                 moving.for_each(|&(column, entry)| force[column] = entry);
             }
-            refill(&mut self.argument, nv + definition.constraints.len());
-            self.argument[..nv].copy_from_slice(&force[..nv]);
-            definition.run(
-                Role::Response,
-                &Inputs { argument: &self.argument, ..at },
-                &mut response[..nv],
-            );
-            response.iter_mut().for_each(|entry| *entry = entry.masked(mask));
         }
         let (law, rows) = (declared.law, first..self.list.len());
         self.members.push(Member { support, law, rows, gap, coefficient, static_coefficient });

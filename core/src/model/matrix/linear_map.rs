@@ -7,6 +7,7 @@ use std::cell::Cell;
 use std::sync::{Arc, OnceLock};
 
 use super::colouring::{Colour, Stretch, colours};
+use super::split::split;
 use crate::model::kernel::{Custom, Native};
 use crate::model::signature::{Coefficients, Tangent};
 use crate::model::{Inputs, Kernel, tape};
@@ -37,6 +38,14 @@ impl LinearMap {
         let Kernel::Compiled(tape, native) = product else { return None };
         let (coefficients, product) = (coefficients.clone(), (tape.clone(), *native));
         Some(Arc::new(Self { coefficients, values, product, colours: OnceLock::new() }))
+    }
+
+    /// From one kernel that is linear in its argument, if that kernel is interpreted.
+    pub fn of_interpreted(kernel: &Kernel) -> Option<Arc<Self>> {
+        let Kernel::Compiled(tape, Native { scalar: None, .. }) = kernel else { return None };
+        let [coefficients, product] =
+            split(tape).map(|tape| Kernel::Compiled(tape, Native::default()));
+        Self::new(&coefficients, 0, &product)
     }
 
     /// The kernel of the whole matrix, by columns. The product of a symmetric one needs only one of

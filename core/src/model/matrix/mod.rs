@@ -2,6 +2,7 @@
 
 mod colouring;
 mod linear_map;
+mod split;
 
 pub(crate) use linear_map::LinearMap;
 

@@ -1,6 +1,7 @@
 //! Which kernels become native code. Every one has a tape; native code is faster, and costs
 //! build time in proportion to its length.
 
+use leastaction_runtime::Support;
 use leastaction_symbolic::instruction::{Opcode, Program};
 
 use super::literal::{self, Literal};
@@ -20,6 +21,9 @@ enum Native {
 
 /// The greatest [`weight`] of native code for ẋ, f, M or the Jacobian. It is that of some 200 links in space.
 const MOST_WEIGHT: usize = 60_000;
+
+/// The same for the rows of all contacts and frictions together.
+const MOST_ROWS_WEIGHT: usize = 12_000;
 
 /// Up to this [`weight`], the cost of finding a kernel at run time shows, so a method compiles a copy of its own.
 const MOST_DIRECT: usize = 600;
@@ -78,6 +82,13 @@ fn choose(role: Role, program: &Program, derived: &Derived) -> Native {
     }
 }
 
+/// Whether the rows of the supports are long, as those of a robot's feet are, and yet few enough to build quickly.
+fn has_costly_rows(derived: &Derived) -> bool {
+    let rows = derived.kernels.iter().filter(|kernel| matches!(kernel.0, Role::Support(_)));
+    let total: usize = rows.map(|kernel| weight(&kernel.1)).sum();
+    (Support::LONG * derived.supports.len()..=MOST_ROWS_WEIGHT).contains(&total)
+}
+
 /// A short kernel is one chain of dependent operations, so it needs others beside it to fill the
 /// processor's pipeline. A long one fills it alone.
 fn registers(role: Role, program: &Program) -> usize {
@@ -104,9 +115,12 @@ pub(crate) struct NativeCode {
 
 pub(crate) fn native_code(derived: &Derived) -> NativeCode {
     let (mut types, mut on_demand) = (String::new(), String::new());
-    let mut entries = Vec::new();
+    let (mut entries, has_costly_rows) = (Vec::new(), has_costly_rows(derived));
     for (role, program) in &derived.kernels {
-        let (name, choice) = (literal::role_name(*role), choose(*role, program, derived));
+        let (name, choice) = match role {
+            Role::Support(gap) if has_costly_rows => (format!("Support{gap}"), Native::Scalar),
+            _ => (literal::role_name(*role).to_owned(), choose(*role, program, derived)),
+        };
         if choice == Native::None {
             continue;
         }
@@ -114,7 +128,7 @@ pub(crate) fn native_code(derived: &Derived) -> NativeCode {
             on_demand += &format!("pub type {name} = ();\n");
             continue;
         }
-        let (code, kept) = native::code(name, &program.instructions, registers(*role, program));
+        let (code, kept) = native::code(&name, &program.instructions, registers(*role, program));
         let constructor = match choice {
             Native::Lanes if kept <= MOST_KEPT => "with_lanes",
             Native::Product if kept <= MOST_KEPT => "product",
