@@ -121,8 +121,8 @@ def main() -> None:
             ours = mechanisms.measure(mechanisms.declaration(links))
             numbers = " ".join(str(x) for link in links for field in vars(link).values() for x in np.ravel(field))
             rivals = {"Pinocchio": mechanisms.figures(folder / "pinocchio", numbers), "C": generated(links, folder)}
-            rivals["URDF"] = {what: x for what, x in mechanisms.measure_urdf(links).items() if "operations" not in what}
-            del rivals["URDF"]["build"]
+            from_file = mechanisms.measure_urdf(links)
+            rivals["URDF"] = {what: from_file[what] for what in ("forcing", *rivals["Pinocchio"])}
             print(f"{name}: {len(links)} joints, built in {ours['build']:.1f} s")
             for rival, theirs in rivals.items():
                 np.testing.assert_allclose(ours["answer"], theirs.pop("answer"), rtol=1e-9)
