@@ -19,10 +19,11 @@ def operations(found: dict[str, float], matrix: str, size: int, products: int) -
 def main() -> None:
     # Each model's coordinates, the products that give M and the Jacobian, and its declaration. Columns that share
     # no row share a product, as those of the bodies' M all do, and their velocities with their positions.
-    arms = {
+    models = {
         f"{n} links": (n, n, 2 * n, mechanisms.declaration(mechanisms.robot([(-1, n)]))) for n in (2, 5, 10, 30, 100)
     }
-    for name, (n, of_mass, of_jacobian, body) in (arms | {"30 bodies": (90, 1, 90, mechanisms.gravitating(30))}).items():
+    models["30 bodies"] = (90, 1, 90, mechanisms.gravitating(30))
+    for name, (n, of_mass, of_jacobian, body) in models.items():
         found = mechanisms.measure(body)
         counts = {
             "derivative": found["derivative_operations"],
