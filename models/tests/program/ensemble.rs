@@ -79,7 +79,8 @@ fn the_files_hold_what_the_json_and_a_rerun_say() {
         .collect();
     assert_eq!(values[63..72], [7.0, 0.0, path[0], 7.0, 0.5, path[1], 7.0, 1.0, path[2]]);
 
-    folder.fails(0, &line, &["1 of 10 samples failed", "l > 0", "--sample K", "with K = 0"]);
+    let advice = "--sample K in place of any --out and --plot, with K = 0";
+    folder.fails(0, &line, &["1 of 10 samples failed", "l > 0", advice]);
     folder.fails(2, &format!("{line} --sample 0"), &["sample 0", "l > 0"]);
 }
 
